@@ -1,0 +1,1 @@
+"""Errors, limits, settings, locations and OS primitives that every layer shares."""

@@ -1,0 +1,77 @@
+"""Replacing a file so that a crash leaves the old bytes or the new ones, never a mixture."""
+
+import contextlib
+import os
+import stat
+import sys
+import time
+
+TEMP_PREFIX = ".hive-"
+TEMP_SUFFIX = ".tmp"
+TEMP_GLOB = f"{TEMP_PREFIX}*{TEMP_SUFFIX}"
+
+
+def is_temp_name(name: str) -> bool:
+    return name.startswith(TEMP_PREFIX) and name.endswith(TEMP_SUFFIX)
+
+
+def write_temp(folder: str, data: bytes, mode: int | None) -> str:
+    """A new, fsynced file in `folder`. With no mode, the umask decides as it does for any new file."""
+    path = os.path.join(folder, f"{TEMP_PREFIX}{os.urandom(6).hex()}{TEMP_SUFFIX}")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    descriptor = os.open(path, flags, 0o666 if mode is None else 0o600)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            if mode is not None:
+                # FAT and some network mounts have no modes to set.
+                with contextlib.suppress(PermissionError):
+                    os.chmod(path, mode)
+            os.fsync(descriptor)
+    except BaseException:
+        discard(path)
+        raise
+    return path
+
+
+def rename(source: str, target: str) -> None:
+    # On Windows, virus scanners and indexers hold a fresh file open for a moment.
+    for _ in range(20 if sys.platform == "win32" else 0):
+        with contextlib.suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(0.025)
+    return os.replace(source, target)
+
+
+def sync_folder(folder: str) -> None:
+    """A rename survives a power cut only once its folder is synced."""
+    # Windows cannot open a folder, and some file systems refuse to sync one.
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def discard(path: str) -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(path)
+
+
+def write_file(path: str | os.PathLike[str], data: bytes, mode: int | None = None) -> None:
+    """For files outside a vault. Keeps an existing file's mode unless one is given, and follows a symlink."""
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    os.makedirs(folder, exist_ok=True)
+    if mode is None:
+        with contextlib.suppress(FileNotFoundError):
+            mode = stat.S_IMODE(os.stat(target).st_mode)
+    temp = write_temp(folder, data, mode)
+    try:
+        rename(temp, target)
+    except BaseException:
+        discard(temp)
+        raise
+    sync_folder(folder)

@@ -1,0 +1,58 @@
+"""Refusals: each names its cause and, where there is one, the next step."""
+
+
+class HiveError(Exception):
+    """Something that the caller can be told in plain words, never as a traceback."""
+
+    status = 400
+
+    def __init__(self, cause: str, hint: str = "") -> None:
+        super().__init__(f"{cause} {hint}".strip())
+        self.cause = cause
+        self.hint = hint
+
+
+class Invalid(HiveError):
+    """The request itself is wrong."""
+
+
+class Unauthenticated(HiveError):
+    """No credential came, or one that is not accepted."""
+
+    status = 401
+
+
+class Forbidden(HiveError):
+    """The caller may not do this."""
+
+    status = 403
+
+
+class NotFound(HiveError):
+    """What the request names does not exist, or is hidden from the caller."""
+
+    status = 404
+
+
+class Conflict(HiveError):
+    """The request is sound, but the vault's present state rules it out."""
+
+    status = 409
+
+
+class TooLarge(HiveError):
+    """A documented limit is exceeded."""
+
+    status = 413
+
+
+class TooBusy(HiveError):
+    """The caller is past the request rate or the number of connections."""
+
+    status = 429
+
+
+class Unavailable(HiveError):
+    """Something that we depend on failed; the same request may work later."""
+
+    status = 503

@@ -1,0 +1,169 @@
+"""A vault's settings. Each is a key of `config.toml`, and `HIVE_<KEY>` in the environment overrides it."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from hive_desktop.base.errors import Invalid
+
+DEFAULT_SCOPES = {"projects": "10_projects", "meta": "00_meta", "work": "50_work", "agents": "80_agents"}
+DEFAULT_TICK_S = 5.0
+TICK_CEILING_S = 300
+
+_OLD_NAMES = {"OPENROUTER_API_KEY": "openrouter_api_key", "HIVE_OPENROUTER_BUDGET": "worker_budget_usd"}
+
+
+def _as_list(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith("["):
+        return json.loads(value)
+    return [item.strip() for item in value.split(",") if item.strip()]
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    vault_scopes: dict[str, str] = DEFAULT_SCOPES
+    """Scope names and their folders, in search order. In the environment, a JSON object."""
+    required_properties: Names = ("id", "type", "status")
+    """Properties that notes inside scope folders must have."""
+    stale_threshold_days: int = Field(default=180, gt=0)
+    """Days without a change after which an active note is stale."""
+    hidden_folders: Names = ()
+    """Folders that agents may not see."""
+    readonly_folders: Names = ()
+    """Folders that agents may read but not change."""
+    follow_symlinks: bool = False
+    """Whether symlinks may lead out of the vault."""
+    obsidian_config_folder: str = ""
+    """Obsidian's config folder; blank finds it."""
+    paused: bool = False
+    """Refuse agents' writes."""
+
+    commit_tick_s: float = DEFAULT_TICK_S
+    """Seconds between commits. Over 300 turns the timer off; an invalid value or 0 means 5."""
+    commit_flush_deadline_s: Seconds = 30
+    """Time limit for one commit."""
+    git_commit_no_verify: bool = True
+    """Skip commit hooks."""
+    auto_defer_to_external_committer: bool = True
+    """Leave ticks to obsidian-git while it commits on its own."""
+    sync_interval_s: float = Field(default=0, ge=0, le=86_400)
+    """Seconds between syncs with the git remote; 0 is off."""
+
+    tool_timeout: Seconds = 60
+    """Seconds that a tool may wait for the index or a model."""
+    http_timeout: Seconds = 60
+    """Seconds that one request to a model may take."""
+    lock_timeout_s: Seconds = 30
+    """Seconds that a write waits for a running hive-vault."""
+
+    private_patterns: Names = ()
+    """More keywords whose values the privacy filter redacts."""
+    rules_file: str = "sentinel-rules.yaml"
+    """Sentinel's rules, relative to the vault."""
+
+    relevance_alpha: Share = 0.3
+    """Weight of the latest use when the briefing orders its sections."""
+    relevance_decay: Share = 0.9
+    """How much of a section's score is left after a briefing."""
+
+    worker_base_url: str = ""
+    """OpenAI-style endpoint of the worker model; blank inherits `embed_base_url`."""
+    worker_model: str = ""
+    """The worker's model; blank inherits `embed_model`."""
+    worker_api_key: SecretStr = SecretStr("")
+    """From the environment or the OS keyring only."""
+    worker_budget_usd: float = Field(default=1.0, ge=0)
+    """Monthly cap on what the worker may cost."""
+    ollama_endpoint: str = ""
+    """Older name: an Ollama server as the worker."""
+    ollama_model: str = ""
+    """Older name: the model on that server."""
+    openrouter_api_key: SecretStr = SecretStr("")
+    """Older name: OpenRouter as the worker. From the environment only."""
+    openrouter_model: str = ""
+    """Older name: the model on OpenRouter."""
+    embed_base_url: str = ""
+    """OpenAI-style endpoint for embeddings."""
+    embed_model: str = ""
+    """The embedding model on that endpoint."""
+    embed_api_key: SecretStr = SecretStr("")
+    """From the environment or the OS keyring only."""
+    synth_model: str = ""
+    """The model that writes `vault_ask`'s answer."""
+    semantic_model: str = ""
+    """A local ONNX embedding model, by hub name or folder; blank is off. Needs the `semantic` extra."""
+
+    log_level: Annotated[
+        Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(lambda name: str(name).upper())
+    ] = "INFO"
+    """How much the resident logs."""
+
+    @field_validator("vault_scopes", mode="before")
+    @classmethod
+    def _scopes_from_json(cls, value: object) -> object:
+        return json.loads(value) if isinstance(value, str) else value
+
+    @field_validator("vault_scopes")
+    @classmethod
+    def _distinct_inner_folders(cls, scopes: dict[str, str]) -> dict[str, str]:
+        folders = {name: _inner_folder(folder) for name, folder in scopes.items()}
+        if len(set(folders.values())) < len(folders):
+            raise ValueError("two scopes name the same folder")
+        return folders
+
+    @field_validator("hidden_folders", "readonly_folders")
+    @classmethod
+    def _inner_folders(cls, folders: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(_inner_folder(folder) for folder in folders)
+
+    @field_validator("commit_tick_s", mode="before")
+    @classmethod
+    def _tick_or_default(cls, value: Any) -> float:
+        try:
+            tick = float(value)
+        except (TypeError, ValueError):
+            return DEFAULT_TICK_S
+        return tick if math.isfinite(tick) and tick > 0 else DEFAULT_TICK_S
+
+
+SECRET_SETTINGS = frozenset(
+    name for name, field in Settings.model_fields.items() if field.annotation is SecretStr
+)
+
+
+def _inner_folder(folder: str) -> str:
+    slashed = folder.replace("\\", "/")
+    parts = [part for part in slashed.split("/") if part not in ("", ".")]
+    if not parts or ".." in parts or slashed.startswith("/") or slashed[1:2] == ":":
+        raise ValueError(f"{folder!r} is not a folder inside the vault")
+    return "/".join(parts)
+
+
+def from_environment(environment: Mapping[str, str]) -> dict[str, str]:
+    """The settings that an environment names, by their keys. A blank variable counts as unset."""
+    names = _OLD_NAMES | {f"HIVE_{key.upper()}": key for key in Settings.model_fields}
+    return {key: environment[name] for name, key in names.items() if environment.get(name)}
+
+
+def validate(values: Mapping[str, object]) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        key = str(first["loc"][0])
+        reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        raise Invalid(
+            f"The setting {key} is not valid: {reason.removeprefix('Value error, ')}.",
+            f"Correct it in config.toml or HIVE_{key.upper()}.",
+        ) from None

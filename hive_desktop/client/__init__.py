@@ -1,0 +1,1 @@
+"""Finding, starting and calling the resident process, with the standard library alone."""

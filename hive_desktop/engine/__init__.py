@@ -1,0 +1,1 @@
+"""One open vault: write path, indexer, watcher and reconciler."""

@@ -1,0 +1,1 @@
+"""The only code that touches `index.db`, the disposable search and link index."""

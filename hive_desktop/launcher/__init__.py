@@ -1,0 +1,1 @@
+"""`hive-mcp`: the relay between an MCP host's stdio and the resident process."""

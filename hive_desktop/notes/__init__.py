@@ -1,0 +1,1 @@
+"""Pure functions over the text of notes. Nothing here touches a file."""

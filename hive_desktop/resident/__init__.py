@@ -1,0 +1,1 @@
+"""The resident process's wiring and life cycle: lock, start, drain."""

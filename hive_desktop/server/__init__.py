@@ -1,0 +1,1 @@
+"""MCP, REST, pages and events: presentations of the operations."""

@@ -1,0 +1,1 @@
+"""The only code that touches `state.db`, which holds what cannot be rebuilt."""

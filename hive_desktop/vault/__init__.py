@@ -1,0 +1,1 @@
+"""The vault on disk: safe paths, scopes, who may see what, reading and replacing files."""
