@@ -30,7 +30,9 @@ def bundled(folder: str, *names: str) -> str:
     """A file of `webui` or `assets`: inside the package once installed, beside it in a checkout."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     inside = os.path.join(package, folder)
-    return os.path.join(inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), folder), *names)
+    return os.path.join(
+        inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), folder), *names
+    )
 
 
 def own_command(*arguments: str) -> list[str]:

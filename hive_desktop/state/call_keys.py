@@ -1,0 +1,55 @@
+"""Idempotency keys: which calls have already been applied, and what they answered."""
+
+import time
+from dataclasses import dataclass
+
+from hive_desktop.base import limits
+from hive_desktop.state.database import Database
+
+RELAY_PREFIX = "relay:"
+_RELAY_KEYS_KEPT = 20_000
+
+
+@dataclass(frozen=True)
+class CallKey:
+    key: str
+    fingerprint: str
+    """Of the tool and its arguments."""
+
+
+@dataclass(frozen=True)
+class EarlierCall:
+    fingerprint: str
+    result: str | None
+    """None when the resident died between the write and the reply."""
+    unsure: bool
+
+
+class CallKeys:
+    """`Journal.begin` spends a key together with the intent, so no crash can separate the two."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def find(self, key: str) -> EarlierCall | None:
+        rows = self._database.rows(
+            """SELECT fingerprint, result, result ISNULL AND coalesce(state, 'applied') != 'applied'
+               FROM call_keys LEFT JOIN changes ON changes.id = change_id WHERE key = ?""",
+            (key,),
+        )
+        return EarlierCall(rows[0][0], rows[0][1], bool(rows[0][2])) if rows else None
+
+    def record(self, key: CallKey, result: str) -> None:
+        self._database.rows(
+            "INSERT INTO call_keys VALUES (?, ?, ?, NULL, ?) ON CONFLICT DO UPDATE SET result = excluded.result",
+            (key.key, key.fingerprint, time.time(), result),
+        )
+
+    def prune(self) -> None:
+        self._database.rows("DELETE FROM call_keys WHERE at < ?", (time.time() - limits.UNDO_DAYS * 86_400,))
+        # A launcher resends within a minute, so its own keys need not last.
+        self._database.rows(
+            """DELETE FROM call_keys WHERE key IN (
+                   SELECT key FROM call_keys WHERE key GLOB ? ORDER BY at DESC LIMIT -1 OFFSET ?)""",
+            (f"{RELAY_PREFIX}*", _RELAY_KEYS_KEPT),
+        )

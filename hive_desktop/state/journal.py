@@ -1,0 +1,201 @@
+"""The write journal: what each change did, the bytes to undo it, and what still awaits a commit."""
+
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from hive_desktop.base import limits
+from hive_desktop.base.errors import NotFound
+from hive_desktop.state.call_keys import CallKey
+from hive_desktop.state.database import Database
+from hive_desktop.vault.files import digest
+from hive_desktop.vault.replacing import Edit
+
+# Age alone never expires the newest changes, or a clock jump would wipe the undo history.
+_ALWAYS_KEPT = 1000
+_PAGE = 200
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who makes a change, and why."""
+
+    tool: str
+    actor: str
+    member: str = ""
+    subject: str = ""
+
+
+@dataclass(frozen=True)
+class RecordedEdit:
+    path: str
+    before_hash: str | None
+    after_hash: str | None
+    mode: int | None
+
+
+@dataclass(frozen=True)
+class Change:
+    id: int
+    at: float
+    tool: str
+    actor: str
+    member: str
+    subject: str
+    edits: tuple[RecordedEdit, ...]
+
+
+@dataclass(frozen=True)
+class QueuedPath:
+    path: str
+    content_hash: str | None
+    """None when the path was removed."""
+    change_id: int
+    since: float
+    """When the path's oldest uncommitted change was made."""
+    actor: str
+    member: str
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def begin(self, origin: Origin, edits: Sequence[Edit], key: CallKey | None = None) -> Change:
+        """Records the intent. When text is about to leave the disk, our copy of it is fsynced first."""
+        now = time.time()
+        destroys = any(edit.before and len(edit.after or b"") < len(edit.before) // 2 for edit in edits)
+        with self._database.transaction(durable=destroys or len(edits) > 1) as connection:
+            recorded = tuple(
+                RecordedEdit(edit.path, self._keep(edit.before), self._keep(edit.after), edit.mode)
+                for edit in edits
+            )
+            who = (origin.tool, origin.actor, origin.member, origin.subject)
+            cursor = connection.execute(
+                "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, 'intent')", (now, *who)
+            )
+            change = Change(cursor.lastrowid or 0, now, *who, recorded)
+            connection.executemany(
+                "INSERT INTO edits VALUES (?, ?, ?, ?, ?, 0)",
+                [(change.id, e.path, e.before_hash, e.after_hash, e.mode) for e in recorded],
+            )
+            if key is not None:
+                connection.execute(
+                    "INSERT OR IGNORE INTO call_keys VALUES (?, ?, ?, ?, NULL)",
+                    (key.key, key.fingerprint, now, change.id),
+                )
+        return change
+
+    def _keep(self, data: bytes | None) -> str | None:
+        if data is None:
+            return None
+        name = digest(data)
+        if not self._database.rows("SELECT 1 FROM copies WHERE hash = ?", (name,)):
+            self._database.rows("INSERT INTO copies VALUES (?, ?)", (name, zlib.compress(data, 1)))
+        return name
+
+    def finish(self, change_id: int, state: Literal["applied", "unsure"] = "applied") -> None:
+        """`unsure` is for a change that a crash cut short and the user has edited over since."""
+        with self._database.transaction() as connection:
+            connection.execute("UPDATE changes SET state = ? WHERE id = ?", (state, change_id))
+            connection.execute("UPDATE edits SET queued = 1 WHERE change_id = ?", (change_id,))
+
+    def abandon(self, change_id: int) -> None:
+        """Forgets a change that left no trace on disk, which frees its key."""
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM call_keys WHERE change_id = ?", (change_id,))
+            connection.execute("DELETE FROM changes WHERE id = ?", (change_id,))
+
+    def unfinished(self) -> list[Change]:
+        return self._changes("state = 'intent'", ())
+
+    def change(self, change_id: int) -> Change | None:
+        return next(iter(self._changes("id = ? AND state != 'intent'", (change_id,))), None)
+
+    def newest_first(self, within: str = "", before_id: int | None = None) -> Iterator[Change]:
+        """The changes that touched a file, or anything below a folder."""
+        condition, parameters = "state != 'intent' AND id < ?", list[object]()
+        if within:
+            condition += " AND id IN (SELECT change_id FROM edits WHERE path = ? OR (path > ? AND path < ?))"
+            parameters = [within, f"{within}/", f"{within}0"]  # "0" is the character after "/"
+        while page := self._changes(condition, [before_id or 2**62, *parameters], _PAGE):
+            yield from page
+            before_id = page[-1].id
+
+    def _changes(self, condition: str, parameters: Sequence[object], limit: int = -1) -> list[Change]:
+        rows = self._database.rows(
+            f"SELECT id, at, tool, actor, member, subject FROM changes WHERE {condition} ORDER BY id DESC LIMIT ?",
+            [*parameters, limit],
+        )
+        return [self._with_edits(row) for row in rows]
+
+    def _with_edits(self, row: Any) -> Change:
+        edits = self._database.rows(
+            "SELECT path, before, after, mode FROM edits WHERE change_id = ?", row[:1]
+        )
+        change_id, at, tool, actor, member, subject = row
+        return Change(change_id, at, tool, actor, member, subject, tuple(RecordedEdit(*e) for e in edits))
+
+    def content(self, content_hash: str) -> bytes:
+        for (deflated,) in self._database.rows("SELECT deflated FROM copies WHERE hash = ?", (content_hash,)):
+            return zlib.decompress(deflated)
+        raise NotFound("Our copy of that version has expired.", "Look for it in git's history.")
+
+    def edits(self, change: Change) -> list[Edit]:
+        def load(content_hash: str | None) -> bytes | None:
+            return None if content_hash is None else self.content(content_hash)
+
+        return [Edit(e.path, load(e.before_hash), load(e.after_hash), e.mode) for e in change.edits]
+
+    def queued(self) -> list[QueuedPath]:
+        rows = self._database.rows(
+            """
+            SELECT edits.path, after, newest, first.at, last.actor, last.member
+            FROM (SELECT path, min(change_id) AS oldest, max(change_id) AS newest
+                  FROM edits INDEXED BY edits_queued WHERE queued GROUP BY path) AS waiting
+            JOIN edits ON edits.change_id = newest AND edits.path = waiting.path
+            JOIN changes AS first ON first.id = oldest
+            JOIN changes AS last ON last.id = newest
+            """
+        )
+        return [QueuedPath(*row) for row in rows]
+
+    def queue_depth(self) -> int:
+        sql = "SELECT count(DISTINCT path) FROM edits INDEXED BY edits_queued WHERE queued"
+        return int(self._database.rows(sql)[0][0])
+
+    def dequeue(self, entries: Iterable[QueuedPath]) -> None:
+        """A path that was written again after `queued()` returned stays queued."""
+        with self._database.transaction() as connection:
+            connection.executemany(
+                "UPDATE edits INDEXED BY edits_queued SET queued = 0 WHERE queued AND path = ? AND change_id <= ?",
+                [(entry.path, entry.change_id) for entry in entries],
+            )
+
+    def prune(self, max_bytes: int = limits.UNDO_BYTES, max_days: float = limits.UNDO_DAYS) -> None:
+        """Expires the oldest changes, but never the bytes that a commit is still waiting for."""
+        newest, oldest = self._database.rows("SELECT max(id), min(id) FROM changes")[0]
+        if newest is None:
+            return
+        self._expire("id <= ? AND at < ?", (newest - _ALWAYS_KEPT, time.time() - max_days * 86_400))
+        step = max(1, (newest - oldest) // 10)
+        for last_id in range(oldest + step - 1, newest, step):
+            if self._database.rows("SELECT total(length(deflated)) FROM copies")[0][0] <= max_bytes:
+                break
+            self._expire("id <= ?", (last_id,))
+
+    def _expire(self, condition: str, parameters: Sequence[object]) -> None:
+        with self._database.transaction() as connection:
+            expired = connection.execute(
+                f"""DELETE FROM changes WHERE {condition} AND state != 'intent'
+                    AND id NOT IN (SELECT max(change_id) FROM edits WHERE queued GROUP BY path)""",
+                parameters,
+            )
+            if expired.rowcount:
+                connection.execute(
+                    """DELETE FROM copies WHERE hash NOT IN (
+                        SELECT before FROM edits WHERE before NOTNULL UNION SELECT after FROM edits WHERE after NOTNULL)"""
+                )
+                connection.execute("PRAGMA incremental_vacuum").fetchall()

@@ -1,0 +1,48 @@
+"""One vault's `state.db`, table by table."""
+
+import time
+from pathlib import Path
+
+from hive_desktop.base import limits
+from hive_desktop.state.audit import Audit
+from hive_desktop.state.call_keys import CallKeys
+from hive_desktop.state.database import Database
+from hive_desktop.state.facts import Facts
+from hive_desktop.state.journal import Journal
+from hive_desktop.state.lessons import Lessons
+from hive_desktop.state.members import Members
+from hive_desktop.state.spend import Spend
+from hive_desktop.state.trend import Trend
+from hive_desktop.state.usage import Usage
+
+_BACKUP_EVERY_S = 86_400
+_QUICK_TO_COPY_BYTES = 32 * limits.MIB
+
+
+class State:
+    def __init__(self, path: Path) -> None:
+        self.database = Database(path)
+        self.journal = Journal(self.database)
+        self.call_keys = CallKeys(self.database)
+        self.lessons = Lessons(self.database)
+        self.usage = Usage(self.database)
+        self.spend = Spend(self.database)
+        self.trend = Trend(self.database)
+        self.facts = Facts(self.database)
+        self.audit = Audit(self.database)
+        self.members = Members(self.database)
+
+    def tidy(self) -> None:
+        """Holds every table to its limit, and keeps the backup fresh."""
+        self.usage.flush()
+        for table in (self.journal, self.call_keys, self.usage, self.audit):
+            table.prune()
+        backup = self.database.backup_path
+        if not backup.exists() or abs(time.time() - backup.stat().st_mtime) > _BACKUP_EVERY_S:
+            self.database.back_up()
+
+    def close(self) -> None:
+        self.usage.flush()
+        if self.database.path.exists() and self.database.path.stat().st_size < _QUICK_TO_COPY_BYTES:
+            self.database.back_up()
+        self.database.close()

@@ -1,0 +1,169 @@
+"""Finding and reading a vault's files."""
+
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from hive_desktop.base import limits
+from hive_desktop.base.errors import Forbidden, Invalid, TooLarge, Unavailable
+from hive_desktop.base.settings import Settings
+from hive_desktop.vault import paths
+
+# Non-blocking, or opening a named pipe would hang.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_NAMES_ARE_EXACT = sys.platform == "linux"
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def read_file(location: str, shown: str) -> bytes | None:
+    try:
+        descriptor = os.open(location, _READ_FLAGS)
+        try:
+            found = os.fstat(descriptor)
+            if not stat.S_ISREG(found.st_mode):
+                raise _not_a_file(shown)
+            if found.st_size > limits.NOTE_BYTES:
+                raise TooLarge(
+                    f"'{shown}' is larger than the limit of {limits.NOTE_BYTES // limits.MIB} MiB."
+                )
+            with open(descriptor, "rb", buffering=0, closefd=False) as file:
+                return file.readall()
+        finally:
+            os.close(descriptor)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        if os.path.isdir(location):
+            raise _not_a_file(shown) from None
+        raise Unavailable(f"'{shown}' cannot be read: {error.strerror}.") from error
+
+
+def _not_a_file(path: str) -> Invalid:
+    return Invalid(f"'{path}' is a folder or a special file, not a note.", "Name one file.")
+
+
+class VaultFiles:
+    def __init__(self, root: Path, settings: Callable[[], Settings]) -> None:
+        self.root = root
+        self._prefix = os.path.join(os.path.realpath(root), "")
+        self._settings = settings
+
+    def location(self, path: str) -> str:
+        return self._prefix + (path if os.sep == "/" else path.replace("/", os.sep))
+
+    def online(self) -> bool:
+        return os.path.isdir(self._prefix)
+
+    def require_online(self) -> None:
+        if not self.online():
+            raise Unavailable(
+                f"The vault at {self.root} is offline: its folder is missing.",
+                "Reconnect the drive or put the folder back, and it resumes by itself.",
+            )
+
+    def read(self, path: str) -> bytes | None:
+        """None when there is no such file; a HiveError when it is unreadable, too large or not a file."""
+        return read_file(self.location(path), path)
+
+    def stat(self, path: str) -> os.stat_result | None:
+        try:
+            return os.stat(self.location(path))
+        except OSError:
+            return None
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(self.location(path))
+
+    def spelling(self, path: str) -> str:
+        """The path as the disk spells it, for the parts that exist in any case or accent composition."""
+        if _NAMES_ARE_EXACT and os.path.lexists(self.location(path)):
+            return path
+        found = ""
+        for name in path.split("/"):
+            if not (_NAMES_ARE_EXACT and os.path.lexists(self.location(paths.join(found, name)))):
+                name = self._twin(found, name)
+            found = paths.join(found, name)
+        return found
+
+    def _twin(self, folder: str, name: str) -> str:
+        try:
+            names = os.listdir(self.location(folder))
+        except OSError:
+            return name
+        key = paths.name_key(name)
+        return name if name in names else min((n for n in names if paths.name_key(n) == key), default=name)
+
+    def follow(self, path: str) -> str:
+        """The vault path that `path` really is, once symlinks are followed."""
+        location = self.location(path).rstrip(os.sep)
+        real = os.path.realpath(location)
+        if real == location:
+            return path
+        if os.path.join(real, "").startswith(self._prefix):
+            inside = real[len(self._prefix) :].replace(os.sep, "/")
+            paths.refuse_dot_names(inside)
+            return inside
+        if not self._may_leave_for(real):
+            raise Forbidden(
+                f"'{path}' leads outside the vault through a symlink.",
+                "The vault's owner can allow that with the follow_symlinks setting.",
+            )
+        return path
+
+    def _may_leave_for(self, real: str) -> bool:
+        """As in Obsidian, a link to somewhere within or above the vault is never followed."""
+        target = os.path.join(real, "")
+        overlaps = target.startswith(self._prefix) or self._prefix.startswith(target)
+        return self._settings().follow_symlinks and not overlaps
+
+    def is_listed(self, path: str) -> bool:
+        """Whether `walk` would reach this path: no dot name, and no symlink that it skips."""
+        try:
+            paths.refuse_dot_names(path)
+            return paths.is_storable(path) and self.follow(path) == path
+        except Forbidden:
+            return False
+
+    def entries(self, folder: str) -> list[os.DirEntry[str]]:
+        """What Obsidian would show in one folder. An unreadable folder is empty."""
+        try:
+            with os.scandir(self.location(folder)) as found:
+                return [
+                    entry
+                    for entry in found
+                    if entry.name[0] != "."
+                    and paths.is_storable(entry.name)
+                    and (not entry.is_symlink() or self._may_leave_for(os.path.realpath(entry.path)))
+                ]
+        except OSError:
+            return []
+
+    def subfolders(self, folder: str) -> list[str]:
+        return sorted(entry.name for entry in self.entries(folder) if entry.is_dir())
+
+    def walk(self, folder: str = "") -> Iterator[tuple[str, os.stat_result]]:
+        """Every file below a folder, in no particular order."""
+        pending, followed = [folder], set[str]()
+        while pending:
+            current = pending.pop()
+            prefix = f"{current}/" if current else ""
+            for entry in self.entries(current):
+                try:
+                    found = entry.stat()
+                except OSError:
+                    continue
+                if stat.S_ISREG(found.st_mode):
+                    yield prefix + entry.name, found
+                elif stat.S_ISDIR(found.st_mode):
+                    if entry.is_symlink():
+                        real = os.path.realpath(entry.path)
+                        if real in followed:
+                            continue
+                        followed.add(real)
+                    pending.append(prefix + entry.name)
