@@ -1,0 +1,117 @@
+"""Headings, and the sections below them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hive_desktop.base.errors import Conflict, NotFound
+from hive_desktop.notes import frontmatter
+from hive_desktop.notes.encoding import fold
+from hive_desktop.notes.markdown import Outline, outline
+from hive_desktop.notes.view import LineCounter
+
+_ATX_OPENING = re.compile(r"#{1,6}(?:[ \t]|$)")
+_IGNORED_IN_ANCHORS = re.compile(r"""[\s!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]+""")
+_LISTED = 30
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    line: int
+
+
+class Section(NamedTuple):
+    text: str
+    """From the heading's own line up to the next heading that is not below it."""
+    line: int
+    start: int
+    own_end: int
+    """Where the first subheading starts; `end` when there is none."""
+    end: int
+
+
+def anchor(heading: str) -> str:
+    """The form in which a link names a heading: blind to case, spacing and most punctuation."""
+    return _IGNORED_IN_ANCHORS.sub(" ", fold(heading)).strip()
+
+
+def read_headings(body: str, parsed: Outline, first_line: int = 1) -> list[Heading]:
+    lines = LineCounter(body)
+    return [
+        Heading(level, _title(body[start:end]), lines.at(start) + first_line - 1)
+        for start, end, level in parsed.headings
+    ]
+
+
+def _title(written: str) -> str:
+    written = written.strip(" \t\n")
+    if not _ATX_OPENING.match(written):
+        return " ".join(written.rpartition("\n")[0].split())
+    title = written.lstrip("#")
+    unclosed = title.rstrip("#")
+    return (unclosed if unclosed.endswith((" ", "\t")) else title).strip()
+
+
+def section(text: str, heading: str, *, unique: bool = False) -> Section:
+    """The section under `Heading`, `## Heading` or `Parent#Child`: the first, unless it must be `unique`."""
+    shift = frontmatter.body_start(text)
+    body = text[shift:]
+    parsed = outline(body)
+    found = read_headings(body, parsed, text.count("\n", 0, shift) + 1)
+    # A heading in a quote or a list item does not divide the note.
+    starts, headings = [], []
+    for (start, _, _), each in zip(parsed.headings, found, strict=True):
+        line_start = body.rfind("\n", 0, start) + 1
+        if not body[line_start:start].strip(" "):
+            starts.append(shift + line_start)
+            headings.append(each)
+    number = _chosen(headings, heading, unique)
+    starts.append(len(text))
+    level = headings[number].level
+    following = next(
+        (n for n in range(number + 1, len(headings)) if headings[n].level <= level), len(headings)
+    )
+    start, end = starts[number], starts[following]
+    return Section(text[start:end], headings[number].line, start, starts[number + 1], end)
+
+
+def _chosen(headings: list[Heading], wanted: str, unique: bool) -> int:
+    matches = _matches(headings, wanted.strip())
+    if not matches:
+        listed = ", ".join(repr(each.text[:80]) for each in headings[:_LISTED])
+        more = f" and {len(headings) - _LISTED} more" if len(headings) > _LISTED else ""
+        hint = f"Its headings are {listed}{more}." if headings else "It has no headings."
+        raise NotFound(f"The note has no heading {wanted[:200]!r}.", hint)
+    if unique and len(matches) > 1:
+        lines = ", ".join(str(headings[number].line) for number in matches[:_LISTED])
+        raise Conflict(
+            f"The heading {wanted[:200]!r} appears {len(matches)} times (lines {lines}).",
+            "Name its parent too, as 'Parent#Heading', or use a patch.",
+        )
+    return matches[0]
+
+
+def _matches(headings: list[Heading], wanted: str) -> list[int]:
+    level = len(wanted) - len(wanted.lstrip("#")) if _ATX_OPENING.match(wanted) else 0
+    name = wanted[level:].strip()
+    path = [anchor(part) for part in name.split("#") if part.strip()]
+    # The strictest reading that finds anything wins, so `C++` and `C#` stay apart.
+    matches = (
+        [number for number, each in enumerate(headings) if fold(each.text) == fold(name)]
+        or list(_nested(headings, path))
+        or [number for number, each in enumerate(headings) if anchor(each.text) == anchor(name) != ""]
+    )
+    return [number for number in matches if headings[number].level == level] or matches
+
+
+def _nested(headings: Sequence[Heading], path: list[str]) -> Iterator[int]:
+    """The headings that end `path`, below its earlier parts; levels may be skipped."""
+    above: list[tuple[int, str]] = []
+    for number, heading in enumerate(headings):
+        above = [parent for parent in above if parent[0] < heading.level]
+        name = anchor(heading.text)
+        parents = (parent for _, parent in above)
+        if path and name == path[-1] != "" and all(part in parents for part in path[:-1]):
+            yield number
+        above.append((heading.level, name))

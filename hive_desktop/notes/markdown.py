@@ -1,0 +1,99 @@
+"""What a CommonMark parser sees in a note's body: code, headings and Markdown links."""
+
+import re
+from typing import Any, NamedTuple
+
+import pyromark
+from pyromark import Options
+
+HIDDEN = "\0"
+
+_PARSER = pyromark.Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_MATH | Options.ENABLE_FOOTNOTES)
+_OPAQUE_INLINES = frozenset({"Code", "InlineMath", "DisplayMath", "InlineHtml"})
+_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_REFERENCES = ("Reference", "Collapsed", "Shortcut")
+
+Span = tuple[int, int]
+
+
+class Outline(NamedTuple):
+    prose: str
+    """The text, with every character of code, maths and HTML replaced by HIDDEN."""
+    headings: list[tuple[int, int, int]]
+    """Start, end and level."""
+    links: list[Span]
+    """Inline links and images that point into the vault."""
+    definitions: list[Span]
+    """The `[label]: destination` lines that such links use."""
+
+
+def is_external(destination: str) -> bool:
+    return _EXTERNAL.match(destination) is not None
+
+
+def outline(text: str) -> Outline:
+    try:
+        data = text.encode()
+    except UnicodeEncodeError:
+        return outline(text.encode(errors="replace").decode())
+    opaque: list[Span] = []
+    headings: list[tuple[int, int, int]] = []
+    links: list[Span] = []
+    referenced: set[str] = set()
+    event: Any
+    # A large vault has millions of events, so the commonest kinds leave first.
+    for event, where in _PARSER.events_with_range(text, merge_text=True):
+        if "Text" in event or "End" in event:
+            continue
+        if "Start" not in event:
+            if not _OPAQUE_INLINES.isdisjoint(event):
+                opaque.append((where["start"], where["end"]))
+            continue
+        tag = event["Start"]
+        if tag == "HtmlBlock" or "CodeBlock" in tag:
+            opaque.append((where["start"], where["end"]))
+        elif type(tag) is str:
+            continue
+        elif "Heading" in tag:
+            headings.append((where["start"], where["end"], int(tag["Heading"]["level"][1])))
+        elif (link := tag.get("Link") or tag.get("Image")) and not is_external(link["dest_url"]):
+            if link["link_type"] == "Inline":
+                links.append((where["start"], where["end"]))
+            elif link["link_type"] in _REFERENCES:
+                referenced.add(link["dest_url"])
+    definitions = _definitions(text, referenced) if referenced else []
+    if len(data) != len(text):
+        at = _character_offsets(data, [*opaque, *headings, *links, *definitions])
+        opaque, links, definitions = (
+            [(at[a], at[b]) for a, b in spans] for spans in (opaque, links, definitions)
+        )
+        headings = [(at[start], at[end], level) for start, end, level in headings]
+    return Outline(_without(text, opaque), headings, links, definitions)
+
+
+def _definitions(text: str, destinations: set[str]) -> list[Span]:
+    found = _PARSER.reference_definitions(text).values()
+    return [(each["span"]["start"], each["span"]["end"]) for each in found if each["dest"] in destinations]
+
+
+def _character_offsets(data: bytes, spans: list[tuple[int, ...]]) -> dict[int, int]:
+    """The parser counts UTF-8 bytes."""
+    offsets = {}
+    previous = characters = 0
+    for offset in sorted({offset for span in spans for offset in span[:2]}):
+        characters += len(data[previous:offset].decode())
+        offsets[offset] = characters
+        previous = offset
+    return offsets
+
+
+def _without(text: str, spans: list[Span]) -> str:
+    pieces = []
+    position = 0
+    for start, end in spans:
+        start = max(start, position)
+        if start < end:
+            last = "\n" if text[end - 1] == "\n" else HIDDEN
+            pieces += (text[position:start], HIDDEN * (end - start - 1), last)
+            position = end
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,66 @@
+"""All that the index keeps of a note or a canvas, from one pass of the parser."""
+
+import re
+from dataclasses import dataclass
+
+from hive_desktop.notes import frontmatter, links
+from hive_desktop.notes.frontmatter import Frontmatter
+from hive_desktop.notes.headings import Heading, read_headings
+from hive_desktop.notes.links import Link
+from hive_desktop.notes.markdown import outline
+from hive_desktop.notes.tags import read_aliases, read_tags
+
+_BLOCK_ID = re.compile(r"\^(?<![^\s\]\0]\^)([A-Za-z0-9-]++)[ \t|]*+$", re.MULTILINE)
+_CONFLICT_MARKERS = [re.compile(rf"^{marker}", re.MULTILINE) for marker in ("<{7} ", "={7}$", ">{7} ")]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    frontmatter: Frontmatter
+    title: str
+    """The first level-one heading, or else the file's name."""
+    aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    """Without `#`, in their written case."""
+    headings: tuple[Heading, ...] = ()
+    block_ids: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+    conflict_line: int = 0
+    """The line of git's first conflict marker outside code; 0 when there is none."""
+
+    @property
+    def has_conflict_markers(self) -> bool:
+        return self.conflict_line > 0
+
+
+def summarize(path: str, text: str) -> Summary:
+    name = path.rpartition("/")[2]
+    stem, _, extension = name.rpartition(".")
+    if extension.lower() == "canvas":
+        block = Frontmatter(False, {}, "", text, 1)
+        return Summary(block, stem, links=links.in_canvas(text), conflict_line=_conflict_line(text, text))
+    block = frontmatter.parse(text)
+    parsed = outline(block.body)
+    headings = read_headings(block.body, parsed, block.body_line)
+    return Summary(
+        frontmatter=block,
+        title=next(
+            (heading.text for heading in headings if heading.level == 1 and heading.text), stem or name
+        ),
+        aliases=read_aliases(block.properties),
+        tags=read_tags(block.properties, parsed.prose),
+        headings=tuple(headings),
+        block_ids=tuple(_BLOCK_ID.findall(parsed.prose)),
+        links=links.in_note(text, block, parsed),
+        conflict_line=_conflict_line(text, parsed.prose),
+    )
+
+
+def _conflict_line(text: str, prose: str) -> int:
+    if "<<<<<<< " not in text:
+        return 0
+    # Only the opening marker must be outside code: the two sides may leave a fence unbalanced.
+    opening = _CONFLICT_MARKERS[0].search(text[: len(text) - len(prose)] + prose)
+    middle = opening and _CONFLICT_MARKERS[1].search(text, opening.end())
+    closing = middle and _CONFLICT_MARKERS[2].search(text, middle.end())
+    return text.count("\n", 0, opening.start()) + 1 if opening and closing else 0

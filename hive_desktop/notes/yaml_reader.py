@@ -1,0 +1,193 @@
+"""YAML as people mean it in properties, read within bounds.
+
+Values are built from the parser's events, so nothing recurses and no tag runs code. A plain scalar is a
+number only when no digit would be lost: `no`, `1.10`, `0123`, `12:30` and dates all stay text.
+"""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import yaml
+from frontmatter.default_handlers import SafeLoader, YAMLHandler
+
+from hive_desktop.base import limits
+
+_WORDS: dict[str, object] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_DECIMAL = re.compile(r"-?[0-9]{1,17}\.[0-9]{1,20}(e[-+][0-9]{1,3})?")
+_CHARACTERS_PER_NODE = 64
+
+# Inside template placeholders, YAML's punctuation is swapped for noncharacters while the parser runs.
+_PLACEHOLDER = re.compile(r"\{\{[^{}\n]*+\}\}|<%[^%\n]*+%>")
+_PUNCTUATION = "{}[]:,#"
+_STAND_INS = "".join(chr(0xFDD0 + number) for number in range(len(_PUNCTUATION)))
+_HIDE, _SHOW = str.maketrans(_PUNCTUATION, _STAND_INS), str.maketrans(_STAND_INS, _PUNCTUATION)
+
+
+class Unreadable(Exception):
+    def __init__(self, reason: str, offset: int = 0) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.offset = offset
+
+
+class Entry(NamedTuple):
+    """Where a top-level property is written."""
+
+    key: str
+    start: int
+    value_start: int
+    end: int
+
+
+class Scalar(NamedTuple):
+    """Where a text value is written, quotes included."""
+
+    start: int
+    end: int
+    style: str
+
+
+@dataclass
+class Reading:
+    value: object = None
+    entries: list[Entry] = field(default_factory=list)
+    bracketed: list[Scalar] = field(default_factory=list)
+    """The values that may hold links."""
+    repeated: Entry | None = None
+    flow_start: int | None = None
+    """The offset of the brace, when the properties are written as JSON."""
+
+
+class _Node(NamedTuple):
+    value: object
+    size: int
+    height: int
+
+
+@dataclass
+class _Collection:
+    value: Any
+    opening: Any
+    size_before: int
+    height: int = 0
+    key: Any = None
+
+
+class _Loader(SafeLoader):  # type: ignore[misc]
+    def __init__(self, source: str) -> None:
+        self._masked = ("{{" in source or "<%" in source) and not set(_STAND_INS) & set(source)
+        if self._masked:
+            source = _PLACEHOLDER.sub(lambda hit: hit[0].translate(_HIDE), source)
+        super().__init__(source)
+        self._reading = Reading()
+        self._open: list[_Collection] = []
+        self._anchors: dict[str, _Node] = {}
+        self._size = self._end = 0
+
+    def get_single_data(self) -> Reading:
+        documents = 0
+        while (event := self.get_event()) is not None:
+            kind = type(event)
+            if kind is yaml.ScalarEvent:
+                self._scalar(event)
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                self._open.append(
+                    _Collection({} if kind is yaml.MappingStartEvent else [], event, self._size)
+                )
+                self._grow(1, 0, event)
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                self._close(event)
+            elif kind is yaml.AliasEvent:
+                self._alias(event)
+            elif kind is yaml.DocumentStartEvent and (documents := documents + 1) > 1:
+                raise Unreadable("a second YAML document starts", event.start_mark.index)
+        return self._reading
+
+    def _text(self, event: Any) -> str:
+        return str(event.value.translate(_SHOW) if self._masked else event.value)
+
+    def _scalar(self, event: Any) -> None:
+        text = self._text(event)
+        size = 1 + len(text) // _CHARACTERS_PER_NODE
+        self._grow(size, 0, event)
+        self._end = event.end_mark.index
+        if "[" in text:
+            self._reading.bracketed.append(Scalar(event.start_mark.index, self._end, event.style or ""))
+        typed = not event.style and event.tag != "tag:yaml.org,2002:str"
+        self._place(_Node(_plain(text) if typed else text, size, 0), event)
+
+    def _alias(self, event: Any) -> None:
+        if (node := self._anchors.get(event.anchor)) is None:
+            raise Unreadable(f"the alias *{event.anchor[:40]} has no anchor", event.start_mark.index)
+        self._grow(node.size, node.height, event)
+        self._end = event.end_mark.index
+        self._place(node, event)
+
+    def _close(self, event: Any) -> None:
+        closed = self._open.pop()
+        if closed.opening.flow_style:
+            self._end = event.end_mark.index
+            if not self._open:
+                self._reading.flow_start = closed.opening.start_mark.index
+        self._place(_Node(closed.value, self._size - closed.size_before, closed.height + 1), closed.opening)
+
+    def _grow(self, size: int, height: int, event: Any) -> None:
+        self._size += size
+        if self._size > limits.YAML_NODES:
+            raise Unreadable(f"it expands to more than {limits.YAML_NODES:,} values", event.start_mark.index)
+        if len(self._open) + height > limits.YAML_DEPTH:
+            raise Unreadable(f"it nests deeper than {limits.YAML_DEPTH} levels", event.start_mark.index)
+
+    def _place(self, node: _Node, event: Any) -> None:
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        if not self._open:
+            self._reading.value = node.value
+            return
+        parent = self._open[-1]
+        parent.height = max(parent.height, node.height)
+        if type(parent.value) is list:
+            parent.value.append(node.value)
+        elif parent.key is None:
+            if type(event) is not yaml.ScalarEvent:
+                raise Unreadable("a property's name is not text", event.start_mark.index)
+            parent.key = event
+        else:
+            key = self._text(parent.key)
+            if len(self._open) == 1:
+                entry = Entry(key, parent.key.start_mark.index, event.start_mark.index, self._end)
+                self._reading.entries.append(entry)
+                if key in parent.value:
+                    self._reading.repeated = entry
+            parent.value[key] = node.value
+            parent.key = None
+
+
+def _plain(text: str) -> object:
+    if text in _WORDS:
+        return _WORDS[text]
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if decimal := _DECIMAL.fullmatch(text):
+        number = float(text)
+        if math.isfinite(number) and (decimal[1] or repr(number) == text):
+            return number
+    return text
+
+
+def read(source: str) -> Reading:
+    try:
+        reading: Reading = YAMLHandler().load(source, Loader=_Loader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        raise Unreadable(error.problem or "it cannot be parsed", mark.index if mark else 0) from None
+    except (yaml.YAMLError, UnicodeError):
+        raise Unreadable("it holds a control character") from None
+    return reading

@@ -1,0 +1,48 @@
+"""YAML laid out as Obsidian writes it, and quoted so that every reader gets the same values."""
+
+import re
+import sys
+from collections.abc import Mapping
+
+import yaml
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def choose_scalar_style(self) -> str:
+        style: str = super().choose_scalar_style()
+        return '"' if style == "'" else style
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+# Numbers to YAML 1.2, which Obsidian reads, but text to PyYAML.
+_Dumper.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:float",
+    re.compile(r"(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?|0o[0-7]+)$"),
+    list("-+0123456789."),
+)
+
+
+def dump(properties: Mapping[str, object]) -> str:
+    """Whole lines, one top-level property after another."""
+    return _dump(dict(properties), inline=False) if properties else ""
+
+
+def dump_inline(items: list[object]) -> str:
+    """A list in brackets."""
+    return _dump(items, inline=True).removesuffix("\n")
+
+
+def _dump(value: object, inline: bool) -> str:
+    return yaml.dump(
+        value,
+        Dumper=_Dumper,
+        default_flow_style=inline,
+        allow_unicode=True,
+        sort_keys=False,
+        width=sys.maxsize,
+    )
