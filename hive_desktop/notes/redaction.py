@@ -1,0 +1,75 @@
+"""The privacy filter for what agents remember, and the search for secrets in any note."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from hive_desktop.notes import named_secrets, shaped_secrets
+from hive_desktop.notes.secret_clues import suspect_lines
+from hive_desktop.notes.secret_span import REDACTED, Span
+
+_PRIVATE_TAG = re.compile(r"<(/?)[ \t]{0,8}private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
+# Taking one secret out can bring a name and its value together; real text settles in the first pass.
+_PASSES = 8
+
+
+@dataclass(frozen=True)
+class Secret:
+    line: int
+    """Counted from 1."""
+    kind: str
+
+
+def redact(text: str, keywords: Iterable[str] = ()) -> str:
+    """Replace private blocks and secrets. `keywords` are more names whose values are secret."""
+    names = tuple(name for keyword in keywords if (name := keyword.strip().rstrip(":= ")))
+    for _ in range(_PASSES):
+        # Blocks go first: a value that ran on over a closing tag would hide where its block ends.
+        cleaned = _blank(text, _private_blocks(text))
+        cleaned = _blank(cleaned, _secrets(cleaned, names))
+        if cleaned == text:
+            break
+        text = cleaned
+    return text
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The lines that probably hold a real secret. Examples and placeholders are passed over."""
+    suspects = suspect_lines(text)
+    lines = text.split("\n") if suspects else []
+    found = []
+    for index in suspects:
+        # A PEM header alone is documentation; the next lines tell whether a key follows.
+        reach = 5 if "-----BEGIN" in lines[index] else 1
+        spans = _secrets("\n".join(lines[index : index + reach]), ())
+        if span := next((span for span in spans if span.likely and span.start < len(lines[index])), None):
+            found.append(Secret(index + 1, span.kind))
+    return found
+
+
+def _secrets(text: str, keywords: tuple[str, ...]) -> list[Span]:
+    return [*shaped_secrets.find(text), *named_secrets.find(text, keywords)]
+
+
+def _private_blocks(text: str) -> Iterator[Span]:
+    depth = start = 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if not tag[1]:
+            start = start if depth else tag.start()
+            depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                yield Span(start, tag.end(), "private block")
+    if depth:
+        yield Span(start, len(text), "private block")
+
+
+def _blank(text: str, spans: Iterable[Span]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for span in sorted(spans):
+        if span.start >= done:
+            pieces += (text[done : span.start], REDACTED)
+        done = max(done, span.end)
+    return "".join(pieces) + text[done:]
