@@ -1,0 +1,122 @@
+"""Lessons as hive-vault keeps them: dated level-three entries in a project's lessons note."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from hive_desktop.notes import frontmatter
+from hive_desktop.notes.encoding import fold, with_lf
+from hive_desktop.notes.headings import read_headings
+from hive_desktop.notes.markdown import outline
+
+_DATED_TITLE = re.compile(r"\[(\d{4}-\d\d-\d\d)\]\s*(.+)", re.DOTALL)
+_PROBLEM = re.compile(r"^\*\*Problem:\*\*(.*)", re.MULTILINE)
+_TAGS = re.compile(r"^\*\*Tags:\*\*(.*)", re.MULTILINE)
+_LABEL = re.compile(r"^(?:### \[[\d-]+\]|\*\*\w+:\*\*)", re.MULTILINE)
+_FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})", re.MULTILINE)
+_BLOCK_OPENER = re.compile(r"^( {0,3})(?=[#<`~=-]|\$\$)", re.MULTILINE)
+_TOOL_MARKUP = re.compile(
+    r"</?(?:\w+:)?(?:parameter|invoke|function_calls)\b|</(?:context|problem|solution)>"
+)
+_WORD = re.compile(r"\w{3,}")
+_COMMON_WORDS = {"the", "and", "for", "with", "not", "was", "that", "when", "from", "after", "con", "que"}
+_CLOSING_HASHES = re.compile(r"(?:(?:^| )#+)+$")
+_NEXT_ENTRY = "\n### next\n"
+_SIMILAR = 0.6
+
+
+@dataclass(frozen=True)
+class Lesson:
+    date: str
+    title: str
+    text: str
+    """The whole entry, heading included."""
+    line: int
+
+    @property
+    def heading(self) -> str:
+        """What its counters are kept under."""
+        return f"[{self.date}] {self.title}"
+
+    @property
+    def tags(self) -> list[str]:
+        line = _TAGS.search(self.text)
+        return re.findall(r"#([^\s`,]+)", line[1]) if line else []
+
+
+def parse(text: str) -> list[Lesson]:
+    """In the note's order. A heading inside a code block is not a lesson."""
+    shift = frontmatter.body_start(text)
+    body = text[shift:]
+    parsed = outline(body)
+    headings = read_headings(body, parsed, text.count("\n", 0, shift) + 1)
+    dividers = [
+        (start, heading)
+        for (start, _, level), heading in zip(parsed.headings, headings, strict=True)
+        if level <= 3 and body.startswith("#", start) and body[max(0, start - 1) : start] in ("", "\n")
+    ]
+    ends = [*(start for start, _ in dividers[1:]), len(body)]
+    return [
+        Lesson(dated[1], dated[2], body[start:end].rstrip(), heading.line)
+        for (start, heading), end in zip(dividers, ends, strict=False)
+        if heading.level == 3 and (dated := _DATED_TITLE.fullmatch(heading.text))
+    ]
+
+
+def entry(date: str, title: str, context: str, problem: str, solution: str, tags: Sequence[str]) -> str:
+    """The text to append. It reads back as exactly one lesson, whatever the fields hold."""
+    fields = {"Context": context, "Problem": problem, "Solution": solution}
+    body = "".join(_contained(f"**{label}:** ", with_lf(value).strip()) for label, value in fields.items())
+    names = [name for tag in tags if (name := "-".join(tag.replace("`", "").lstrip("# ").split()))]
+    if names:
+        body += f"**Tags:** {' '.join(f'`#{name}`' for name in names)}\n"
+    if has_tool_markup(title + body):
+        body = (
+            "<!-- POSSIBLE_CORRUPTION: this lesson holds what looks like an agent's tool-call markup -->\n"
+            + body
+        )
+    return f"\n### [{date}] {one_line(title)}\n{body}"
+
+
+def one_line(title: str) -> str:
+    """Trailing hashes would be read as the heading's closing mark."""
+    return _CLOSING_HASHES.sub("", " ".join(title.split()))
+
+
+def has_tool_markup(text: str) -> bool:
+    return _TOOL_MARKUP.search(text) is not None
+
+
+def most_similar(new: Lesson, older: Iterable[Lesson]) -> Lesson | None:
+    """The older lesson that the new one seems to repeat, by its title, its problem or its whole text."""
+    parts = _compared_parts(new)
+    scored = ((max(map(_overlap, parts, _compared_parts(lesson))), lesson) for lesson in older)
+    score, lesson = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+    return lesson if score >= _SIMILAR else None
+
+
+def _contained(label: str, value: str) -> str:
+    """A heading in a field would start another entry, and an open code fence would hide all later ones."""
+    field = f"{label}\n{value}\n" if _FENCE.match(value) else f"{label}{value}".rstrip() + "\n"
+    fences = _FENCE.findall(field)
+    for candidate in (field, f"{field}{fences[-1]}\n" if fences else field):
+        dividers = [start for start, _, level in outline(candidate + _NEXT_ENTRY).headings if level <= 3]
+        if dividers == [len(candidate) + 1]:
+            return candidate
+    return _BLOCK_OPENER.sub(r"\1\\", field)
+
+
+def _compared_parts(lesson: Lesson) -> list[set[str]]:
+    problem = _PROBLEM.search(lesson.text)
+    parts = (lesson.title, problem[1] if problem else "", _LABEL.sub("", lesson.text))
+    return [
+        {word.removesuffix("s") for word in set(_WORD.findall(fold(part))) - _COMMON_WORDS} for part in parts
+    ]
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    """Three shared words are enough to judge by the shorter text; with fewer, both must agree."""
+    shared = len(one & other)
+    if shared < 2:
+        return 0.0
+    return shared / (min(len(one), len(other)) if shared >= 3 else len(one | other))
