@@ -1,7 +1,7 @@
 """Headings, and the sections below them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hive_desktop.base.errors import Conflict, NotFound
@@ -95,23 +95,39 @@ def _chosen(headings: list[Heading], wanted: str, unique: bool) -> int:
 def _matches(headings: list[Heading], wanted: str) -> list[int]:
     level = len(wanted) - len(wanted.lstrip("#")) if _ATX_OPENING.match(wanted) else 0
     name = wanted[level:].strip()
-    path = [anchor(part) for part in name.split("#") if part.strip()]
     # The strictest reading that finds anything wins, so `C++` and `C#` stay apart.
     matches = (
         [number for number, each in enumerate(headings) if fold(each.text) == fold(name)]
-        or list(_nested(headings, path))
+        or list(Anchors(headings).find(name))
         or [number for number, each in enumerate(headings) if anchor(each.text) == anchor(name) != ""]
     )
     return [number for number in matches if headings[number].level == level] or matches
 
 
-def _nested(headings: Sequence[Heading], path: list[str]) -> Iterator[int]:
-    """The headings that end `path`, below its earlier parts; levels may be skipped."""
-    above: list[tuple[int, str]] = []
-    for number, heading in enumerate(headings):
-        above = [parent for parent in above if parent[0] < heading.level]
-        name = anchor(heading.text)
-        parents = (parent for _, parent in above)
-        if path and name == path[-1] != "" and all(part in parents for part in path[:-1]):
-            yield number
-        above.append((heading.level, name))
+class Anchors:
+    """The places in one note that a link's subpath can name."""
+
+    def __init__(self, headings: Iterable[Heading], block_ids: Iterable[str] = ()) -> None:
+        self.headings = list(headings)
+        self.block_ids = {block_id.lower() for block_id in block_ids}
+        self._named: dict[str, list[tuple[int, list[str]]]] = {}
+        """By anchor, each heading's number and the anchors of the headings above it."""
+        above: list[tuple[int, str]] = []
+        for number, heading in enumerate(self.headings):
+            above = [parent for parent in above if parent[0] < heading.level]
+            name = anchor(heading.text)
+            self._named.setdefault(name, []).append((number, [parent for _, parent in above]))
+            above.append((heading.level, name))
+
+    def find(self, subpath: str) -> Iterator[int]:
+        """The numbers of the headings that `Parent#Child` names; levels may be skipped."""
+        path = [name for part in subpath.split("#") if (name := anchor(part))]
+        for number, above in self._named.get(path[-1], ()) if path else ():
+            parents = iter(above)
+            if all(part in parents for part in path[:-1]):
+                yield number
+
+    def has(self, subpath: str) -> bool:
+        if subpath.startswith("^"):
+            return subpath[1:].lower() in self.block_ids
+        return anchor(subpath) in self._named or next(self.find(subpath), None) is not None

@@ -67,7 +67,7 @@ def in_canvas(text: str) -> tuple[Link, ...]:
         if not member[2]:
             continue
         if member[1] in ("file", "background"):
-            target = _unescaped(member[2], '"').text
+            target = "/" + _unescaped(member[2], '"').text  # A card holds the whole vault path.
             links.append(Link(target, "", "card", *member.span(2), embed=True, quote='"'))
         elif member[1] == "text" and "[" in member[2]:
             card = _unescaped(member[2], '"')

@@ -11,6 +11,7 @@ HIDDEN = "\0"
 _PARSER = pyromark.Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_MATH | Options.ENABLE_FOOTNOTES)
 _OPAQUE_INLINES = frozenset({"Code", "InlineMath", "DisplayMath", "InlineHtml"})
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_BOLD_MARK = re.compile(rb"\*\*(?<!\*\*\*)(?!\*)")
 _REFERENCES = ("Reference", "Collapsed", "Shortcut")
 
 Span = tuple[int, int]
@@ -32,17 +33,14 @@ def is_external(destination: str) -> bool:
 
 
 def outline(text: str) -> Outline:
-    try:
-        data = text.encode()
-    except UnicodeEncodeError:
-        return outline(text.encode(errors="replace").decode())
+    skeleton = _skeleton(text)
     opaque: list[Span] = []
     headings: list[tuple[int, int, int]] = []
     links: list[Span] = []
     referenced: set[str] = set()
     event: Any
     # A large vault has millions of events, so the commonest kinds leave first.
-    for event, where in _PARSER.events_with_range(text, merge_text=True):
+    for event, where in _PARSER.events_with_range(skeleton, merge_text=True):
         if "Text" in event or "End" in event:
             continue
         if "Start" not in event:
@@ -61,13 +59,7 @@ def outline(text: str) -> Outline:
                 links.append((where["start"], where["end"]))
             elif link["link_type"] in _REFERENCES:
                 referenced.add(link["dest_url"])
-    definitions = _definitions(text, referenced) if referenced else []
-    if len(data) != len(text):
-        at = _character_offsets(data, [*opaque, *headings, *links, *definitions])
-        opaque, links, definitions = (
-            [(at[a], at[b]) for a, b in spans] for spans in (opaque, links, definitions)
-        )
-        headings = [(at[start], at[end], level) for start, end, level in headings]
+    definitions = _definitions(skeleton, referenced) if referenced else []
     return Outline(_without(text, opaque), headings, links, definitions)
 
 
@@ -76,15 +68,13 @@ def _definitions(text: str, destinations: set[str]) -> list[Span]:
     return [(each["span"]["start"], each["span"]["end"]) for each in found if each["dest"] in destinations]
 
 
-def _character_offsets(data: bytes, spans: list[tuple[int, ...]]) -> dict[int, int]:
-    """The parser counts UTF-8 bytes."""
-    offsets = {}
-    previous = characters = 0
-    for offset in sorted({offset for span in spans for offset in span[:2]}):
-        characters += len(data[previous:offset].decode())
-        offsets[offset] = characters
-        previous = offset
-    return offsets
+def _skeleton(text: str) -> str:
+    """The same structure in ASCII, so that the parser's byte offsets are offsets in `text`.
+
+    Bold marks go too: they change nothing that we read, and their events are a sixth of the work.
+    """
+    plain = text.encode("ascii", "replace").replace(b"?", b"%")  # `<?` would open an HTML block.
+    return _BOLD_MARK.sub(b"%%", plain).decode()
 
 
 def _without(text: str, spans: list[Span]) -> str:
