@@ -1,1 +1,1 @@
-"""Other programs' files on this computer: MCP host configs, Obsidian's vault list, autostart."""
+"""The user's computer outside the vault: MCP hosts, Obsidian's vault list, login items and toolkits."""

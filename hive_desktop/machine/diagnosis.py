@@ -1,0 +1,117 @@
+"""What `doctor` says about this computer: each thing that we need, and the fix when it is missing."""
+
+import importlib.util
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from hive_desktop.base.errors import HiveError
+from hive_desktop.machine import toolkits
+from hive_desktop.machine.hosts import HostStatus, list_hosts
+from hive_desktop.machine.installation import FROZEN, launcher_path
+from hive_desktop.machine.system_packages import GTK_BINDINGS, INSTALL_COMMANDS
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    state: Literal["ok", "warning", "error"]
+    """`warning`: agents still work, with something missing around them."""
+    detail: str
+    fix: str = ""
+
+
+def diagnose() -> list[Check]:
+    """Changes nothing and starts no resident. `handshake.shake_hands` is the live check of MCP."""
+    found = toolkits.probe()
+    return [_git(), _launcher(), _display(), _tray(found), _window(found), *_hosts(list_hosts())]
+
+
+def toolkit_fix() -> str:
+    """On Linux, the one command that adds tray and window to this very installation."""
+    if sys.platform != "linux":
+        return "Install Hive Desktop again."
+    system = next((command for tool, command in INSTALL_COMMANDS.items() if shutil.which(tool)), "")
+    if not system:
+        return f"Install GTK 3, WebKitGTK 4.1 and AppIndicator, then run: {_bindings_command()}"
+    return system if FROZEN else f"{system} && {_bindings_command()}"
+
+
+def _bindings_command() -> str:
+    prefix = Path(sys.prefix)
+    if (prefix / "pipx_metadata.json").exists():
+        return shlex.join(["pipx", "inject", prefix.name, GTK_BINDINGS])
+    if importlib.util.find_spec("pip"):
+        return shlex.join([sys.executable, "-m", "pip", "install", GTK_BINDINGS])
+    return shlex.join(["uv", "pip", "install", "--python", sys.executable, GTK_BINDINGS])
+
+
+def _git() -> Check:
+    if path := shutil.which("git"):
+        return Check("git", "ok", path)
+    fixes = {"darwin": "xcode-select --install", "win32": "winget install Git.Git"}
+    fix = fixes.get(sys.platform, "Install your distribution's git package.")
+    return Check("git", "error", "git is not on PATH, so notes are saved but never committed.", fix)
+
+
+def _launcher() -> Check:
+    try:
+        return Check("launcher", "ok", str(launcher_path()))
+    except HiveError as error:
+        return Check("launcher", "error", error.cause, error.hint)
+
+
+def _display() -> Check:
+    if toolkits.has_display():
+        return Check("display", "ok", "A desktop session is running.")
+    return Check(
+        "display",
+        "warning",
+        "There is no display, so the app runs headless. MCP and commits work.",
+        "Start it from a desktop session, or open the address that it prints in a browser.",
+    )
+
+
+def _tray(found: toolkits.Toolkits) -> Check:
+    if not found.tray:
+        return Check("tray", "warning", "The GTK bindings are missing, so there is no icon.", toolkit_fix())
+    if found.tray_host or not toolkits.has_display():
+        return Check("tray", "ok", f"The {found.tray} backend is installed.")
+    return Check(
+        "tray",
+        "warning",
+        "No panel on this desktop shows tray icons.",
+        "On GNOME, turn on the AppIndicator extension. Running hive-desktop again opens the window.",
+    )
+
+
+def _window(found: toolkits.Toolkits) -> Check:
+    if found.window:
+        return Check("window", "ok", f"The {found.window} toolkit is installed.")
+    return Check(
+        "window", "warning", "There is no window toolkit, so pages open in the browser.", toolkit_fix()
+    )
+
+
+def _hosts(hosts: list[HostStatus]) -> list[Check]:
+    checks = [_host(host) for host in hosts if host.installed]
+    names = ", ".join(host.name for host in hosts)
+    none = Check("hosts", "warning", f"No MCP host was found ({names}).", "hive-desktop hosts add NAME")
+    return checks or [none]
+
+
+def _host(host: HostStatus) -> Check:
+    add = f"hive-desktop hosts add {host.name}"
+    if host.state == "unreadable":
+        return Check(host.name, "error", host.problem, f"Correct that file, then run: {add}")
+    if host.state == "broken":
+        return Check(host.name, "error", host.problem, f"{add} --vault VAULT")
+    if host.hive_vault_entry:
+        detail = f"{host.title} runs hive-vault, as {host.hive_vault_entry!r}."
+        return Check(host.name, "warning", detail, f"{add} --replace")
+    if host.state == "absent":
+        return Check(host.name, "warning", f"{host.title} has no entry for Hive Desktop.", add)
+    return Check(host.name, "ok", f"Connected as {host.profile} in {host.config}.")

@@ -1,0 +1,85 @@
+"""The MCP hosts that we can set up, and where each keeps its user-wide list of servers."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_desktop.base.errors import NotFound
+from hive_desktop.machine.folders import app_settings, from_variable
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    title: str
+    locate: Callable[[str], Path]
+    """The config file on a platform."""
+    servers_key: str = "mcpServers"
+    names_transport: bool = False
+    """Whether an entry says `"type": "stdio"`."""
+
+    @property
+    def config(self) -> Path:
+        return self.locate(sys.platform)
+
+    @property
+    def installed(self) -> bool:
+        """A host makes its config file, or a folder of its own for it, when it first runs."""
+        config = self.config
+        return config.exists() or (config.parent != Path.home() and config.parent.is_dir())
+
+
+def _claude_desktop(platform: str) -> Path:
+    folder = app_settings(platform) / "Claude"
+    if platform == "win32":
+        # The MSIX build reads a private copy of AppData once it has made one.
+        packages = from_variable("LOCALAPPDATA", Path.home() / "AppData" / "Local") / "Packages"
+        folder = next(iter(packages.glob("Claude_*/LocalCache/Roaming/Claude")), folder)
+    return folder / "claude_desktop_config.json"
+
+
+def _windsurf(platform: str) -> Path:
+    # Releases under the name Devin Desktop have a file of their own, in ~/.config even on macOS.
+    settings = app_settings(platform) if platform == "win32" else Path.home() / ".config"
+    renamed = settings / "devin" / "mcp_config.json"
+    return renamed if renamed.exists() else Path.home() / ".codeium" / "windsurf" / "mcp_config.json"
+
+
+HOSTS = (
+    Host("claude-desktop", "Claude Desktop", _claude_desktop),
+    Host(
+        "claude-code",
+        "Claude Code",
+        lambda _: from_variable("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
+        names_transport=True,
+    ),
+    Host("cursor", "Cursor", lambda _: Path.home() / ".cursor" / "mcp.json", names_transport=True),
+    Host(
+        "vscode",
+        "VS Code",
+        lambda platform: app_settings(platform) / "Code" / "User" / "mcp.json",
+        servers_key="servers",
+        names_transport=True,
+    ),
+    Host("windsurf", "Windsurf", _windsurf),
+    Host(
+        "gemini",
+        "Gemini CLI",
+        lambda _: from_variable("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json",
+    ),
+    Host(
+        "codex",
+        "Codex",
+        lambda _: from_variable("CODEX_HOME", Path.home() / ".codex") / "config.toml",
+        servers_key="mcp_servers",
+    ),
+)
+
+
+def find_host(name: str) -> Host:
+    for host in HOSTS:
+        if host.name == name:
+            return host
+    names = ", ".join(host.name for host in HOSTS)
+    raise NotFound(f"There is no MCP host named {name!r}.", f"Choose one of {names}.")
