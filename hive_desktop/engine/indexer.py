@@ -1,0 +1,250 @@
+"""The thread that keeps one vault's index current, and lets readers wait for it."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from hive_desktop.base.problems import Problem
+from hive_desktop.base.settings import Settings
+from hive_desktop.index import vocabulary
+from hive_desktop.index.database import Rebuilding
+from hive_desktop.index.index import Index
+from hive_desktop.index.updating import Updater
+from hive_desktop.vault import obsidian
+from hive_desktop.vault.files import VaultFiles
+
+log = logging.getLogger(__name__)
+
+_QUIET_S = 0.05
+_LONGEST_DELAY_S = 0.3
+_RETRY_S = 1.0
+_RESCAN_S = 60.0
+_RESCAN_SHARE = 0.001
+"""Of one core, which spaces out the rescans of a large vault."""
+_RESCAN_SLICE = 500
+_DONE = object()
+
+
+class Indexer:
+    def __init__(
+        self,
+        files: VaultFiles,
+        db_path: Path,
+        settings: Callable[[], Settings],
+        changed: Callable[[], object],
+    ) -> None:
+        self.index = Index(db_path, self._report_damage)
+        self.ready = False
+        """Whether the catalog has been compared with the whole vault."""
+        self.progress = (0, 0)
+        self._files = files
+        self._settings = settings
+        self._changed = changed
+        self._updater = Updater(files, self.index)
+        self._thread = threading.Thread(target=self._run, name="indexer", daemon=True)
+        lock = threading.Lock()
+        self._work = threading.Condition(lock)
+        self._finished = threading.Condition(lock)
+        self._hints = {""}
+        self._asked, self._answered = 1, 0
+        self._first_hint_at = self._last_hint_at = 0.0
+        self._failures = 0
+        self._hurried = self._stopping = self._damaged = self._rebuilding = False
+        self._fault: Problem | None = None
+        self._relisting: Iterator[None] | None = None
+        self._rescanning: Iterator[None] | None = None
+        self._rescan_at = time.monotonic() + _RESCAN_S
+        self._excluded: tuple[Settings, Callable[[str], bool]] | None = None
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        with self._work:
+            self._stopping = True
+            self._work.notify()
+            self._finished.notify_all()
+        if self._thread.is_alive():
+            self._thread.join()
+        self.index.close()
+
+    @property
+    def indexing(self) -> bool:
+        return self._fault is None and (self._answered < self._asked or self._relisting is not None)
+
+    def problems(self) -> list[Problem]:
+        return [fault] if (fault := self._fault) else []
+
+    def excluded(self) -> Callable[[str], bool]:
+        """Obsidian's "Excluded files", read again after its settings change."""
+        settings, cached = self._settings(), self._excluded
+        if cached is None or cached[0] is not settings:
+            cached = self._excluded = settings, obsidian.excluded_filter(self._files.root, settings)
+        return cached[1]
+
+    def refresh(self, paths: Iterable[str]) -> None:
+        """Returns at once. A folder, or "" for the whole vault, is compared with the disk."""
+        wanted = []
+        for path in paths:
+            is_hidden = path.startswith(".") or "/." in path
+            if not is_hidden:
+                wanted.append(path)
+            if not path or (is_hidden and path.count("/") < 2 and not path.startswith(".git/")):
+                self._excluded = None
+        if not wanted:
+            return
+        with self._work:
+            self._last_hint_at = time.monotonic()
+            if not self._hints:
+                self._first_hint_at = self._last_hint_at
+                self._work.notify()
+            self._hints.update(wanted)
+            self._asked += 1
+
+    def settle(self, timeout_s: float) -> bool:
+        """Waits until every earlier hint is indexed. False means that answers would be partial."""
+        if self._answered >= self._asked:
+            return True
+        with self._work:
+            asked = self._asked
+            self._hurried = bool(self._hints)
+            self._work.notify()
+            # With a fault, one more attempt is waited for, since its cause may have gone.
+            failures = self._failures
+            self._finished.wait_for(
+                lambda: self._answered >= asked or self._stopping or self._failures > failures, timeout_s
+            )
+            return self._answered >= asked
+
+    def _report_damage(self) -> None:
+        self._damaged = True
+        self.refresh([""])
+
+    def _run(self) -> None:
+        while work := self._next_work():
+            hints, asked = work
+            try:
+                if hints:
+                    self._index(hints)
+                    self._finish(asked)
+                else:
+                    self._do_upkeep()
+            except Exception as error:
+                self._recover(error, hints)
+            if hints:
+                self._changed()
+
+    def _next_work(self) -> tuple[set[str], int] | None:
+        """The hints that are due, or none when it is time for upkeep."""
+        with self._work:
+            while not self._stopping:
+                if self._hints:
+                    due = min(self._last_hint_at + _QUIET_S, self._first_hint_at + _LONGEST_DELAY_S)
+                    due = self._first_hint_at + _RETRY_S if self._fault else due
+                else:
+                    due = 0 if self._relisting or self._rescanning else self._rescan_at
+                delay = due - time.monotonic()
+                if delay <= 0 or self._hurried:
+                    hints, self._hints, self._hurried = self._hints, set(), False
+                    return hints, self._asked
+                self._work.wait(delay)
+        return None
+
+    def _index(self, hints: set[str]) -> None:
+        database = self.index.database
+        if self._damaged or not database.is_open or database.is_gone():
+            self._reopen()
+            hints.add("")
+        plan = self._updater.plan(hints)
+        total = len(plan.stale) + len(plan.gone)
+        self.progress = (0, total)
+        with contextlib.closing(self._updater.carry_out(plan)) as steps:
+            for count in steps:
+                self.progress = (self.progress[0] + count, total)
+                if self._stopping:
+                    return
+                if self.progress[0] < total:
+                    self._changed()
+        self.ready, self._rebuilding = True, False
+        if total and self._relisting is None and vocabulary.is_due(database):
+            self._relisting = vocabulary.relist(database)
+
+    def _reopen(self) -> None:
+        self.ready = False
+        self._relisting = self._rescanning = None
+        self.index.database.close()
+        if not self._damaged:
+            try:
+                self.index.open()
+                return
+            except (ValueError, TypeError):  # Rows that SQLite accepts, but that we never wrote.
+                pass
+        log.warning("%s is damaged, and is being rebuilt", self.index.database.path)
+        self.index.database.discard()
+        self._damaged = False
+        self.index.open()
+
+    def _finish(self, asked: int) -> None:
+        with self._finished:
+            if not self._stopping:
+                self._answered, self._fault = asked, None
+            self._finished.notify_all()
+
+    def _recover(self, error: Exception, hints: set[str]) -> None:
+        self._relisting = self._rescanning = None
+        fault = None
+        if isinstance(error, Rebuilding) or self.index.database.is_damage(error):
+            # Damage again before a rebuild is through would only repeat itself.
+            fault = _failure(error) if self._rebuilding else None
+            self._damaged = self._rebuilding = True
+        elif not self._files.online():
+            message = f"The vault at {self._files.root} is offline: its folder is missing."
+            fault = Problem("vault-offline", "error", message, "Reconnect the drive or put the folder back.")
+        else:
+            fault = _failure(error)
+            if self._fault is None:
+                log.error("Indexing failed", exc_info=error)
+        with self._finished:
+            self._hints |= hints | {""}
+            self._asked += 1
+            self._first_hint_at = time.monotonic()
+            self._fault = fault
+            self._failures += fault is not None
+            self._finished.notify_all()
+
+    def _do_upkeep(self) -> None:
+        """One slice, so that a hint never waits long."""
+        if self._relisting:
+            if next(self._relisting, _DONE) is _DONE:
+                self._relisting = None
+                self._changed()
+            return
+        self._rescanning = self._rescanning or self._rescan()
+        if next(self._rescanning, _DONE) is _DONE:
+            self._rescanning = None
+
+    def _rescan(self) -> Iterator[None]:
+        """Catches what the watcher missed."""
+        self._files.require_online()
+        self._excluded = None
+        started = time.thread_time()
+        suspects = [""] if self.index.database.is_gone() else []
+        for number, difference in enumerate(self._updater.differences("")):
+            if difference:
+                suspects.append(difference[0])
+            if number % _RESCAN_SLICE == 0:
+                yield
+        self.refresh(suspects)
+        self._rescan_at = time.monotonic() + max(_RESCAN_S, (time.thread_time() - started) / _RESCAN_SHARE)
+
+
+def _failure(error: Exception) -> Problem:
+    return Problem(
+        "index-failed",
+        "error",
+        f"The search index cannot be updated: {error}. Your notes are not affected.",
+        "Check that the disk with Hive Desktop's own files has room and can be written to; it retries by itself.",
+    )

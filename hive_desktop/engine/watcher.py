@@ -1,0 +1,151 @@
+"""Hearing of changes to a vault's files, and polling for as long as that fails."""
+
+import errno
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from hive_desktop.base.problems import Problem
+
+log = logging.getLogger(__name__)
+
+if sys.platform == "linux":
+    from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper
+
+    # By default a file moved out of the vault holds up every event for half a second, in the hope
+    # of pairing it with its arrival. We look at both ends of a move anyway.
+    InotifyMoveEventGrouper.delay = 0.02
+
+_CHECK_S = 1.0
+_CHECKS_PER_POLL = 3
+# Opening and closing are left out, or our own reads would wake us.
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent, events.FileMovedEvent),
+    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+    *(events.FileAttribEvent, events.DirAttribEvent, events.EventsLostEvent),
+]
+_WATCHDOG_LOG = logging.getLogger("watchdog.observers.inotify")
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Reports every changed path, dot folders included. "" means that anything may have changed."""
+
+    def __init__(
+        self, root: Path, on_paths: Callable[[set[str]], object], changed: Callable[[], object]
+    ) -> None:
+        self._root = os.path.realpath(root)
+        self._prefix = os.path.join(self._root, "")
+        self._on_paths = on_paths
+        self._changed = changed
+        self._observer: BaseObserver | None = None
+        self._identity: tuple[int, int] | None = None
+        self._incomplete = False
+        self._problem: Problem | None = None
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._supervise, name="watcher", daemon=True)
+
+    def start(self) -> None:
+        """Every change after this returns is reported."""
+        _WATCHDOG_LOG.addFilter(self._notice_lost_watch)
+        self._watch()
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._thread.is_alive():
+            self._thread.join()
+        self._unwatch()
+        _WATCHDOG_LOG.removeFilter(self._notice_lost_watch)
+
+    def problems(self) -> list[Problem]:
+        return [problem] if (problem := self._problem) else []
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        named = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        paths = {
+            path[len(self._prefix) :].replace(os.sep, "/") for path in named if path.startswith(self._prefix)
+        }
+        if isinstance(event, events.EventsLostEvent) or self._root in named:
+            paths = {""}
+        if paths:
+            self._report(paths)
+
+    def _report(self, paths: set[str]) -> None:
+        try:
+            self._on_paths(paths)
+        except Exception:
+            log.exception("A change could not be passed on")
+
+    def _notice_lost_watch(self, record: logging.LogRecord) -> bool:
+        """Running out of watches for a folder added later is only ever logged by watchdog."""
+        if str(record.msg).startswith("Unable to") and isinstance(record.args, tuple) and record.args:
+            path = record.args[0]
+            if isinstance(path, str | bytes) and os.path.join(os.fsdecode(path), "").startswith(self._prefix):
+                self._incomplete = True
+        return True
+
+    def _root_identity(self) -> tuple[int, int] | None:
+        try:
+            found = os.stat(self._root)
+        except OSError:
+            return None
+        return found.st_dev, found.st_ino
+
+    def _is_watching(self) -> bool:
+        observer = self._observer
+        if observer is None or self._incomplete or not observer.is_alive():
+            return False
+        return bool(observer.emitters) and all(emitter.is_alive() for emitter in tuple(observer.emitters))
+
+    def _supervise(self) -> None:
+        checks = 0
+        while not self._stopping.wait(_CHECK_S):
+            identity = self._root_identity()
+            if identity == self._identity and (identity is None or self._is_watching()):
+                continue
+            checks += 1
+            if self._problem is None or identity != self._identity or checks % _CHECKS_PER_POLL == 0:
+                self._unwatch()
+                self._watch()
+                self._report({""})
+
+    def _watch(self) -> None:
+        self._identity, self._incomplete = self._root_identity(), False
+        problem = None
+        if self._identity is not None:  # A missing root is the indexer's to report.
+            self._observer = Observer()
+            try:
+                self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
+                self._observer.start()
+            except OSError as error:
+                self._unwatch()
+                problem = _polling(error)
+        if problem != self._problem:
+            self._problem = problem
+            self._changed()
+
+    def _unwatch(self) -> None:
+        observer, self._observer = self._observer, None
+        if observer is not None:
+            observer.stop()
+            if observer.is_alive():
+                observer.join()
+
+
+def _polling(error: OSError) -> Problem:
+    limit = {errno.ENOSPC: "max_user_watches", errno.EMFILE: "max_user_instances"}.get(error.errno or 0)
+    return Problem(
+        "watcher-lost",
+        "warning",
+        f"The vault cannot be watched ({error.strerror or error}), so outside edits show some seconds late.",
+        f"Raise fs.inotify.{limit} with sysctl; watching resumes by itself."
+        if limit
+        else "Watching resumes by itself once the cause is gone.",
+    )

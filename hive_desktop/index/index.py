@@ -1,0 +1,151 @@
+"""One vault's index: the database, the catalog in memory, and the projections, changed together."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hive_desktop.index import texts, vocabulary
+from hive_desktop.index.catalog import Catalog, Entry, Note
+from hive_desktop.index.database import IndexDatabase
+from hive_desktop.index.links import Links
+from hive_desktop.index.parsing import Parsed
+from hive_desktop.index.projection import Projection
+from hive_desktop.index.words import Tokenizer
+from hive_desktop.notes.redaction import Secret
+
+# Raise the number when the same bytes would be indexed differently.
+_SCHEMA = f"""
+-- 1 {Note._fields}
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE,
+    stamp INTEGER, mtime REAL, size INTEGER, hash TEXT, facts TEXT
+);
+"""
+_FACTS = slice(Note._fields.index("lines"), None)
+
+
+class Change(NamedTuple):
+    """A file as it now is on disk."""
+
+    path: str
+    stamp: int
+    mtime: float
+    size: int
+    hash: str
+    parsed: Parsed | None = None
+    """None when the content is what the index already has."""
+
+
+class Index:
+    def __init__(self, path: Path, on_damage: Callable[[], None]) -> None:
+        self.database = IndexDatabase(path, on_damage)
+        self.catalog = Catalog()
+        self.tokenizer = Tokenizer()
+        self.links = Links(self.database)
+        self._projections: tuple[Projection, ...] = (self.links,)
+        self._shared: dict[object, Any] = {}
+
+    def with_property(self, key: str, folder: str = "") -> list[str]:
+        return [note.path for note in self.catalog.shaped(lambda _, names: key in names, folder)]
+
+    def properties(self, path: str) -> dict[str, Any]:
+        """Empty for a note with none, and for one that is not indexed."""
+        rows = self.database.rows(
+            "SELECT properties FROM files JOIN texts USING (id) WHERE path = ?", (path,)
+        )
+        return json.loads(rows[0][0]) if rows else {}
+
+    def hashes(self, paths: Sequence[str]) -> dict[str, str]:
+        known = [entry.id for path in paths if (entry := self.catalog.entry(path))]
+        query = "SELECT path, hash FROM files WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self.database.rows(query, (json.dumps(known),))) if known else {}
+
+    def open(self) -> None:
+        schemas = (_SCHEMA, texts.SCHEMA, vocabulary.SCHEMA, *(each.SCHEMA for each in self._projections))
+        self.database.open(";\n".join(schemas))
+        self._shared.clear()
+        with self.database.writing() as connection:
+            rows = connection.execute("SELECT id, path, mtime, size, stamp, facts FROM files")
+            self.catalog.replace_all(
+                (row[1], Entry(row[0], row[4], row[5] and self._stored_note(row[:4], row[5]))) for row in rows
+            )
+            for projection in self._projections:
+                projection.load(connection)
+
+    def close(self) -> None:
+        self.database.close()
+        self.tokenizer.close()
+
+    def _stored_note(self, head: Sequence[Any], facts: str) -> Note:
+        *values, secrets = json.loads(facts)
+        return self._note(head, [*values, tuple(Secret(*each) for each in secrets)])
+
+    def _note(self, head: Sequence[Any], facts: Sequence[Any]) -> Note:
+        """Most notes repeat each other's types, tags and property names, which are then held once."""
+        share = self._shared.setdefault
+        values = [tuple(value) if type(value) is list else value for value in facts]
+        return Note(*head, *(share(v, v) if v and type(v) in (str, tuple) else v for v in values))
+
+    def apply(self, changes: Sequence[Change], removed: Sequence[str] = ()) -> None:
+        """One transaction. When it fails, nothing has changed."""
+        try:
+            with self.database.writing() as connection:
+                entries = self._write(connection, changes, removed)
+        except Exception:
+            with self.database.reading() as connection:
+                for projection in self._projections:
+                    projection.load(connection)
+            raise
+        self.catalog.apply(entries.items())
+        if len(self._shared) > 10 * self.catalog.count():
+            self._shared.clear()
+
+    def catch_up(self) -> bool:
+        """Does some of the work that is put off until every changed file is in. True when more is left."""
+        with self.database.writing() as connection:
+            return self.links.catch_up(connection)
+
+    def _write(
+        self, connection: sqlite3.Connection, changes: Sequence[Change], removed: Sequence[str]
+    ) -> dict[str, Entry | None]:
+        entries: dict[str, Entry | None] = dict.fromkeys(removed)
+        dropped = []
+        for path in (*removed, *(change.path for change in changes if change.parsed)):
+            if old := self.catalog.entry(path):
+                dropped.append(old.id)
+                for projection in self._projections:
+                    projection.drop(connection, old.id, path)
+        connection.executemany("DELETE FROM files WHERE path = ?", [(path,) for path in removed])
+        added = []
+        for change in changes:
+            entry = entries[change.path] = self._write_file(connection, change)
+            if parsed := change.parsed:
+                for projection in self._projections:
+                    projection.put(connection, entry.id, change.path, parsed.summary)
+                if parsed.text:
+                    added.append((entry.id, parsed.text, parsed.spaced_body))
+        texts.remove(connection, dropped)
+        overflowing = texts.add(connection, added)
+        sizes = {file_id: len(text.folded) for file_id, text, _ in added}
+        vocabulary.note_changes(connection, dropped, sizes, overflowing)
+        for projection in self._projections:
+            projection.finish(connection)
+        return entries
+
+    def _write_file(self, connection: sqlite3.Connection, change: Change) -> Entry:
+        old = self.catalog.entry(change.path)
+        note = change.parsed.note if change.parsed else old and old.note
+        facts = json.dumps([*note[_FACTS][:-1], [(s.line, s.kind) for s in note.secrets]]) if note else None
+        values = (change.stamp, change.mtime, change.size, change.hash, facts, change.path)
+        if old:
+            file_id = old.id
+            connection.execute(
+                "UPDATE files SET stamp = ?, mtime = ?, size = ?, hash = ?, facts = ? WHERE path = ?", values
+            )
+        else:
+            insert = "INSERT INTO files (stamp, mtime, size, hash, facts, path) VALUES (?, ?, ?, ?, ?, ?)"
+            file_id = connection.execute(insert, values).lastrowid or 0
+        head = (file_id, change.path, change.mtime, change.size)
+        return Entry(file_id, change.stamp, self._note(head, note[_FACTS]) if note else None)

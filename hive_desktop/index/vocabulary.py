@@ -1,0 +1,112 @@
+"""A list of every indexed word, which lets the word index answer searches for part of a word.
+
+A trigram index would do the same at over twice the cost of the word index itself. The list is made
+afresh now and then; notes indexed since are `unlisted`, and every such search looks at them.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+from hive_desktop.index import words
+from hive_desktop.index.database import IndexDatabase
+
+SCHEMA = """
+CREATE VIRTUAL TABLE terms USING fts5vocab(words, row);
+CREATE TABLE vocabulary (id INTEGER PRIMARY KEY, terms BLOB NOT NULL);
+CREATE TABLE unlisted (
+    turn INTEGER PRIMARY KEY AUTOINCREMENT, file_id INTEGER UNIQUE, size INTEGER, for_good INTEGER
+);
+"""
+
+_SLICE_TERMS = 4000
+_UNLISTED_BYTES = 512 * 1024
+_UNLISTED_SHARE = 0.01
+_NOTE_OVERHEAD_BYTES = 1024
+_MOST_WORDS = 400
+_MOST_TOKENS = 6
+_SHORTEST = 3
+_LONGEST = 100
+
+
+def note_changes(
+    connection: sqlite3.Connection, dropped: Iterable[int], added: dict[int, int], overflowing: list[int]
+) -> None:
+    """`added` has each note's size. Words that have left the index do no harm in the list."""
+    connection.executemany("DELETE FROM unlisted WHERE file_id = ?", [(each,) for each in dropped])
+    connection.executemany(
+        "INSERT OR REPLACE INTO unlisted (file_id, size, for_good) VALUES (?, ?, ?)",
+        [(each, size + _NOTE_OVERHEAD_BYTES, each in overflowing) for each, size in added.items()],
+    )
+
+
+def is_due(database: IndexDatabase) -> bool:
+    with database.reading() as connection:
+        (unlisted,) = connection.execute("SELECT total(size) FROM unlisted WHERE NOT for_good").fetchone()
+    return bool(unlisted > max(_UNLISTED_BYTES, _UNLISTED_SHARE * database.path.stat().st_size))
+
+
+def relist(database: IndexDatabase) -> Iterator[None]:
+    """Works in slices, between which notes may be indexed. The old list serves until the new is whole."""
+    with database.reading() as connection:
+        (turn,) = connection.execute("SELECT max(turn) FROM unlisted").fetchone()
+        (old,) = connection.execute("SELECT coalesce(max(id), 0) FROM vocabulary").fetchone()
+    last = b""
+    while True:
+        with database.writing() as connection:
+            (terms,) = connection.execute(
+                "SELECT CAST(group_concat(term, char(10)) AS BLOB) "
+                "FROM (SELECT term FROM terms WHERE term > CAST(? AS TEXT) LIMIT ?)",
+                (last, _SLICE_TERMS),
+            ).fetchone()
+            if terms is None:
+                connection.execute("DELETE FROM vocabulary WHERE id <= ?", (old,))
+                connection.execute("DELETE FROM unlisted WHERE turn <= ? AND NOT for_good", (turn,))
+                return
+            connection.execute("INSERT INTO vocabulary (terms) VALUES (?)", (b"\n" + terms + b"\n",))
+        last = terms.rpartition(b"\n")[2]
+        yield
+
+
+def candidates(connection: sqlite3.Connection, choices: list[list[list[str]]]) -> set[int] | None:
+    """The notes that may hold every text of any one choice; None for any note. A text is its tokens."""
+    alternatives = []
+    for texts in choices:
+        clauses = [clause for tokens in texts for clause in _clauses(connection, tokens)]
+        if not clauses:
+            return None
+        alternatives.append(f"({' AND '.join(clauses[:_MOST_TOKENS])})")
+    (found,) = connection.execute(
+        "SELECT json_group_array(id) FROM "
+        "(SELECT rowid AS id FROM words WHERE words MATCH ? UNION ALL SELECT file_id FROM unlisted)",
+        (" OR ".join(alternatives),),
+    ).fetchone()
+    return set(json.loads(found))
+
+
+def _clauses(connection: sqlite3.Connection, tokens: list[str]) -> Iterator[str]:
+    """A text may begin in the middle of a word, and end in the middle of another."""
+    for position, token in enumerate(tokens):
+        is_last = position == len(tokens) - 1
+        is_spaceless = bool(words.SPACELESS_RUN.match(token))
+        if len(token) > _LONGEST or (len(token) < _SHORTEST and not is_spaceless):
+            continue
+        if position or is_spaceless:
+            yield words.quoted(token) + ("*" if is_last else "")
+        elif (
+            holders := _words_holding(connection, token.encode() + (b"" if is_last else b"\n"))
+        ) is not None:
+            yield f"({' OR '.join(map(words.quoted, sorted({token, *holders})))})"
+
+
+def _words_holding(connection: sqlite3.Connection, part: bytes) -> set[str] | None:
+    """None when there are too many to narrow anything down."""
+    found: set[str] = set()
+    for (terms,) in connection.execute("SELECT terms FROM vocabulary"):
+        end = 0
+        while (position := terms.find(part, end)) >= 0:
+            end = terms.index(b"\n", position)
+            found.add(terms[terms.rindex(b"\n", 0, position) + 1 : end].decode(errors="ignore"))
+            if len(found) > _MOST_WORDS:
+                return None
+    return found
