@@ -22,6 +22,7 @@ class EarlierCall:
     fingerprint: str
     result: str | None
     """None when the resident died between the write and the reply."""
+    change_id: int | None
     unsure: bool
 
 
@@ -33,15 +34,15 @@ class CallKeys:
 
     def find(self, key: str) -> EarlierCall | None:
         rows = self._database.rows(
-            """SELECT fingerprint, result, result ISNULL AND coalesce(state, 'applied') != 'applied'
+            """SELECT fingerprint, result, change_id, state IS NOT 'applied'
                FROM call_keys LEFT JOIN changes ON changes.id = change_id WHERE key = ?""",
             (key,),
         )
-        return EarlierCall(rows[0][0], rows[0][1], bool(rows[0][2])) if rows else None
+        return EarlierCall(rows[0][0], rows[0][1], rows[0][2], bool(rows[0][3])) if rows else None
 
     def record(self, key: CallKey, result: str) -> None:
         self._database.rows(
-            "INSERT INTO call_keys VALUES (?, ?, ?, NULL, ?) ON CONFLICT DO UPDATE SET result = excluded.result",
+            "INSERT INTO call_keys VALUES (?1, ?2, ?3, NULL, ?4) ON CONFLICT DO UPDATE SET result = ?4",
             (key.key, key.fingerprint, time.time(), result),
         )
 

@@ -100,6 +100,13 @@ class Journal:
         """`unsure` is for a change that a crash cut short and the user has edited over since."""
         with self._database.transaction() as connection:
             connection.execute("UPDATE changes SET state = ? WHERE id = ?", (state, change_id))
+            # Audited here, so that not even a crash separates a change from its entry.
+            connection.execute(
+                """INSERT INTO audit SELECT NULL, at, iif(member = '', actor, member || ' (' || actor || ')'),
+                   tool, 'changed', path, before, after, 'change ' || id
+                   FROM changes JOIN edits ON change_id = id WHERE id = ?""",
+                (change_id,),
+            )
             connection.execute("UPDATE edits SET queued = 1 WHERE change_id = ?", (change_id,))
 
     def abandon(self, change_id: int) -> None:
@@ -126,7 +133,8 @@ class Journal:
 
     def _changes(self, condition: str, parameters: Sequence[object], limit: int = -1) -> list[Change]:
         rows = self._database.rows(
-            f"SELECT id, at, tool, actor, member, subject FROM changes WHERE {condition} ORDER BY id DESC LIMIT ?",
+            f"""SELECT id, at, tool, actor, member, subject FROM changes
+                WHERE {condition} ORDER BY id DESC LIMIT ?""",
             [*parameters, limit],
         )
         return [self._with_edits(row) for row in rows]
@@ -170,7 +178,8 @@ class Journal:
         """A path that was written again after `queued()` returned stays queued."""
         with self._database.transaction() as connection:
             connection.executemany(
-                "UPDATE edits INDEXED BY edits_queued SET queued = 0 WHERE queued AND path = ? AND change_id <= ?",
+                """UPDATE edits INDEXED BY edits_queued SET queued = 0
+                   WHERE queued AND path = ? AND change_id <= ?""",
                 [(entry.path, entry.change_id) for entry in entries],
             )
 
@@ -196,6 +205,7 @@ class Journal:
             if expired.rowcount:
                 connection.execute(
                     """DELETE FROM copies WHERE hash NOT IN (
-                        SELECT before FROM edits WHERE before NOTNULL UNION SELECT after FROM edits WHERE after NOTNULL)"""
+                        SELECT before FROM edits WHERE before NOTNULL
+                        UNION SELECT after FROM edits WHERE after NOTNULL)"""
                 )
                 connection.execute("PRAGMA incremental_vacuum").fetchall()

@@ -16,7 +16,7 @@ def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:
 
 
 class Access:
-    """Hidden and read-only folders match whatever their case; `only` matches exactly, and None is no limit."""
+    """Hidden and read-only folders match in any case. `only` matches exactly, and None is no limit."""
 
     def __init__(
         self, hidden: Iterable[str] = (), readonly: Iterable[str] = (), only: Iterable[str] | None = None
@@ -38,6 +38,12 @@ class Access:
         if not folder or self.can_see(folder):
             return True
         return any(only.startswith(f"{folder}/") and self.can_see(only[:-1]) for only in self._only or ())
+
+    def may_hear(self, message: str) -> bool:
+        """Whether a message about the vault as a whole can be passed on without naming a hidden file."""
+        if self._only is not None:
+            return "/" not in message and ".md" not in message
+        return not any(folder in name_key(message) for folder in self._hidden)
 
     def can_write(self, path: str) -> bool:
         return self.can_see(path) and not f"{name_key(path)}/".startswith(self._readonly)

@@ -1,0 +1,14 @@
+"""What a process's environment says about its vault and settings."""
+
+import os
+
+
+def vault_path() -> str:
+    """Absolute, since the resident has another working folder. Blank when none is named."""
+    named = os.environ.get("HIVE_VAULT_PATH") or os.environ.get("VAULT_PATH")
+    return os.path.abspath(os.path.expanduser(named)) if named else ""
+
+
+def hive_variables() -> dict[str, str]:
+    others = ("KORVA_MCP_PROFILE", "OPENROUTER_API_KEY")
+    return {name: value for name, value in os.environ.items() if name.startswith("HIVE_") or name in others}

@@ -1,0 +1,119 @@
+"""Getting a resident to talk to: the one that runs, or a new headless one."""
+
+import contextlib
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+
+from hive_desktop import __version__
+from hive_desktop.base import locations
+from hive_desktop.base.errors import Unavailable
+from hive_desktop.base.locks import FileLock
+from hive_desktop.client.link import Link, NotRunning
+
+START_TIMEOUT_S = 90
+_STDERR_FILE = "resident-start.log"
+_ATTEMPTS = 5
+
+
+@contextlib.contextmanager
+def turn_to_start() -> Iterator[None]:
+    """Held while a resident is started or replaced, so that everyone else waits instead of starting theirs."""
+    try:
+        lock = FileLock(os.path.join(locations.ensure_home(), "start.lock"))
+        acquired = lock.acquire(START_TIMEOUT_S)
+    except OSError as error:
+        raise Unavailable(f"Hive Desktop cannot keep its own files: {error}.", "Check HIVE_HOME.") from error
+    if not acquired:
+        raise Unavailable(
+            "Another Hive Desktop has been starting for too long.", "See hive.log in HIVE_HOME."
+        )
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def release_numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]
+
+
+def hand_over(link: Link) -> None:
+    """Has the resident finish its calls, commit and leave. Its launchers then wait for the next one."""
+    with contextlib.suppress(NotRunning):
+        link.ask("stop", quit=False)
+        link.receive()  # returns when the process has gone
+    link.close()
+
+
+def connect_or_start() -> Link:
+    with contextlib.suppress(NotRunning):
+        if not _is_outdated(link := Link()):
+            return link
+        link.close()
+    with turn_to_start():
+        with contextlib.suppress(NotRunning):
+            if not _is_outdated(link := Link()):
+                return link
+            hand_over(link)
+        return _start()
+
+
+def _is_outdated(link: Link) -> bool:
+    """Only a resident that a launcher started is ours to replace."""
+    return link.kind == "launcher" and release_numbers(link.version) < release_numbers(__version__)
+
+
+def _start() -> Link:
+    deadline = time.monotonic() + START_TIMEOUT_S
+    for _ in range(_ATTEMPTS):
+        exit_codes = _spawn()
+        while not exit_codes and time.monotonic() < deadline:
+            with contextlib.suppress(NotRunning):
+                return Link()
+            time.sleep(0.01)
+        with contextlib.suppress(NotRunning):
+            return Link()
+        if (
+            not exit_codes or exit_codes[0] > 0
+        ):  # a resident that was killed, rather than failed, gets another go
+            break
+    with open(locations.in_home(_STDERR_FILE), encoding="utf-8", errors="replace") as file:
+        reason = " ".join(file.read().strip().splitlines()[-3:])
+    raise Unavailable(f"Hive Desktop did not start. {reason}".strip(), "`hive-desktop doctor` may say why.")
+
+
+def _spawn() -> list[int]:
+    """Starts a resident that outlives us. The list gains its exit code if it ends."""
+    import subprocess
+
+    home = locations.hive_home()
+    # PyInstaller would otherwise take the resident for a worker of this process.
+    environment = {**os.environ, "HIVE_HOME": home, "PYINSTALLER_RESET_ENVIRONMENT": "1"}
+    choices = [0]
+    if sys.platform == "win32":
+        hidden = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        # A host's job object ends its children with it, and may forbid leaving the job.
+        choices = [hidden | subprocess.CREATE_BREAKAWAY_FROM_JOB, hidden]
+    for flags in choices:
+        try:
+            with open(os.path.join(home, _STDERR_FILE), "wb") as stderr:
+                process = subprocess.Popen(
+                    locations.own_command("serve", "--for-launcher"),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=stderr,
+                    cwd=home,
+                    env=environment,
+                    start_new_session=True,
+                    creationflags=flags,
+                )
+        except OSError as error:
+            failure = error
+        else:
+            exit_codes: list[int] = []
+            threading.Thread(target=lambda p=process, c=exit_codes: c.append(p.wait()), daemon=True).start()
+            return exit_codes
+    raise Unavailable(f"Hive Desktop could not be started: {failure}.")

@@ -1,0 +1,92 @@
+"""A change being worked out: the files it read, and what it would make of them."""
+
+import stat
+import time
+
+from hive_desktop.base import limits
+from hive_desktop.base.errors import Conflict, Forbidden, TooLarge
+from hive_desktop.vault import paths
+from hive_desktop.vault.access import missing
+from hive_desktop.vault.files import VaultFiles
+from hive_desktop.vault.replacing import Edit
+
+_SAVE_TAKES_S = 0.25
+_PAGE_BYTES = 4096
+
+
+class Draft:
+    """Nothing reaches the disk from here. Reads see the draft's own earlier edits."""
+
+    def __init__(self, files: VaultFiles) -> None:
+        self._files = files
+        self._before: dict[str, bytes | None] = {}
+        self._after: dict[str, bytes | None] = {}
+        self._modes: dict[str, int | None] = {}
+
+    def read(self, path: str) -> bytes | None:
+        if path in self._after:
+            return self._after[path]
+        if path not in self._before:
+            if paths.clean(path) != path or self._files.follow(path) != path:
+                raise Forbidden(f"'{path}' is a symlink or not a plain vault path.", "Name the file itself.")
+            self._before[path] = self._read_between_saves(path)
+        return self._before[path]
+
+    def existing(self, path: str) -> bytes:
+        if (data := self.read(path)) is None:
+            raise missing(path)
+        return data
+
+    def put(self, path: str, data: bytes, mode: int | None = None) -> None:
+        """`mode` is for a new file; an existing one keeps its own."""
+        if len(data) > limits.NOTE_BYTES:
+            raise TooLarge(
+                f"'{path}' would be larger than the limit of {limits.NOTE_BYTES // limits.MIB} MiB.",
+                "Split it into several notes.",
+            )
+        if self.read(path) is None:
+            self._modes[path] = self._modes.get(path, mode)
+        self._after[path] = data
+
+    def remove(self, path: str) -> None:
+        self.existing(path)
+        self._after[path] = None
+
+    def move(self, source: str, target: str) -> None:
+        data = self.existing(source)
+        if paths.name_key(source) == paths.name_key(target) and self._files.spelling(target) == source:
+            self._before[target] = None  # on a case-blind disk, the source would answer for the target
+        if self.read(target) is not None:
+            raise Conflict(f"'{target}' already exists.", "Choose another name.")
+        self.put(target, data, self._modes[source])
+        self.remove(source)
+
+    def edits(self) -> list[Edit]:
+        """In an order that is safe to stop in: a note is in its new place before it leaves the old one."""
+        edits = [
+            Edit(path, self._before[path], after, self._modes[path])
+            for path, after in self._after.items()
+            if after != self._before[path]
+        ]
+        created = {paths.name_key(edit.path) for edit in edits if edit.before is None}
+
+        def turn(edit: Edit) -> int:
+            if edit.after is None:
+                # On a case-blind disk the old spelling has to go first.
+                return 0 if paths.name_key(edit.path) in created else 3
+            return 1 if edit.before is None else 2
+
+        return sorted(edits, key=turn)
+
+    def _read_between_saves(self, path: str) -> bytes | None:
+        """An editor that saves in place truncates first. A file that looks caught in the act gets a moment."""
+        deadline = time.monotonic() + _SAVE_TAKES_S
+        while True:
+            data, found = self._files.read(path), self._files.stat(path)
+            self._modes[path] = stat.S_IMODE(found.st_mode) if found else None
+            if data is None or found is None or time.monotonic() > deadline:
+                return data
+            is_fresh = abs(time.time() - found.st_mtime) < _SAVE_TAKES_S
+            if len(data) == found.st_size and not (is_fresh and len(data) % _PAGE_BYTES == 0):
+                return data
+            time.sleep(0.005)

@@ -1,0 +1,88 @@
+"""One open vault: its files, state, index, watcher, writer and reconciler, wired together."""
+
+import contextlib
+import re
+import time
+from pathlib import Path
+
+from hive_desktop.base import locations
+from hive_desktop.base.errors import HiveError
+from hive_desktop.base.problems import Problem
+from hive_desktop.base.signals import Signal
+from hive_desktop.engine.commits.reconciler import Reconciler
+from hive_desktop.engine.indexer import Indexer
+from hive_desktop.engine.vault_settings import VaultSettings
+from hive_desktop.engine.watcher import Watcher
+from hive_desktop.engine.writer import Writer
+from hive_desktop.state.store import State
+from hive_desktop.vault.files import VaultFiles, digest
+
+_TIDY_EVERY_S = 600
+
+
+def vault_id(root: Path) -> str:
+    name = re.sub(r"[^a-z0-9]+", "-", root.name.lower()).strip("-")[:32] or "vault"
+    return f"{name}-{digest(bytes(root))[:12]}"
+
+
+class OpenVault:
+    def __init__(self, root: Path, settings: VaultSettings) -> None:
+        self.root = root
+        self.id = vault_id(root)
+        self.name = root.name or str(root)
+        self.settings = settings
+        self.changed = Signal()
+        self.used = Signal()
+        """Sent after each call by an agent, reads included."""
+        self.opened_at = time.time()
+        self.app_problems: list[Problem] = []
+        """Faults of the resident as a whole, which every vault's health shows."""
+        self.data_folder = Path(locations.ensure_home(), "vaults", self.id)
+        self.data_folder.parent.mkdir(mode=0o700, exist_ok=True)
+        self.data_folder.mkdir(mode=0o700, exist_ok=True)
+
+        self.files = VaultFiles(root, settings)
+        self.state = State(self.data_folder / "state.db")
+        self.indexer = Indexer(self.files, self.data_folder / "index.db", settings, self.changed.send)
+        self.reconciler = Reconciler(root, self.state.journal, settings, self.changed.send)
+        self.writer = Writer(self.files, self.state.journal, settings, self._files_changed)
+        self.watcher = Watcher(root, self._files_changed, self.changed.send)
+        self._tidy_at = time.monotonic() + 10
+
+    def _files_changed(self, paths: set[str]) -> None:
+        self.indexer.refresh(paths)
+        self.reconciler.files_changed(paths)
+
+    def rescan(self) -> None:
+        """After a change of settings, which can alter what is indexed and when commits are due."""
+        self._files_changed({""})
+        self.changed.send()
+
+    def start(self) -> None:
+        self.housekeeping()
+        # The watcher goes first, so that no edit falls between the first scan and the first event.
+        self.watcher.start()
+        self.indexer.start()
+        self.reconciler.start()
+
+    def housekeeping(self) -> None:
+        """Called every few seconds. What fails now is tried again next time."""
+        with contextlib.suppress(HiveError):
+            self.writer.recover()
+        self.state.usage.flush()
+        if time.monotonic() > self._tidy_at:
+            self._tidy_at = time.monotonic() + _TIDY_EVERY_S
+            with contextlib.suppress(HiveError):
+                self.state.tidy()
+
+    def stop(self) -> None:
+        """Commits what is queued. Each part is stopped even if an earlier one fails to."""
+        with contextlib.ExitStack() as parts:
+            for stop in (self.state.close, self.indexer.stop, self.watcher.stop, self.reconciler.stop):
+                parts.callback(stop)
+
+    def problems(self) -> list[Problem]:
+        """Errors first. They may name any path, so callers who see only part of the vault get a summary."""
+        parts = (self.writer, self.indexer, self.watcher, self.reconciler, self.state.database, self.settings)
+        found = [*self.app_problems, *(problem for part in parts for problem in part.problems())]
+        return sorted(found, key=lambda problem: problem.severity != "error")

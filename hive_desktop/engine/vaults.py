@@ -1,0 +1,181 @@
+"""The vaults that the resident has open, and which of them is meant when none is named."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+
+from hive_desktop.base import config
+from hive_desktop.base.errors import HiveError, Invalid, NotFound, Unavailable
+from hive_desktop.base.problems import Problem
+from hive_desktop.base.signals import Signal
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.engine.vault_settings import VaultSettings
+
+_HIVE_VAULTS_DEFAULT = "~/Projects/knowledge"
+
+
+class Vaults:
+    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+        """`environment` holds settings, by key, that override `config.toml` for every vault."""
+        self.changed = Signal()
+        """Sent when any vault changes, or the set of vaults does."""
+        self.preferred: Path | None = None
+        """The vault that this run was started for."""
+        self._environment = environment or {}
+        self._open: dict[Path, OpenVault] = {}
+        self.opening = threading.RLock()
+        """Held while a vault is opened, closed or reconfigured."""
+        self._closed = False
+        self._problems: dict[str, Problem] = {}
+        self._config_stamp = _config_stamp()
+        self.config = config.load()
+
+    def all(self) -> list[OpenVault]:
+        return list(self._open.values())
+
+    def find(self, root: Path) -> OpenVault | None:
+        return self._open.get(root)
+
+    def named(self, reference: str) -> OpenVault:
+        """An open vault by its id or path. Blank is the default one."""
+        if not reference:
+            return self.default()
+        for vault in self.all():
+            if reference in (vault.id, str(vault.root)):
+                return vault
+        raise NotFound(
+            f"No vault called '{reference}' is open.", "`hive-desktop status` lists the open ones."
+        )
+
+    def default_root(self) -> Path:
+        """For a launcher that names no vault: the one chosen in the app, else hive-vault's usual place."""
+        usual = config.canonical(_HIVE_VAULTS_DEFAULT)
+        if root := self.preferred or self.config.default_vault or (usual if usual.is_dir() else None):
+            return root
+        raise NotFound(
+            "No vault has been chosen.",
+            "Choose one in Hive Desktop, or set HIVE_VAULT_PATH in the host's config.",
+        )
+
+    def default(self) -> OpenVault:
+        opened = self.all()
+        if opened and (self.preferred or self.config.default_vault) not in self._open:
+            return opened[0]
+        return self.open(self.default_root())
+
+    def open(self, path: str | os.PathLike[str]) -> OpenVault:
+        root = config.canonical(path)
+        with self.opening:
+            if self._closed:
+                raise Unavailable("Hive Desktop is shutting down.")
+            if root in self._open:
+                return self._open[root]
+            if not root.is_dir():
+                raise NotFound(
+                    f"The vault folder {root} was not found.", "Check the path, or reconnect its drive."
+                )
+            for vault in self.all():
+                # On a case-blind disk, two spellings can be one folder.
+                if vault.files.online() and root.samefile(vault.root):
+                    return vault
+            self.reload_config()
+            if "config" in self._problems:  # it may hide folders, so nothing new is served without it
+                raise Invalid(self._problems["config"].message, self._problems["config"].fix)
+            try:
+                vault = OpenVault(root, VaultSettings(root, self.config, self._environment))
+            except OSError as error:
+                raise Unavailable(f"Hive Desktop cannot keep its own files: {error}.") from error
+            vault.app_problems = list(self._problems.values())
+            vault.changed.subscribe(self.changed.send)
+            vault.start()
+            self._open[root] = vault
+        self.changed.send()
+        return vault
+
+    def open_known(self) -> None:
+        """Opens the vaults chosen in the app. One that is missing now is opened when it is back."""
+        for root in filter(None, (self.config.default_vault, *self.config.vaults)):
+            if root not in self._open:
+                try:
+                    self.open(root)
+                    self.report(f"unopened:{root}", None)
+                except HiveError as error:
+                    self.report(
+                        f"unopened:{root}", Problem(f"unopened:{root}", "warning", error.cause, error.hint)
+                    )
+
+    def choose(self, path: str | os.PathLike[str]) -> OpenVault:
+        """Opens a vault and makes it the app's default, now and on later runs."""
+        vault = self.open(path)
+        config.save_vault(vault.root, default=True)
+        self.preferred = vault.root
+        self.reload_config()
+        return vault
+
+    def configure(self, vault: OpenVault, values: Mapping[str, object]) -> None:
+        """Saves settings for one vault and applies them at once. None resets a setting."""
+        config.save_vault(vault.root, values)
+        self.reload_config()
+
+    def forget(self, root: Path) -> None:
+        """Closes a vault and drops it from the app. Its notes and our undo copies stay."""
+        config.forget_vault(root)
+        with self.opening:
+            self.reload_config()
+            if self.preferred == root:
+                self.preferred = None
+            if vault := self._open.pop(root, None):
+                vault.stop()
+        self.report(f"unopened:{root}", None)
+        self.changed.send()
+
+    def reload_config(self) -> None:
+        with self.opening:
+            if (stamp := _config_stamp()) == self._config_stamp:
+                return
+            self._config_stamp = stamp
+            try:
+                self.config = config.load()
+            except HiveError as error:
+                self.report("config", Problem("config", "error", error.cause, error.hint))
+                return
+            self.report("config", None)
+            for vault in self.all():
+                before = vault.settings()
+                vault.settings.reload(self.config)
+                if vault.settings() != before:
+                    vault.rescan()
+        self.changed.send()
+
+    def report(self, key: str, problem: Problem | None) -> None:
+        """Raises or clears a fault of the resident as a whole."""
+        if self._problems.get(key) == problem:
+            return
+        if problem is None:
+            del self._problems[key]
+        else:
+            self._problems[key] = problem
+        for vault in self.all():
+            vault.app_problems = list(self._problems.values())
+            vault.changed.send()
+
+    def housekeeping(self) -> None:
+        self.reload_config()
+        for vault in self.all():
+            vault.housekeeping()
+
+    def close(self) -> None:
+        with self.opening, contextlib.ExitStack() as closing:
+            self._closed = True
+            while self._open:
+                closing.callback(self._open.popitem()[1].stop)
+
+
+def _config_stamp() -> tuple[int, int, int] | None:
+    try:
+        found = config.config_path().stat()
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns, found.st_size

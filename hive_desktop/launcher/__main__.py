@@ -1,0 +1,4 @@
+from hive_desktop.launcher.main import main
+
+if __name__ == "__main__":
+    main()

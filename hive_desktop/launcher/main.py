@@ -1,0 +1,58 @@
+"""The `hive-mcp` command. It imports little, because a host waits for it each time it starts."""
+
+import io
+import os
+import sys
+
+from hive_desktop import __version__
+from hive_desktop.base import limits
+from hive_desktop.base.errors import HiveError
+from hive_desktop.launcher import messages
+from hive_desktop.launcher.relay import Relay
+
+_USAGE = """usage: hive-mcp [--version]
+
+The MCP server to give an MCP host. It speaks on standard input and output, and is set up through
+HIVE_VAULT_PATH and HIVE_MCP_PROFILE. For everything else, see `hive-desktop --help`."""
+_LAST_REPLIES_S = 10
+
+
+def main() -> None:
+    if arguments := sys.argv[1:]:
+        known = arguments[0] in ("-h", "--help", "-V", "--version")
+        text = f"hive-mcp {__version__}" if arguments[0] in ("-V", "--version") else _USAGE
+        print(text, file=sys.stdout if known else sys.stderr)
+        sys.exit(0 if known else 2)
+    relay = Relay(_write_to_host)
+    try:
+        relay.start()
+        with open(sys.stdin.fileno(), "rb", closefd=False) as host:
+            pump(host, relay)
+        relay.finish(_LAST_REPLIES_S)
+    except HiveError as error:
+        print(f"hive-mcp: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        pass
+    os._exit(0)  # the reader thread is still blocked on its socket
+
+
+def pump(host: io.BufferedIOBase, relay: Relay, limit: int = limits.REQUEST_BYTES) -> None:
+    while line := host.readline(limit):
+        if line.endswith(b"\n") or len(line) < limit:
+            relay.from_host(line)
+            continue
+        head, tail = line[:1000], line[-200:]
+        while not tail.endswith(b"\n") and (line := host.readline(limits.MIB)):
+            tail = (tail + line)[-200:]
+        method = "tools/call" if b'"tools/call"' in head + tail else "unknown"
+        text = f"The request is larger than the limit of {limit // limits.MIB} MiB. Nothing was changed."
+        relay.refuse(messages.guess_id(head, tail), method, text)
+
+
+def _write_to_host(line: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(line)
+        sys.stdout.buffer.flush()
+    except OSError:
+        os._exit(0)  # the host has gone

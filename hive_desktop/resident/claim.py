@@ -1,0 +1,78 @@
+"""Becoming the resident. An OS lock decides who it is, never a PID file."""
+
+import contextlib
+import signal
+import time
+from typing import TYPE_CHECKING, get_args
+
+from hive_desktop.base import config, locations
+from hive_desktop.base.errors import Conflict, NotFound, Unavailable
+from hive_desktop.base.locks import FileLock
+from hive_desktop.client.link import Link, NotRunning
+from hive_desktop.client.starting import START_TIMEOUT_S, hand_over, turn_to_start
+from hive_desktop.resident.options import Kind, Options
+
+if TYPE_CHECKING:
+    from hive_desktop.resident.process import Resident
+
+
+class AlreadyRunning(Conflict):
+    def __init__(self) -> None:
+        super().__init__(
+            "Hive Desktop is already running.", "See `hive-desktop status`, or `hive-desktop stop` it."
+        )
+
+
+def become_resident(options: Options) -> "Resident":
+    """Starts serving, taking over from a resident of a lesser kind. Raises AlreadyRunning for any other."""
+    if options.vault is not None and not config.canonical(options.vault).is_dir():
+        raise NotFound(f"The vault folder {options.vault} was not found.", "Check the path.")
+    with contextlib.suppress(NotRunning), contextlib.closing(Link()) as link:
+        _require_lesser(link, options.kind)
+    # Imported only now, so that a second launch is quick, and before a take-over, so that the gap is short.
+    from hive_desktop.resident.process import Resident
+
+    # A launcher holds the turn on behalf of the resident that it starts.
+    turn = contextlib.nullcontext() if options.kind == "launcher" else turn_to_start()
+    with turn, contextlib.ExitStack() as on_failure:
+        on_stop = on_failure.enter_context(contextlib.ExitStack())
+        on_stop.callback(_take_lock(options.kind).release)
+        try:
+            resident = Resident(options, on_stop)
+            resident.start()
+        except OSError as error:
+            raise Unavailable(
+                f"Hive Desktop cannot keep its own files: {error}.", "Check HIVE_HOME."
+            ) from error
+        on_failure.pop_all()
+    return resident
+
+
+def _require_lesser(running: Link, kind: Kind) -> None:
+    ranks = get_args(Kind)
+    if running.kind not in ranks[: ranks.index(kind)] or (running.kind, kind) == ("tray", "shared"):
+        raise AlreadyRunning
+
+
+def _take_lock(kind: Kind) -> FileLock:
+    locations.ensure_home()
+    lock = FileLock(locations.in_home("resident.lock"))
+    deadline = time.monotonic() + START_TIMEOUT_S
+    # Whoever holds the lock and does not answer is starting or stopping.
+    while not lock.acquire(0.05):
+        if time.monotonic() > deadline:
+            raise Unavailable("Another Hive Desktop holds the lock and does not answer.", "End that process.")
+        with contextlib.suppress(NotRunning), contextlib.closing(Link()) as link:
+            _require_lesser(link, kind)
+            hand_over(link)
+    return lock
+
+
+def serve_until_stopped(resident: "Resident") -> None:
+    """On the main thread. Ctrl-C and SIGTERM commit the queue before the process ends."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: resident.stop(is_quit=False))
+    # On Windows, an endless wait cannot be interrupted by Ctrl-C.
+    while not resident.wait(2):
+        pass

@@ -1,0 +1,11 @@
+"""Routes for members and the audit log."""
+
+from hive_desktop.server.rest import Endpoint
+
+ENDPOINTS = [
+    Endpoint("GET", "/admin/members", "team_list"),
+    Endpoint("POST", "/admin/members", "team_add", status=201),
+    Endpoint("DELETE", "/admin/members/{name}", "team_revoke"),
+    Endpoint("POST", "/admin/members/{name}/rotate", "team_rotate"),
+    Endpoint("GET", "/admin/audit", "audit_log"),
+]

@@ -1,0 +1,102 @@
+"""The HTTP application: every route, behind the gate."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from hive_desktop import __version__
+from hive_desktop.base import limits
+from hive_desktop.base.errors import HiveError
+from hive_desktop.server import admin_routes, korva_routes
+from hive_desktop.server.gate import Gate, cookie_name, refusal_response
+from hive_desktop.server.mcp_server import Asker, Context, build_server
+from hive_desktop.server.openapi import openapi_document
+from hive_desktop.server.pages.routes import page_routes
+from hive_desktop.server.rest import Endpoint, json_response, operation_endpoints, routes_for
+from hive_desktop.server.site import Site, identity_of, site_of, vault_of
+from hive_desktop.server.workers import off_loop
+
+
+def endpoints() -> list[Endpoint]:
+    return [*operation_endpoints(), *korva_routes.ENDPOINTS, *admin_routes.ENDPOINTS]
+
+
+def build_app(site: Site) -> ASGIApp:
+    sessions = StreamableHTTPSessionManager(
+        build_server(_http_asker),
+        json_response=True,
+        max_request_body_size=limits.REQUEST_BYTES,
+        max_sessions=4 * limits.CONNECTIONS,
+    )
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with sessions.run():
+            yield
+
+    routes = [
+        Route("/healthz", _healthz),
+        Route("/enter", _enter),
+        Route("/openapi.json", _openapi),
+        Route("/api/v1/openapi.json", _openapi),
+        Route("/api/v1/tickets", _issue_ticket, methods=["POST"]),
+        Route("/mcp", StreamableHTTPASGIApp(sessions)),
+        *routes_for(endpoints()),
+        *page_routes(),
+    ]
+    app = Starlette(
+        routes=routes, lifespan=lifespan, exception_handlers={HiveError: _refuse, HTTPException: _refuse}
+    )
+    app.router.redirect_slashes = False
+    return Gate(app, site)
+
+
+def _http_asker(context: Context) -> Asker:
+    request = context.request
+    assert isinstance(request, Request)
+    client = context.session.client_params
+    # The stateless protocol has no session, so the client's name has to tell conversations apart.
+    conversation = request.headers.get("mcp-session-id") or (client.client_info.name if client else "")
+    caller = site_of(request).credentials.caller_for(identity_of(request), "mcp", conversation[:200])
+    return Asker(caller, lambda: vault_of(request))
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        response = json_response({"error": f"{error.detail}."}, error.status_code)
+        response.headers.update(error.headers or {})
+        return response
+    assert isinstance(error, HiveError)
+    return refusal_response(request, error)
+
+
+async def _healthz(_: Request) -> Response:
+    return json_response({"status": "ok", "service": "hive-desktop", "version": __version__})
+
+
+async def _enter(request: Request) -> Response:
+    site = site_of(request)
+    cookie = site.credentials.redeem(request.query_params.get("ticket", ""))
+    page = request.query_params.get("next", "/")
+    is_ours = page.startswith("/") and page[1:2] not in ("/", "\\") and page.isprintable()
+    response = RedirectResponse(page if is_ours else "/", 303)
+    response.set_cookie(
+        cookie_name(site), cookie, httponly=True, samesite="strict", secure=request.url.is_secure
+    )
+    return response
+
+
+async def _issue_ticket(request: Request) -> Response:
+    ticket = site_of(request).credentials.issue_ticket(identity_of(request))
+    return json_response({"url": str(request.base_url.replace(path="/enter", query=f"ticket={ticket}"))}, 201)
+
+
+async def _openapi(request: Request) -> Response:
+    return json_response(await off_loop(lambda: openapi_document(endpoints(), identity_of(request).role)))

@@ -1,0 +1,141 @@
+"""Who an HTTP request is from: the API token, the owner's key, a member's token or the window's cookie."""
+
+import json
+import secrets
+import time
+from collections import OrderedDict
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from hive_desktop.base import atomic, locations
+from hive_desktop.base.errors import Forbidden, NotFound, Unauthenticated
+from hive_desktop.base.profiles import Profile, Role
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.engine.vaults import Vaults
+from hive_desktop.operations.caller import Caller
+from hive_desktop.state.members import TOKEN_PREFIX, Member
+
+_TICKET_LIFE_S = 120
+_REMEMBERED = 1000
+_SHORTEST_SECRET = 32
+
+
+@dataclass(frozen=True)
+class Identity:
+    secret: str
+    role: Role
+    member: Member | None = None
+    vault: OpenVault | None = None
+    """The one vault that a member may reach."""
+
+    def __repr__(self) -> str:
+        return f"Identity({self.role})"
+
+
+def _same(given: str, expected: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), expected.encode())
+
+
+def _keep_token(path: Path) -> str:
+    """Kept between runs, since hosts that use HTTP have it in their config. Delete the file to rotate it."""
+    if not path.exists() or len(path.read_text().strip()) < _SHORTEST_SECRET:
+        atomic.write_file(path, secrets.token_hex(32).encode(), 0o600)
+    return path.read_text().strip()
+
+
+def _keep_admin_key(path: Path) -> str:
+    """In Korva's format, so that its scripts can read it."""
+    try:
+        if len(key := str(json.loads(path.read_bytes())["key"])) >= _SHORTEST_SECRET:
+            return key
+    except (OSError, ValueError, LookupError, TypeError):
+        pass
+    key = secrets.token_hex(32)
+    record = {
+        "key": key,
+        "owner": "owner",
+        "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "version": 1,
+    }
+    atomic.write_file(path, json.dumps(record).encode(), 0o600)
+    return key
+
+
+class Credentials:
+    def __init__(self, vaults: Vaults, token_profile: Profile) -> None:
+        self.token_file = Path(locations.in_home("token"))
+        self._token = _keep_token(self.token_file)
+        self._admin_key = _keep_admin_key(Path(locations.in_home("admin.key")))
+        self._token_profile = token_profile
+        self._vaults = vaults
+        self._tickets: OrderedDict[str, tuple[str, float]] = OrderedDict()
+        self._cookies: OrderedDict[str, str] = OrderedDict()
+        self._callers: OrderedDict[tuple[str, str, str], Caller] = OrderedDict()
+
+    def identify(self, secret: str) -> Identity:
+        """Asked on every request, which is what makes revoking immediate."""
+        if _same(secret, self._admin_key):
+            return Identity(secret, "owner")
+        if _same(secret, self._token):
+            return Identity(secret, self._token_profile)
+        for vault in self._vaults.all() if secret.startswith(TOKEN_PREFIX) else ():
+            if member := vault.state.members.holding(secret):
+                return Identity(secret, member.profile, member, vault)
+        raise Unauthenticated("The token is wrong, expired or revoked.")
+
+    def identify_admin_key(self, key: str) -> Identity:
+        if not _same(key, self._admin_key):
+            raise Forbidden("The admin key is wrong.")
+        return self.identify(key)
+
+    def identify_cookie(self, cookie: str) -> Identity:
+        if cookie not in self._cookies:
+            raise Unauthenticated(
+                "This window's session has ended.", "Open the dashboard again from Hive Desktop."
+            )
+        return self.identify(self._cookies[cookie])
+
+    def issue_ticket(self, identity: Identity | None = None) -> str:
+        """For one browser sign-in, as this identity or else as the owner."""
+        ticket = secrets.token_urlsafe(32)
+        self._tickets[ticket] = (
+            identity.secret if identity else self._admin_key,
+            time.monotonic() + _TICKET_LIFE_S,
+        )
+        _trim(self._tickets)
+        return ticket
+
+    def redeem(self, ticket: str) -> str:
+        """Spends a ticket on a cookie."""
+        secret, expiry = self._tickets.pop(ticket, ("", 0.0))
+        if time.monotonic() > expiry:
+            raise Unauthenticated(
+                "This link has been used or has expired.",
+                "Open the dashboard again, or run `hive-desktop open`.",
+            )
+        cookie = secrets.token_urlsafe(32)
+        self._cookies[cookie] = secret
+        _trim(self._cookies)
+        return cookie
+
+    def vault_for(self, identity: Identity, reference: str) -> OpenVault:
+        if identity.vault is None:
+            return self._vaults.named(reference)
+        if reference not in ("", identity.vault.id):
+            raise NotFound("No such vault is open to you.")
+        return identity.vault
+
+    def caller_for(self, identity: Identity, interface: str, conversation: str = "") -> Caller:
+        """The same one each time, as it remembers what it has read."""
+        key = (identity.secret, interface, conversation)
+        caller = self._callers.pop(key, None) or Caller(interface, identity.role, identity.member)
+        self._callers[key] = caller
+        _trim(self._callers)
+        return caller
+
+
+def _trim(remembered: OrderedDict[Any, Any]) -> None:
+    if len(remembered) > _REMEMBERED:
+        remembered.popitem(last=False)

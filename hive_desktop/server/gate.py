@@ -1,0 +1,175 @@
+"""What every HTTP request passes first: Host, Origin, rate, credential and size."""
+
+import asyncio
+import ipaddress
+import socket
+import time
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hive_desktop.base import limits
+from hive_desktop.base.errors import Forbidden, HiveError, TooBusy, TooLarge, Unauthenticated
+from hive_desktop.server.credentials import Identity
+from hive_desktop.server.site import Site
+
+_OPEN_PATHS = ("/healthz", "/enter")
+_LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+_REVOCATION_POLL_S = 0.5
+_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+def cookie_name(site: Site) -> str:
+    # Browsers share cookies between ports, and two residents must not sign each other out.
+    return f"hive_session_{site.port}"
+
+
+def refusal_response(request: HTTPConnection, error: HiveError) -> Response:
+    headers = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}.get(error.status)
+    if "text/html" in request.headers.get("accept", ""):
+        return PlainTextResponse(str(error), error.status, headers)
+    return JSONResponse({"error": str(error)}, error.status, headers)
+
+
+class RateLimit:
+    """Each key may burst to twice the rate."""
+
+    def __init__(self, per_second: float) -> None:
+        self._interval = 1 / per_second
+        self._due: dict[str, float] = {}
+
+    def admit(self, key: str) -> None:
+        now = time.monotonic()
+        if len(self._due) > 10_000:
+            self._due = {key: due for key, due in self._due.items() if due > now}
+        if (due := max(self._due.get(key, now), now)) - now > 2:
+            raise TooBusy(f"More than {1 / self._interval:.0f} requests a second came in.", "Slow down.")
+        self._due[key] = due + self._interval
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, site: Site) -> None:
+        self._app = app
+        self._site = site
+        self._rate = RateLimit(limits.HTTP_REQUESTS_PER_SECOND)
+        self._strangers = RateLimit(limits.HTTP_REFUSALS_PER_SECOND)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        request = HTTPConnection(scope)
+        scope["site"] = self._site
+        try:
+            self._check_host_and_origin(request)
+            scope["identity"] = identity = None if scope["path"] in _OPEN_PATHS else self._identify(request)
+            if int(request.headers.get("content-length", 0)) > limits.REQUEST_BYTES:
+                raise _too_large()
+        except HiveError as refusal:
+            return await refusal_response(request, refusal)(scope, receive, send_with_headers)
+        handling = self._app(scope, _bounded(receive), send_with_headers)
+        if identity and identity.member and scope["method"] == "GET":
+            return await self._while_a_member(identity, asyncio.ensure_future(handling))
+        return await handling
+
+    def _check_host_and_origin(self, request: HTTPConnection) -> None:
+        host = request.headers.get("host", "").lower()
+        if not self._is_our_name(host):
+            raise Forbidden(
+                "The Host header names another server.", "Behind a proxy, give `serve --public-name`."
+            )
+        origin = request.headers.get("origin")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            raise Forbidden("Requests from other sites are refused.")
+
+    def _is_our_name(self, host: str) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            if "@" in host or "/" in host:
+                return False
+            if name in _LOOPBACK_NAMES or name in self._site.public_names:
+                return True
+            # DNS rebinding needs a name, so any address is safe to answer to.
+            return self._site.is_shared and bool(
+                name == socket.gethostname().lower() or ipaddress.ip_address(name)
+            )
+        except ValueError:
+            return False
+
+    def _identify(self, request: HTTPConnection) -> Identity:
+        try:
+            identity = self._credential_of(request)
+        except (Unauthenticated, Forbidden) as refusal:
+            address = request.client.host if request.client else "unknown"
+            self._strangers.admit(address)
+            for vault in self._site.vaults.all() if self._site.is_shared else ():
+                vault.state.audit.record(address, "authenticate", "refused", detail=refusal.cause)
+            raise
+        self._rate.admit(identity.secret)
+        return identity
+
+    def _credential_of(self, request: HTTPConnection) -> Identity:
+        credentials, headers = self._site.credentials, request.headers
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if key := headers.get("x-admin-key"):
+            return credentials.identify_admin_key(key)
+        if token := (token.strip() if scheme.lower() == "bearer" else headers.get("x-session-token", "")):
+            return credentials.identify(token)
+        if cookie := request.cookies.get(cookie_name(self._site)):
+            # A page on another local port counts as the same site, so SameSite alone does not stop it.
+            if request.scope["method"] not in ("GET", "HEAD") and "origin" not in headers:
+                raise Forbidden("A change made with the window's cookie has to come from the window.")
+            return credentials.identify_cookie(cookie)
+        raise Unauthenticated(
+            "No credential was sent.",
+            "Run `hive-desktop open` for the dashboard, or send `Authorization: Bearer TOKEN`.",
+        )
+
+    async def _while_a_member(self, identity: Identity, handling: "asyncio.Future[None]") -> None:
+        """An event stream can stay open for days. It ends when its member's token does."""
+        try:
+            while not (await asyncio.wait([handling], timeout=_REVOCATION_POLL_S))[0]:
+                self._site.credentials.identify(identity.secret)
+            handling.result()
+        except Unauthenticated:
+            pass
+        finally:
+            handling.cancel()
+
+
+def _too_large() -> TooLarge:
+    return TooLarge(f"The request is larger than the limit of {limits.REQUEST_BYTES // limits.MIB} MiB.")
+
+
+def _bounded(receive: Receive) -> Receive:
+    """A chunked body declares no length."""
+    received = 0
+
+    async def receive_counting() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limits.REQUEST_BYTES:
+            raise _too_large()
+        return message
+
+    return receive_counting

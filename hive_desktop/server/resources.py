@@ -1,0 +1,26 @@
+"""The MCP resources, each a fixed call of an operation."""
+
+import re
+from urllib.parse import unquote
+
+from hive_desktop.base.errors import NotFound
+
+FIXED = {
+    "hive://projects": ("vault_list", "The vault's projects"),
+    "hive://health": ("vault_health", "The vault's health report"),
+}
+SECTIONS = ("context", "tasks", "lessons")
+_SECTION_URI = re.compile(rf"hive://projects/(.+)/({'|'.join(SECTIONS)})")
+_SECTION_LINES = 200
+
+
+def section_template(section: str) -> str:
+    return f"hive://projects/{{project}}/{section}"
+
+
+def call_for(uri: str) -> tuple[str, dict[str, object]]:
+    if uri in FIXED:
+        return FIXED[uri][0], {}
+    if found := _SECTION_URI.fullmatch(uri):
+        return "read_page", {"project": unquote(found[1]), "section": found[2], "max_lines": _SECTION_LINES}
+    raise NotFound(f"There is no resource at {uri[:200]}.")

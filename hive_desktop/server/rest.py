@@ -1,0 +1,87 @@
+"""The operations over REST. Each has `POST /api/v1/ops/NAME`, and some have a route of their own too."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic_core import to_json
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from hive_desktop.base.errors import Invalid
+from hive_desktop.operations.dispatch import AlreadyApplied
+from hive_desktop.operations.registry import operations
+from hive_desktop.server.replies.text import reply_text
+from hive_desktop.server.site import perform
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A route whose path parameters, query and JSON body together are an operation's arguments."""
+
+    method: str
+    path: str
+    operation: str
+    status: int = 200
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """Names on the wire that the operation calls something else."""
+    fixed: Mapping[str, object] = field(default_factory=dict)
+    """Arguments that the route decides."""
+    shape: Callable[[Any], object] | None = None
+    """Turns the result into other JSON, or into a whole Response."""
+
+
+def operation_endpoints() -> list[Endpoint]:
+    return [Endpoint("POST", f"/api/v1/ops/{name}", name) for name in operations()]
+
+
+def json_response(content: object, status: int = 200) -> Response:
+    return Response(to_json(content, inf_nan_mode="null"), status, media_type="application/json")
+
+
+async def json_body(request: Request) -> dict[str, Any]:
+    try:
+        body = json.loads(await request.body() or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"The body is not valid JSON: {error}.") from None
+    if not isinstance(body, dict):
+        raise Invalid("The body has to be a JSON object.")
+    return body
+
+
+async def _answer(endpoint: Endpoint, request: Request) -> Response:
+    given = {name: value for name, value in request.query_params.items() if name != "vault"}
+    if endpoint.method in ("POST", "PUT"):
+        given |= await json_body(request)
+    arguments = {
+        endpoint.renamed.get(name, name): value for name, value in (given | request.path_params).items()
+    }
+
+    def present(result: object) -> Response:
+        if "text/markdown" in request.headers.get("accept", ""):
+            return PlainTextResponse(reply_text(result), endpoint.status, media_type="text/markdown")
+        shaped = (
+            endpoint.shape(result) if endpoint.shape and not isinstance(result, AlreadyApplied) else result
+        )
+        return shaped if isinstance(shaped, Response) else json_response(shaped, endpoint.status)
+
+    response: Response = await perform(
+        request, "rest", endpoint.operation, arguments | dict(endpoint.fixed), present
+    )
+    return response
+
+
+def routes_for(endpoints: Iterable[Endpoint]) -> list[Route]:
+    by_path: dict[str, dict[str, Endpoint]] = {}
+    for endpoint in endpoints:
+        by_path.setdefault(endpoint.path, {})[endpoint.method] = endpoint
+
+    def route(path: str, by_method: dict[str, Endpoint]) -> Route:
+        async def handle(request: Request) -> Response:
+            return await _answer(by_method["GET" if request.method == "HEAD" else request.method], request)
+
+        return Route(path, handle, methods=list(by_method))
+
+    return [route(path, by_method) for path, by_method in by_path.items()]

@@ -1,0 +1,76 @@
+"""What every HTTP handler needs: the resident's parts, and the way from a request to an operation."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+from starlette.requests import HTTPConnection
+
+from hive_desktop.base.signals import Signal
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.engine.vaults import Vaults
+from hive_desktop.operations.dispatch import dispatch
+from hive_desktop.server.credentials import Credentials, Identity
+from hive_desktop.server.workers import off_loop
+
+
+@dataclass(frozen=True)
+class ConnectedAgent:
+    name: str
+    profile: str
+    vault: str
+    since: float
+
+
+@dataclass
+class Site:
+    vaults: Vaults
+    credentials: Credentials
+    url: str
+    port: int
+    agents: Callable[[], list[ConnectedAgent]]
+    public_names: tuple[str, ...] = ()
+    """Host names that we answer to, besides loopback's."""
+    is_shared: bool = False
+    """Whether other machines can reach us."""
+    closing: Signal = field(default_factory=Signal)
+    """Sent when the resident begins to stop, so that event streams end."""
+
+    def entry_url(self, page: str = "/", identity: Identity | None = None) -> str:
+        """Signs one browser in, once."""
+        return (
+            f"{self.url}/enter?{urlencode({'ticket': self.credentials.issue_ticket(identity), 'next': page})}"
+        )
+
+
+def site_of(request: HTTPConnection) -> Site:
+    site: Site = request.scope["site"]
+    return site
+
+
+def identity_of(request: HTTPConnection) -> Identity:
+    identity: Identity = request.scope["identity"]
+    return identity
+
+
+def vault_of(request: HTTPConnection) -> OpenVault:
+    """Named by `?vault=` or `X-Hive-Vault`, else the default. It may have to be opened: call this off the loop."""
+    reference = request.query_params.get("vault") or request.headers.get("x-hive-vault", "")
+    return site_of(request).credentials.vault_for(identity_of(request), reference)
+
+
+async def perform(
+    request: HTTPConnection,
+    interface: str,
+    name: str,
+    arguments: Mapping[str, object],
+    present: Callable[[Any], Any] = lambda result: result,
+) -> Any:
+    """Runs an operation as whoever sent the request."""
+    identity = identity_of(request)
+    caller = site_of(request).credentials.caller_for(identity, interface)
+    key = request.headers.get("idempotency-key", "")
+    return await off_loop(
+        lambda: dispatch(vault_of(request), caller, name, arguments, present, chosen_key=key)
+    )

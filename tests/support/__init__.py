@@ -1,0 +1,1 @@
+"""Scratch vaults, processes and waiting, shared by the tests."""

@@ -1,0 +1,64 @@
+"""A real open vault inside the test's own process, called as MCP would call it."""
+
+import pytest
+
+from hive_desktop.base import config
+from hive_desktop.base.errors import HiveError
+from hive_desktop.engine.vaults import Vaults
+from hive_desktop.operations.caller import Caller
+from hive_desktop.operations.dispatch import dispatch, run
+from hive_desktop.server.replies.text import reply_text
+from tests.support.scratch import ScratchVault
+
+
+class InProcessHive(ScratchVault):
+    """The vault opens on first use. The commit timer is off unless a test configures a tick."""
+
+    def __init__(self, root):
+        super().__init__(root)
+        self.caller = Caller("tester", "agent")
+        self.owner = Caller("window", "owner")
+        self.vaults = None
+        self._settings = {"commit_tick_s": 1000}
+
+    @property
+    def vault(self):
+        if self.vaults is None:
+            config.save_vault(self.root, self._settings)
+            self.vaults = Vaults()
+        return self.vaults.open(self.root)
+
+    def configure(self, **settings):
+        self._settings |= settings
+        if self.vaults is not None:
+            self.vaults.configure(self.vault, settings)
+
+    def put(self, path, content):
+        """Also tells an open vault, so that a test need not wait for the watcher."""
+        target = super().put(path, content)
+        if self.vaults is not None:
+            self.vault.indexer.refresh([path])
+        return target
+
+    def call(self, tool, caller=None, /, **arguments):
+        """The reply's text."""
+        return dispatch(self.vault, caller or self.caller, tool, arguments, reply_text)
+
+    def result(self, tool, caller=None, /, **arguments):
+        """The typed result."""
+        return run(self.vault, caller or self.caller, tool, **arguments)
+
+    def refused(self, tool, caller=None, /, **arguments):
+        """The refusal's text, having checked that no file changed."""
+        before = self.snapshot()
+        with pytest.raises(HiveError) as refusal:
+            self.call(tool, caller, **arguments)
+        assert "met a fault" not in str(refusal.value)
+        assert self.snapshot() == before
+        return str(refusal.value)
+
+    def close(self):
+        """A clean exit. The next use opens the vault again."""
+        if self.vaults is not None:
+            self.vaults.close()
+            self.vaults = None
