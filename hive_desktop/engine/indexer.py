@@ -246,5 +246,5 @@ def _failure(error: Exception) -> Problem:
         "index-failed",
         "error",
         f"The search index cannot be updated: {error}. Your notes are not affected.",
-        "Check that the disk with Hive Desktop's own files has room and can be written to; it retries by itself.",
+        "Check that Hive Desktop's own folder has room and can be written to; it retries by itself.",
     )

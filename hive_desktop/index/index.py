@@ -10,6 +10,7 @@ from hive_desktop.index import texts, vocabulary
 from hive_desktop.index.catalog import Catalog, Entry, Note
 from hive_desktop.index.database import IndexDatabase
 from hive_desktop.index.links import Links
+from hive_desktop.index.observations import Observations
 from hive_desktop.index.parsing import Parsed
 from hive_desktop.index.projection import Projection
 from hive_desktop.index.words import Tokenizer
@@ -44,7 +45,8 @@ class Index:
         self.catalog = Catalog()
         self.tokenizer = Tokenizer()
         self.links = Links(self.database)
-        self._projections: tuple[Projection, ...] = (self.links,)
+        self.observations = Observations(self.database)
+        self._projections: tuple[Projection, ...] = (self.links, self.observations)
         self._shared: dict[object, Any] = {}
 
     def with_property(self, key: str, folder: str = "") -> list[str]:

@@ -18,14 +18,16 @@ _FIELD_CHARS = 300
 
 
 class Text(NamedTuple):
-    """A note's searchable parts. All but `body` and `properties` are folded."""
+    """A note's searchable parts. `names`, `tags`, `details` and `folded` are folded."""
 
     names: str
-    """The file's name and the aliases, one a line."""
+    """The file's name, the aliases and the title, one a line."""
     tags: str
     details: str
-    """The title and the properties' values."""
+    """The headings and the properties' values."""
     properties: str
+    headings: str
+    """JSON: the line and the text of each."""
     folded: str
     body: str
 
@@ -60,7 +62,7 @@ def unreadable(path: str, reason: str) -> Parsed:
         return Parsed()
     stem = file_stem(path)
     note = Note(0, path, 0, 0, title=stem, problem=reason, unreadable=True)
-    return Parsed(note, None, Text(fold(stem), "", "", "{}", "", ""))
+    return Parsed(note, None, Text(fold(stem), "", "", "{}", "[]", "", ""))
 
 
 def _parse(path: str, content: str) -> Parsed:
@@ -87,10 +89,11 @@ def _parse(path: str, content: str) -> Parsed:
     )
     values = _scalars(block.properties) if block.properties else [block.source]
     text = Text(
-        names=_lines([file_stem(path), *summary.aliases]),
+        names=_lines([*dict.fromkeys([file_stem(path), *summary.aliases, note.title])]),
         tags=_lines([f"#{tag}" for tag in summary.tags]),
-        details=_lines([note.title, *values]),
+        details=_lines([*(each.text for each in summary.headings if each.text != note.title), *values]),
         properties=json.dumps(block.properties),
+        headings=json.dumps([(each.line, each.text[:_FIELD_CHARS]) for each in summary.headings]),
         folded=fold(block.body),
         body=block.body,
     )

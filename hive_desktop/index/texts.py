@@ -1,5 +1,6 @@
 """The notes' texts, and the full-text index over them."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
 
@@ -8,7 +9,8 @@ from hive_desktop.index.parsing import Text
 
 SCHEMA = f"""
 CREATE TABLE texts (
-    id INTEGER PRIMARY KEY, names TEXT, tags TEXT, details TEXT, properties TEXT, folded TEXT, body TEXT
+    id INTEGER PRIMARY KEY, names TEXT, tags TEXT, details TEXT, properties TEXT, headings TEXT,
+    folded TEXT, body TEXT
 );
 CREATE VIRTUAL TABLE words USING fts5(names, tags, details, body, content='', tokenize="{words.TOKENIZER}");
 INSERT INTO words (words, rank) VALUES ('hashsize', 8000000);
@@ -33,7 +35,7 @@ def remove(connection: sqlite3.Connection, file_ids: Sequence[int]) -> None:
 def add(connection: sqlite3.Connection, texts: Sequence[tuple[int, Text, str]]) -> list[int]:
     """Takes each note's id, text and spaced body. Returns the notes whose words may have been cut short."""
     connection.executemany(
-        "INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?)", [(file_id, *text) for file_id, text, _ in texts]
+        "INSERT INTO texts VALUES (?,?,?,?,?,?,?,?)", [(file_id, *text) for file_id, text, _ in texts]
     )
     # In id order, or FTS5 writes a segment for each note.
     rows = [
@@ -42,3 +44,8 @@ def add(connection: sqlite3.Connection, texts: Sequence[tuple[int, Text, str]]) 
     ]
     connection.executemany("INSERT INTO words (rowid, names, tags, details, body) VALUES (?,?,?,?,?)", rows)
     return [row[0] for row in rows if any(map(words.may_overflow, row[1:]))]
+
+
+def fetch(connection: sqlite3.Connection, file_ids: Sequence[int], columns: str) -> dict[int, list[str]]:
+    query = f"SELECT id, {columns} FROM texts WHERE id IN (SELECT value FROM json_each(?))"
+    return {file_id: values for file_id, *values in connection.execute(query, (json.dumps(file_ids),))}

@@ -1,0 +1,1 @@
+"""Finding notes: by text, by pattern and by relevance."""

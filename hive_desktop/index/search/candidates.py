@@ -1,0 +1,72 @@
+"""The first stage of ranked search: notes in the rough order that FTS5's own BM25 gives."""
+
+import itertools
+import json
+import sqlite3
+from collections.abc import Iterator
+
+from hive_desktop.index.catalog import Catalog, Note
+from hive_desktop.index.search.question import Question, Term
+from hive_desktop.index.search.selection import Selection
+
+_WINDOW = 4000
+"""The most notes that one query scores. More than that hold only very common words."""
+_SMALL_VAULT = 1000
+_RANKED = """SELECT json_group_array(id) FROM (SELECT id FROM (
+    SELECT rowid AS id, bm25(words, 4, 3, 2, 1) AS score FROM words WHERE words MATCH ?1 AND rowid < ?2 {}
+    ORDER BY rowid DESC LIMIT ?3) ORDER BY score)"""
+_AMONG = "AND +rowid IN (SELECT value FROM json_each(?4))"
+
+
+class Candidates:
+    """Each note is offered once, by whichever of its streams reaches it first."""
+
+    def __init__(self, catalog: Catalog, connection: sqlite3.Connection, selection: Selection) -> None:
+        self._catalog = catalog
+        self._connection = connection
+        self._selection = selection
+        self._offered: set[int] = set()
+        self._among: tuple[str, ...] = ()
+        if selection.folder and catalog.count(selection.folder) <= _WINDOW:
+            self._among = (json.dumps([note.id for note in catalog.notes(selection.folder)]),)
+
+    def exact(self, question: Question) -> Iterator[Note]:
+        expressions = [each.expression for each in question.exact]
+        if expressions:
+            rest = f" AND ({' OR '.join(expressions + [term.expression for term in question.terms])})"
+            for joiner in (" AND ", " OR ")[: len(expressions)]:
+                yield from self._matching(f"({joiner.join(expressions)}){rest}")
+
+    def likely(self, terms: list[Term]) -> Iterator[Note]:
+        """Common words cost the most to score and say the least, so rarer ones choose the notes."""
+        notes = self._catalog.count()
+        telling = [term for term in terms if notes < _SMALL_VAULT or term.notes < notes / 2] or terms
+        telling = sorted(telling, key=lambda term: term.notes)
+        totals = list(itertools.accumulate(term.notes for term in telling))
+        if not telling or totals[-1] <= _WINDOW:
+            return self.remaining(telling)
+        affordable = [term for term, total in zip(telling, totals, strict=True) if total <= _WINDOW]
+        all_of = " AND ".join(term.expression for term in telling[:4])
+        streams = [self._matching(all_of), self.remaining(affordable)]
+        if telling[0].notes > _WINDOW:
+            streams.append(self._matching(f"names : ({all_of})"))
+        return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
+
+    def remaining(self, terms: list[Term]) -> Iterator[Note]:
+        return self._matching(" OR ".join(term.expression for term in terms)) if terms else iter(())
+
+    def take(self, file_id: int) -> Note | None:
+        note = None if file_id in self._offered else self._catalog.by_id(file_id)
+        self._offered.add(file_id)
+        return note if note and self._selection.admits(note) else None
+
+    def _matching(self, expression: str) -> Iterator[Note]:
+        """The newest window of matches first, and older ones for as long as more are wanted."""
+        query, below = _RANKED.format(_AMONG if self._among else ""), 2**62
+        while True:
+            row = self._connection.execute(query, (expression, below, _WINDOW, *self._among)).fetchone()
+            ids = json.loads(row[0])
+            yield from filter(None, map(self.take, ids))
+            if len(ids) < _WINDOW:
+                return
+            below = min(ids)

@@ -1,0 +1,49 @@
+"""What a search found in one note."""
+
+import bisect
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hive_desktop.index.catalog import Note
+
+LINES_SHOWN = 5
+LINE_CHARS = 240
+
+
+@dataclass(frozen=True)
+class Passage:
+    line: int
+    """Counted from the top of the file; 0 when the match is in the note's name, aliases or properties."""
+    heading: str
+    text: str
+
+
+class Hit(NamedTuple):
+    note: Note
+    passages: list[Passage]
+    score: float | None = None
+    more_lines: bool = False
+    """Whether more lines match than are given."""
+
+
+class Outline:
+    """The headings of one note, as the index stores them."""
+
+    def __init__(self, stored: str) -> None:
+        self._headings: list[tuple[int, str]] = json.loads(stored)
+
+    def passage(self, line: int, text: str) -> Passage:
+        above = bisect.bisect_right(self._headings, line, key=lambda heading: heading[0])
+        return Passage(line, self._headings[above - 1][1] if above else "", text)
+
+
+def excerpt(text: str, column: int, width: int = LINE_CHARS) -> str:
+    """On one line, and around `column` when it is too long."""
+    start = max(0, min(column - width // 4, len(text) - width))
+    end = start + width
+    if start:
+        start = text.find(" ", start, min(column, start + 20)) + 1 or start
+    if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
+        end = space
+    return ("…" if start else "") + " ".join(text[start:end].split()) + ("…" if end < len(text) else "")

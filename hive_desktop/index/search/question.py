@@ -1,0 +1,173 @@
+"""A query as ranked search reads it: weighted terms, and parts that must match exactly."""
+
+import math
+import os
+import re
+import sqlite3
+from dataclasses import dataclass
+
+from hive_desktop.index import words
+from hive_desktop.index.index import Index
+from hive_desktop.index.search import language
+from hive_desktop.notes.encoding import fold
+
+_MOST_WORDS = 64
+_MOST_TERMS = 24
+_MOST_EXACT = 8
+_MOST_FORMS = 200
+_LONGEST_WORD = 200
+_QUOTED = re.compile(r'["“„«「`]([^"“”«»「」`]{1,500})["”“»」`]')
+_LETTER = rf"[^\W_{words.SPACELESS}]"
+_JOINED = re.compile(rf"(?<!{_LETTER}){_LETTER}++(?:[-_./:]{{1,2}}{_LETTER}++)+")
+_CODE_LIKE = re.compile(r"[\d_]|\w\w[./:]+\w")
+
+# How much an occurrence counts, when the word typed counts 1.
+_SAME_STEM = 0.9
+_NEAR = 0.3
+
+
+@dataclass(frozen=True)
+class Term:
+    forms: dict[str, float]
+    """The words that count as this term, and for how much."""
+    beginnings: tuple[str, ...]
+    """Each form starts with one of these."""
+    expression: str
+    notes: int
+    """About how many notes hold it."""
+    rarity: float
+    spaceless: bool = False
+
+
+@dataclass(frozen=True)
+class Exact:
+    pattern: re.Pattern[str]
+    expression: str
+
+
+@dataclass(frozen=True)
+class Question:
+    terms: list[Term]
+    """In the order typed."""
+    exact: list[Exact]
+    only_exact: bool
+    """Whether the query is nothing but quoted phrases and identifiers."""
+    is_quoted: bool
+
+
+def read_question(index: Index, connection: sqlite3.Connection, query: str) -> Question:
+    folded = fold(query)
+    phrases = _QUOTED.findall(folded)
+    loose = _QUOTED.sub(" ", folded)
+    identifiers = [
+        each for each in _JOINED.findall(loose) if _CODE_LIKE.search(each) or each == loose.strip()
+    ]
+    exact = [
+        Exact(_exactly(text), words.quoted(" ".join(tokens)) + "*" * language.is_spaceless(tokens[-1]))
+        for text in list(dict.fromkeys(phrases + identifiers))[:_MOST_EXACT]
+        if (tokens := index.tokenizer.tokens(text))
+    ]
+    rest = _JOINED.sub(lambda found: "" if found[0] in identifiers else found[0], loose)
+    typed = _telling_words(index.tokenizer.tokens(folded))
+    reader = _TermReader(connection, index.catalog.count())
+    terms = [term for word in typed if (term := reader.term(word, is_last=word == typed[-1]))]
+    terms = list({term.expression: term for term in terms}.values())
+    common = sorted(terms, key=lambda term: term.notes)[_MOST_TERMS:]
+    only_exact = bool(exact) and not any(map(str.isalnum, rest))
+    return Question([term for term in terms if term not in common], exact, only_exact, bool(phrases))
+
+
+def _exactly(text: str) -> re.Pattern[str]:
+    first, *others = map(re.escape, language.unaccented(text).split())
+    # Checking the boundary after the first word lets the engine skip ahead to that word.
+    before = rf"(?<!{_LETTER}{first})" if re.match(_LETTER, text.strip()) else ""
+    after = rf"(?!{_LETTER})" if re.match(_LETTER, text.strip()[-1]) else ""
+    return re.compile(r"\s+".join([first + before, *others]) + after)
+
+
+def _telling_words(tokens: list[str]) -> list[str]:
+    """Without fillers, and without the lone character that closes a spaceless run."""
+    whole = [
+        token
+        for previous, token in zip(["", *tokens], tokens, strict=False)
+        if len(token) <= _LONGEST_WORD and not (language.is_spaceless(token) and previous[1:] == token)
+    ]
+    return list(dict.fromkeys([word for word in whole if word not in language.FILLERS] or whole))[
+        :_MOST_WORDS
+    ]
+
+
+class _TermReader:
+    def __init__(self, connection: sqlite3.Connection, notes: int) -> None:
+        self._connection = connection
+        self._notes = max(notes, 1)
+
+    def term(self, word: str, is_last: bool) -> Term | None:
+        if language.is_spaceless(word):
+            expression = words.quoted(word) + "*" * (len(word) == 1)
+            query = "SELECT count(*) FROM words WHERE words MATCH ?"
+            (notes,) = self._connection.execute(query, (expression,)).fetchone()
+            return Term({word: 1}, (word,), expression, notes, self._rarity(notes), True) if notes else None
+        counts = self._counts(word, word)
+        forms = dict.fromkeys(counts, 1.0)
+        clauses = []
+        for relative in dict.fromkeys((word, *language.relatives(word))):
+            beginning = _beginning(relative)
+            may_be_unfinished = is_last and not counts and len(word) > 1
+            nearby = self._counts(
+                beginning, beginning + "\U0010ffff" * (len(beginning) > 2 or may_be_unfinished)
+            )
+            if relative not in nearby and beginning != relative:
+                nearby |= self._counts(relative, relative)
+            weights = _weigh(relative, list(nearby), may_be_unfinished)
+            forms = weights | forms
+            counts |= nearby
+            # As one prefix the forms share one count in FTS5's ranking, but strangers may come along.
+            if len(weights) > 1 and sum(nearby[form] for form in weights) > 0.6 * sum(nearby.values()):
+                clauses.append(words.quoted(beginning) + "*")
+            else:
+                clauses += map(words.quoted, sorted(weights, key=lambda form: -nearby[form])[:8])
+        if not forms:
+            return None
+        absent = math.prod(1 - min(1, weight * counts[form] / self._notes) for form, weight in forms.items())
+        notes = max(1, round(self._notes * (1 - absent)))
+        expression = f"({' OR '.join(dict.fromkeys(clauses or map(words.quoted, forms)))})"
+        return Term(forms, _beginnings(forms), expression, notes, self._rarity(notes))
+
+    def _rarity(self, notes: int) -> float:
+        return math.log(1 + (max(0, self._notes - notes) + 0.5) / (notes + 0.5))
+
+    def _counts(self, first: str, last: str) -> dict[str, int]:
+        query = "SELECT CAST(term AS BLOB), doc FROM terms WHERE term >= ? AND term <= ? LIMIT ?"
+        rows = self._connection.execute(query, (first, last, _MOST_FORMS))
+        return {term.decode(errors="ignore"): notes for term, notes in rows}
+
+
+def _beginning(word: str) -> str:
+    """What every form of a word starts with, as far as its stem and its length tell."""
+    shared = os.path.commonprefix([word, *language.stems(word, [word])])
+    if not word.isalpha() and word.isalnum():
+        return word
+    return shared[: max(5, len(word) - 2)] if len(shared) > 2 else word
+
+
+def _weigh(word: str, nearby: list[str], may_be_unfinished: bool) -> dict[str, float]:
+    """Besides the stemmer's verdict, a longer word or a different short ending counts a little."""
+    own, *stems = language.stems(word, [word, *nearby])
+    weights = {}
+    for form, stem in zip(nearby, stems, strict=True):
+        shared = len(os.path.commonprefix([word, form]))
+        completes = shared == len(word) and (may_be_unfinished or shared >= 4)
+        inflects = shared >= 5 and len(word) - shared <= 2 and len(form) - shared <= 3
+        if form == word or stem == own:
+            weights[form] = _SAME_STEM
+        elif (completes or inflects) and (may_be_unfinished or not any(map(str.isdigit, word))):
+            weights[form] = _NEAR
+    return weights
+
+
+def _beginnings(forms: dict[str, float]) -> tuple[str, ...]:
+    groups: dict[str, list[str]] = {}
+    for form in sorted(forms):
+        groups.setdefault(next((key for key in groups if form.startswith(key)), form[:3]), []).append(form)
+    return tuple(os.path.commonprefix(group) for group in groups.values())

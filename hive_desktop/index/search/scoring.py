@@ -1,0 +1,155 @@
+"""The second stage of ranked search: one note's text, scored as a whole and by its best passage."""
+
+import datetime
+import itertools
+import re
+from typing import NamedTuple
+
+from hive_desktop.index.catalog import Note
+from hive_desktop.index.search import language
+from hive_desktop.index.search.question import Question, Term
+from hive_desktop.index.words import SPACELESS
+
+_K1, _B = 1.2, 0.75
+_TYPICAL_CHARS = 3000
+_NAME_WEIGHT, _TAG_WEIGHT, _DETAIL_WEIGHT = 4.0, 3.0, 1.5
+PASSAGE_CHARS = 400
+_PASSAGE_WEIGHT = 1.0
+_PASSAGE_K1 = 0.5
+_ADJACENT_CHARS = 12
+_ADJACENT_WEIGHT = 0.3
+_NAMED_WEIGHT = 1.0
+_MOST_OCCURRENCES = 100
+_MOST_TRIES = 2000
+_NEGLIGIBLE = 0.1
+"""A term this much less rare than the rarest is only counted, not located."""
+
+_STATUS_WEIGHTS = {"active": 1.2, "completed": 0.9, "accepted": 0.9, "superseded": 0.5, "archived": 0.4}
+_RECENCY_WEIGHT, _RECENCY_DAYS = 0.1, 365
+_WORD_REST = re.compile(
+    rf"[^\s!-/:-@\[-`{{-¿\u2000-\u2bff\u3000-\u3004\u3008-\u303f\uff00-\uff0f،؛؟।{SPACELESS}]*"
+)
+
+Occurrence = tuple[int, int, int, float]
+"""Its start and end, the number of its term, and how much it counts."""
+
+
+class Scored(NamedTuple):
+    exact: int
+    """How many of the exact parts the note holds."""
+    score: float
+    position: int | None
+    """Where in the folded body its best passage starts."""
+
+
+def score(question: Question, note: Note, names: str, tags: str, details: str, body: str) -> Scored:
+    names, tags, details, body = map(language.unaccented, (names, tags, details, body))
+    terms = question.terms
+    rarest = max((term.rarity for term in terms), default=0)
+    length = 1 - _B + _B * len(body) / _TYPICAL_CHARS
+    whole, occurrences, named = 0.0, [], []
+    for number, term in enumerate(terms):
+        if term.rarity < _NEGLIGIBLE * rarest and len(body) > _TYPICAL_CHARS:
+            frequency = float(sum(map(body.count, term.beginnings)))
+        else:
+            found = _occurrences(body, term, number)
+            occurrences += found
+            frequency = sum(each[3] for each in found)
+        named.append(_presence(names, term))
+        labelled = _TAG_WEIGHT * _presence(tags, term) + _DETAIL_WEIGHT * _presence(details, term)
+        whole += term.rarity * _saturated(frequency / length + _NAME_WEIGHT * named[-1] + labelled, _K1)
+    occurrences.sort()
+    passage, position = _best_passage(terms, occurrences, named)
+    total = whole + _PASSAGE_WEIGHT * passage + _ADJACENT_WEIGHT * _adjacency(terms, occurrences)
+    total += _NAMED_WEIGHT * _naming(terms, names)
+    exact = 0
+    for each in reversed(question.exact):
+        in_body, in_names = each.pattern.search(body), each.pattern.search(names)
+        exact += bool(in_body or in_names or each.pattern.search(f"{tags}\n{details}"))
+        position = in_body.start() if in_body else position
+        total *= 2 if in_names else 1
+    return Scored(exact, total * standing(note), position)
+
+
+def _saturated(frequency: float, k1: float) -> float:
+    return frequency * (k1 + 1) / (frequency + k1)
+
+
+def _occurrences(text: str, term: Term, number: int = 0) -> list[Occurrence]:
+    found: list[Occurrence] = []
+    for beginning in term.beginnings:
+        start = text.find(beginning)
+        for _ in range(_MOST_TRIES):
+            if start < 0 or len(found) >= _MOST_OCCURRENCES:
+                break
+            end = start + len(beginning)
+            if term.spaceless:
+                found.append((start, start + 1, number, 1.0))
+            elif not (start and text[start - 1].isalnum() and not language.is_spaceless(text[start - 1])):
+                rest = _WORD_REST.match(text, end)
+                end = rest.end() if rest else end
+                if weight := term.forms.get(text[start:end]):
+                    found.append((start, end, number, weight))
+            start = text.find(beginning, end)
+    return found
+
+
+def _presence(text: str, term: Term) -> float:
+    if not any(beginning in text for beginning in term.beginnings):
+        return 0
+    return max((each[3] for each in _occurrences(text, term)), default=0)
+
+
+def _best_passage(
+    terms: list[Term], occurrences: list[Occurrence], named: list[float]
+) -> tuple[float, int | None]:
+    """A window slides over the occurrences. What the note's name says holds for each of its passages."""
+    counts = list(named)
+    parts = [term.rarity * _saturated(count, _PASSAGE_K1) for term, count in zip(terms, counts, strict=True)]
+    best, position, first = sum(parts), None, 0
+    for start, _, number, weight in occurrences:
+        counts[number] += weight
+        changed = [number]
+        while occurrences[first][0] < start - PASSAGE_CHARS:
+            counts[occurrences[first][2]] -= occurrences[first][3]
+            changed.append(occurrences[first][2])
+            first += 1
+        for each in changed:
+            parts[each] = terms[each].rarity * _saturated(counts[each], _PASSAGE_K1)
+        if (total := sum(parts)) > best + 1e-9:
+            best, position = total, occurrences[first][0]
+    return best, position
+
+
+def _adjacency(terms: list[Term], occurrences: list[Occurrence]) -> float:
+    """Terms that are neighbours in the query and, somewhere, in the note."""
+    pairs = {
+        min(left[2], right[2])
+        for left, right in itertools.pairwise(occurrences)
+        if abs(right[2] - left[2]) == 1
+        and right[0] - left[1] <= (0 if terms[left[2]].spaceless else _ADJACENT_CHARS)
+    }
+    return sum(min(terms[number].rarity, terms[number + 1].rarity) for number in pairs) * 2
+
+
+def _naming(terms: list[Term], names: str) -> float:
+    """Rewards a name that the query spells out in full, over one that only contains its words."""
+    best = 0.0
+    for name in names.split("\n"):
+        found = [each[0] for n, term in enumerate(terms) if (each := _occurrences(name, term, n))]
+        if found:
+            covered = min(1, sum(end - start + 1 for start, end, _, _ in found) / len(name))
+            best = max(
+                best, covered**2 * sum(terms[number].rarity * weight for _, _, number, weight in found)
+            )
+    return best
+
+
+def standing(note: Note) -> float:
+    """Active and recent notes come a little earlier, and archived ones much later."""
+    weight = _STATUS_WEIGHTS.get(note.status.lower(), 1.0)
+    try:
+        age = (datetime.date.today() - datetime.date.fromisoformat((note.updated or note.created)[:10])).days
+    except ValueError:
+        return weight
+    return weight * (1 + _RECENCY_WEIGHT * max(0, 1 - max(age, 0) / _RECENCY_DAYS))
