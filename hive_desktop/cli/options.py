@@ -1,0 +1,15 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+VaultArgument = Annotated[
+    Path | None, typer.Argument(help="The vault's folder. By default HIVE_VAULT_PATH, or the app's choice.")
+]
+Vault = Annotated[
+    Path | None,
+    typer.Option("--vault", help="The vault's folder. By default HIVE_VAULT_PATH, or the app's choice."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

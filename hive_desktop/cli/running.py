@@ -1,0 +1,105 @@
+"""Starting, stopping and asking after the app."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hive_desktop.cli.options import AsJson, VaultArgument
+from hive_desktop.cli.plain import print_json, say
+from hive_desktop.cli.resident import ask_running
+from hive_desktop.client.environment import vault_path
+from hive_desktop.client.link import Link, NotRunning
+
+commands = typer.Typer()
+
+
+def _named(vault: Path | None) -> Path | None:
+    path = vault or vault_path()
+    return Path(os.path.abspath(os.path.expanduser(path))) if path else None
+
+
+@commands.command()
+def start(
+    vault: VaultArgument = None,
+    background: Annotated[bool, typer.Option("--background", help="Leave the window closed.")] = False,
+) -> None:
+    """Run the tray icon, the server and the window. The same as giving no command."""
+    from hive_desktop.desktop.app import run_desktop
+
+    raise typer.Exit(run_desktop(_named(vault), show_window=not background))
+
+
+@commands.command()
+def serve(
+    vault: VaultArgument = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(help="By default HIVE_PORT or 7437; 0 is any.")] = None,
+    tls_cert: Annotated[Path | None, typer.Option(help="The TLS certificate, as PEM.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Its private key.")] = None,
+    behind_proxy: Annotated[bool, typer.Option("--behind-proxy", help="A proxy in front does TLS.")] = False,
+    public_name: Annotated[
+        list[str] | None, typer.Option(help="A host name by which others reach this server. Repeatable.")
+    ] = None,
+) -> None:
+    """Run the server alone, with no tray icon or window."""
+    from hive_desktop.resident.claim import become_resident, serve_until_stopped
+    from hive_desktop.resident.options import Options, is_loopback
+
+    options = Options(
+        kind="shared" if behind_proxy or not is_loopback(host) else "serve",
+        vault=_named(vault),
+        host=host,
+        port=port,
+        tls_certificate=tls_cert,
+        tls_key=tls_key,
+        behind_proxy=behind_proxy,
+        public_names=tuple(public_name or ()),
+    )
+    resident = become_resident(options)
+    with contextlib.suppress(OSError):  # a closed standard output is no reason to stop serving
+        say(f"Hive Desktop is serving at {resident.site.url}")
+        for opened in resident.vaults.all():
+            say(f"  Vault:     {opened.root}")
+        say(f"  API token: {resident.site.credentials.token_file}")
+        say("  Dashboard: hive-desktop open")
+        say("Ctrl-C stops it.")
+    serve_until_stopped(resident)
+
+
+@commands.command()
+def stop() -> None:
+    """Commit what is queued, and quit the app."""
+    try:
+        link = Link()
+    except NotRunning:
+        say("Hive Desktop is not running.")
+        return
+    with contextlib.closing(link), contextlib.suppress(NotRunning):
+        link.ask("stop", quit=True)
+        link.receive()  # returns when the process has gone
+    say("Hive Desktop has stopped.")
+
+
+@commands.command()
+def status(as_json: AsJson = False) -> None:
+    """Say whether the app runs, and what it has open. Exits with 1 when it does not run."""
+    running = ask_running("status")
+    if as_json:
+        print_json(running)
+        return
+    say(f"Hive Desktop {running['version']} is running at {running['url']} (process {running['pid']}).")
+    say(f"API token: {running['token_file']}")
+    for vault in running["vaults"]:
+        facts = ["indexing {} of {}".format(*vault["progress"]) if vault["indexing"] else "indexed"]
+        if vault["uncommitted"] is not None:
+            facts.append(f"{vault['uncommitted']} uncommitted")
+        if vault["paused"]:
+            facts.append("agents' writes paused")
+        say(f"Vault: {vault['path']} ({', '.join(facts)})")
+        for problem in vault["problems"]:
+            say(f"  {problem['message']} {problem['fix']}".rstrip())
+    for agent in running["agents"]:
+        say(f"Agent: {agent['name']} ({agent['profile']})")
