@@ -1,0 +1,159 @@
+"""What stands in the way of commits, and when to try again. Nothing here runs git."""
+
+import contextlib
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from hive_desktop.engine.commits.backlog import BacklogTracker
+from hive_desktop.engine.commits.repositories import Mount, Repositories
+from hive_desktop.git import condition
+from hive_desktop.git.committing import LOCK_PATIENCE_S, STAND_IN_IDENTITY
+from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.state.journal import QueuedPath
+
+_LONGEST_PAUSE_S = 60
+_SHOWN_S = 3600
+# Each pull by obsidian-git passes through a merge or a rebase, which is not worth a notice.
+_PASSING_S = 1.5
+_SEEN_ON_DISK = ("git-conflict", "git-unfinished", "git-detached", "git-lock")
+
+
+@dataclass(frozen=True)
+class _Failure:
+    trouble: GitTrouble
+    at: float
+    count: int
+    setup: object
+
+
+class Faults:
+    def __init__(self, repositories: Repositories, backlog: BacklogTracker) -> None:
+        self._repositories = repositories
+        self._backlog = backlog
+        self._failures: dict[Mount, _Failure] = {}
+        self._blocked: dict[Mount, tuple[GitTrouble, float]] = {}
+        self._anonymous: dict[Mount, object] = {}
+        self.unreachable: dict[str, float] = {}
+        self.edited: frozenset[str] = frozenset()
+
+    @contextlib.contextmanager
+    def watching(self, mount: Mount) -> Iterator[None]:
+        """Around an attempt to commit."""
+        setup = condition.setup_stamp(mount.repository)
+        try:
+            yield
+        except GitTrouble as trouble:
+            count = earlier.count + 1 if (earlier := self._failures.get(mount)) else 1
+            self._failures[mount] = _Failure(mount.localized(trouble), time.monotonic(), count, setup)
+            raise
+        self.forget(mount)
+
+    def forget(self, mount: Mount) -> None:
+        self._failures.pop(mount, None)
+
+    def committed(self, mount: Mount, *, anonymous: bool) -> None:
+        self._anonymous[mount] = condition.setup_stamp(mount.repository) if anonymous else None
+
+    def set_aside(self, queue: Collection[QueuedPath], unreachable: set[str], edited: set[str]) -> None:
+        done, now = {entry.path for entry in queue}, time.monotonic()
+        recent = {
+            path: at for path, at in self.unreachable.items() if path not in done and now - at < _SHOWN_S
+        }
+        self.unreachable = recent | dict.fromkeys(unreachable, now)
+        self.edited = frozenset(filter(self._backlog.holds, self.edited - done)) | edited
+
+    def obstacle(self, mount: Mount) -> GitTrouble | None:
+        """What the git folder shows right now."""
+        if conflicts := self._backlog.conflicts(mount):
+            return condition.conflict(list(conflicts))
+        if trouble := condition.interruption(mount.repository):
+            return trouble
+        lock = condition.held_lock(mount.repository)
+        return lock.trouble() if lock else None
+
+    def should_try(self, mount: Mount, tick_s: float) -> bool:
+        if trouble := self.obstacle(mount):
+            self._blocked.setdefault(mount, (trouble, time.monotonic()))
+            lock = condition.held_lock(mount.repository)
+            return trouble.key.startswith("git-lock") and bool(lock and 0 <= lock.age_s < LOCK_PATIENCE_S)
+        failure = self._failures.get(mount)
+        if not failure or failure.trouble.key.startswith(_SEEN_ON_DISK):
+            return True
+        pause_s = min(tick_s * (2 ** min(failure.count, 16) - 2), _LONGEST_PAUSE_S)
+        return time.monotonic() - failure.at >= pause_s or failure.setup != condition.setup_stamp(
+            mount.repository
+        )
+
+    def look(self) -> bool:
+        """Brings obstacles up to date, and says whether there are any."""
+        mounts, blocked = self._repositories.all(), {}
+        for mount in mounts:
+            failure = self._failures.get(mount)
+            trouble = self.obstacle(mount)
+            refused = failure and failure.trouble.key.startswith(_SEEN_ON_DISK)
+            if trouble is None and failure and refused and time.monotonic() - failure.at > 0.5:
+                self.forget(mount)
+            # A submodule is usually on no branch, which is a fault only once a write of ours waits in it.
+            elif trouble and (mount == self._repositories.main or mount in self._blocked or refused):
+                earlier, since = self._blocked.get(mount, (trouble, time.monotonic()))
+                lock = condition.held_lock(mount.repository)
+                if refused or trouble.key == "git-conflict" or (lock and lock.age_s > LOCK_PATIENCE_S):
+                    since = -_PASSING_S
+                elif earlier.key != trouble.key or (lock and lock.age_s >= 0):
+                    since = time.monotonic()
+                blocked[mount] = (trouble, since)
+            if self._anonymous.get(mount) not in (None, condition.setup_stamp(mount.repository)):
+                self._anonymous[mount] = None
+        self._blocked = blocked
+        for gone in set(self._failures) - set(mounts):
+            self.forget(gone)
+        return bool(blocked or self._failures)
+
+    def stopping(self, mount: Mount) -> GitTrouble | None:
+        trouble, since = self._blocked.get(mount, (None, 0))
+        if trouble and time.monotonic() - since >= _PASSING_S:
+            return trouble
+        failure = self._failures.get(mount)
+        return failure.trouble if failure else None
+
+    def troubles(self) -> list[GitTrouble]:
+        found = [self._repositories.trouble, *map(self.stopping, self._repositories.all())]
+        if any(self._anonymous.copy().values()):
+            found.append(_no_identity())
+        if edited := sorted(filter(self._backlog.holds, self.edited)):
+            found.append(_edited_since(edited))
+        if recent := sorted(
+            path for path, at in self.unreachable.items() if time.monotonic() - at < _SHOWN_S
+        ):
+            found.append(_out_of_reach(recent))
+        return [trouble for trouble in (*found, *self._backlog.troubles()) if trouble]
+
+
+def _no_identity() -> GitTrouble:
+    return GitTrouble(
+        "git-identity",
+        f"Git has no identity (your name and email), so commits are made as {STAND_IN_IDENTITY['name']}.",
+        "Run 'git config --global user.name \"Your Name\"' and 'git config --global user.email ADDRESS'.",
+        severity="warning",
+    )
+
+
+def _edited_since(paths: list[str]) -> GitTrouble:
+    return GitTrouble(
+        "git-edited-since",
+        "Edited after an agent wrote to it, and left for you to commit.",
+        "Commit it on the Changes page, or with Commit now.",
+        paths=paths,
+        severity="warning",
+    )
+
+
+def _out_of_reach(paths: list[str]) -> GitTrouble:
+    return GitTrouble(
+        "git-ignored",
+        "Agents wrote to files that git ignores or that lie outside the repository, so they have no history.",
+        "The changes can still be undone. To have them committed, take the files out of .gitignore.",
+        paths=paths,
+        severity="warning",
+    )

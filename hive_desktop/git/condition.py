@@ -1,0 +1,113 @@
+"""What the git folder shows without running git: locks, unfinished merges, and whether anything moved."""
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_desktop.git.repository import Repository
+from hive_desktop.git.trouble import GitTrouble, spoken
+
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+Stamp = tuple[int, int, int] | None
+
+
+@dataclass(frozen=True)
+class Lock:
+    file: Path
+    age_s: float
+
+    def trouble(self) -> GitTrouble:
+        return GitTrouble(
+            f"git-lock-{self.file.name}",
+            f"Git is locked by another program: {self.file.name} has been there for {spoken(self.age_s)}.",
+            f"If no git program is running, delete {self.file}. Commits then resume by themselves.",
+        )
+
+
+def stamp(file: str | Path) -> Stamp:
+    try:
+        found = os.stat(file)
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns, found.st_size
+
+
+def branch_ref(repository: Repository) -> str | None:
+    """None on a detached HEAD. A reftable repository names a placeholder here, whatever its HEAD is."""
+    try:
+        head = os.fsdecode((repository.git_dir / "HEAD").read_bytes())
+    except OSError:
+        return None
+    return head.removeprefix("ref:").strip() if head.startswith("ref:") else None
+
+
+def unfinished_operation(repository: Repository) -> str | None:
+    folder = os.fspath(repository.git_dir)
+    return next((name for file, name in _UNFINISHED.items() if os.access(f"{folder}/{file}", os.F_OK)), None)
+
+
+def held_lock(repository: Repository) -> Lock | None:
+    files = [repository.git_dir / "index.lock", repository.git_dir / "HEAD.lock"]
+    if branch := branch_ref(repository):
+        files.append(repository.common_dir / f"{branch}.lock")
+    for file in files:
+        if found := stamp(file):
+            return Lock(file, time.time() - found[1] / 1e9)
+    return None
+
+
+def conflict(paths: list[str]) -> GitTrouble:
+    return GitTrouble(
+        "git-conflict",
+        "Git could not combine two versions of some notes, and commits wait until you choose.",
+        "Open each one, keep the text you want between the <<<<<<< and >>>>>>> marks, delete the marks, "
+        "then stage and commit it with git or obsidian-git.",
+        paths=paths,
+    )
+
+
+def interruption(repository: Repository) -> GitTrouble | None:
+    """A state of the user's making, in which a commit of ours would do harm."""
+    if operation := unfinished_operation(repository):
+        return GitTrouble(
+            "git-unfinished",
+            f"A git {operation} is unfinished, and commits wait for it.",
+            f"Finish it with 'git {operation} --continue', or undo it with 'git {operation} --abort'.",
+        )
+    if branch_ref(repository) is None:
+        return detached(repository)
+    return None
+
+
+def detached(repository: Repository) -> GitTrouble:
+    return GitTrouble(
+        "git-detached",
+        "Git is not on a branch (detached HEAD), where a commit would be easy to lose.",
+        f"Run 'git switch' with your branch's name in {repository.top}.",
+    )
+
+
+def history_stamp(repository: Repository) -> tuple[object, ...]:
+    """Changes whenever HEAD may have moved."""
+    own, common, branch = repository.git_dir, repository.common_dir, branch_ref(repository)
+    files = ["packed-refs", "reftable/tables.list", branch or "HEAD"]
+    return (branch, stamp(own / "HEAD"), stamp(own / files[1]), *(stamp(common / file) for file in files))
+
+
+def setup_stamp(repository: Repository) -> tuple[object, ...]:
+    """Changes with the usual places of configuration, hooks and ignore rules."""
+    home = os.path.expanduser("~")
+    users: list[str | Path] = [
+        os.environ.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig",
+        f"{home}/.config/git/config",
+    ]
+    own = [repository.common_dir / name for name in ("config", "hooks", "hooks/pre-commit", "info/exclude")]
+    return (*map(stamp, users), *map(stamp, own))

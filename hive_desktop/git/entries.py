@@ -1,0 +1,91 @@
+"""Reading and setting the entries of an index."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from hive_desktop.git.repository import Repository, literal, nul_joined, nul_split
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    sha: str
+
+    @property
+    def exists(self) -> bool:
+        return int(self.mode) != 0
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+@dataclass(frozen=True)
+class Difference:
+    old: Entry
+    new: Entry
+
+
+def _differences(raw: bytes) -> dict[str, Difference]:
+    fields = nul_split(raw)
+    found = {}
+    for header, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_sha, new_sha, _ = header[1:].split()
+        found[path] = Difference(Entry(old_mode, old_sha), Entry(new_mode, new_sha))
+    return found
+
+
+_RAW = ("--raw", "-z", "--no-renames", "--ignore-submodules=none")
+
+
+def staged(repository: Repository, head: str | None) -> dict[str, Difference]:
+    return _differences(repository.run("diff-index", "--cached", *_RAW, repository.tree_of(head), "--"))
+
+
+def between(repository: Repository, old: str | None, new: str) -> dict[str, Difference]:
+    return _differences(repository.run("diff-tree", "-r", *_RAW, repository.tree_of(old), new, "--"))
+
+
+def store(repository: Repository, path: str, data: bytes) -> str:
+    """The blob of these bytes, after the filters and line-end rules for that path."""
+    return repository.line("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
+
+
+def put(repository: Repository, entries: Mapping[str, Entry]) -> None:
+    if entries:
+        lines = (f"{entry.mode} {entry.sha}\t{path}" for path, entry in entries.items())
+        repository.run("update-index", "-z", "--index-info", stdin=nul_joined(lines))
+
+
+def put_blob(repository: Repository, path: str, blob: str) -> None:
+    """Keeps the entry's mode, and leaves alone one that the user has told git not to look at."""
+    listed = repository.line("ls-files", "-v", "--stage", *literal([path]))
+    tag, mode = listed.split()[:2] if listed else ("H", "100644")
+    if tag == "H":
+        put(repository, {path: Entry(mode, blob)})
+
+
+def remove(repository: Repository, paths: Iterable[str]) -> None:
+    if names := nul_joined(paths):
+        repository.run("update-index", "--force-remove", "-z", "--stdin", stdin=names)
+
+
+def add_from_disk(repository: Repository, paths: Iterable[str]) -> None:
+    if names := nul_joined(paths):
+        options = ("--add", "--remove", "--replace", "--ignore-skip-worktree-entries")
+        repository.run("update-index", *options, "-z", "--stdin", stdin=names)
+
+
+def staged_files(repository: Repository) -> dict[str, bytes]:
+    """What the next `git commit` would add or change, with the staged bytes.
+
+    Inside a hook, pass `repository.with_index(GIT_INDEX_FILE)`: `git commit -a` stages in another file.
+    """
+    blobs = {p: d.new.sha for p, d in staged(repository, repository.head()).items() if d.new.is_file}
+    output = repository.run("cat-file", "--batch", stdin="".join(f"{s}\n" for s in blobs.values()).encode())
+    files, position = {}, 0
+    for path in blobs:
+        start = output.index(b"\n", position) + 1
+        end = start + int(output[position:start].split()[2])
+        files[path], position = output[start:end], end + 1
+    return files

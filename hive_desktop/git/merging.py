@@ -1,0 +1,142 @@
+"""Merging in git's object store, and only then moving the files: a conflict never reaches the vault."""
+
+import os
+import posixpath
+from collections import defaultdict
+
+from hive_desktop.git import entries, worktree
+from hive_desktop.git.appends import merge_appends
+from hive_desktop.git.committing import write_commit
+from hive_desktop.git.entries import Entry
+from hive_desktop.git.remote import Upstream
+from hive_desktop.git.repository import Repository, nul_split
+from hive_desktop.git.scratch import Scratch
+from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.vault.paths import name_key
+
+_BASE, _OURS, _THEIRS = "1", "2", "3"
+_USAGE_ERROR = 129
+
+
+def commits_beyond(repository: Repository, commit: str | None, other: str | None) -> int:
+    if commit is None:
+        return 0
+    return int(repository.line("rev-list", "--count", commit, *([f"^{other}"] if other else []), "--"))
+
+
+def merged_commit(copy: Scratch, theirs: str, upstream: Upstream, *, keep_both: bool) -> str:
+    """A commit that holds HEAD and `theirs`. With `keep_both`, their side of a conflict becomes a copy."""
+    git = copy.repository
+    if copy.head is None or not commits_beyond(git, copy.head, theirs):
+        return theirs
+    # Two clones of an empty remote start apart. A remote that we only guessed may be another project.
+    if not upstream.configured and not git.line("merge-base", copy.head, theirs, ok=(0, 1)):
+        raise GitTrouble(
+            "sync-unrelated",
+            f"This vault and {upstream.name} have no history in common, so nothing was synced.",
+            f"If they do belong together, run 'git branch --set-upstream-to {upstream.name}'.",
+        )
+    tree, conflicts = _merge_trees(git, copy.head, theirs)
+    if conflicts:
+        merging = copy.fork("merging")
+        merging.run("read-tree", tree)
+        settled = {path: _settle(git, path, sides) for path, sides in conflicts.items()}
+        chosen = {path: entry for path, entry in settled.items() if entry}
+        if (real := sorted(conflicts.keys() - chosen.keys())) and not keep_both:
+            raise _conflict(real, upstream)
+        for path in real:
+            chosen |= _both_sides(path, conflicts[path], theirs)
+        entries.put(merging, chosen)
+        tree = merging.line("write-tree")
+    message = f"vault: sync with {upstream.name}\n".encode(errors="replace")
+    return write_commit(git, git.config(), tree, [copy.head, theirs], message)
+
+
+def _merge_trees(git: Repository, ours: str, theirs: str) -> tuple[str, dict[str, dict[str, Entry]]]:
+    options = ("--write-tree", "-z", "--no-messages", "--allow-unrelated-histories")
+    finished = git.attempt(
+        "-c", "merge.directoryRenames=false", "merge-tree", *options, ours, theirs, doing="Merging"
+    )
+    tree, *listed = nul_split(finished.out) or [""]
+    if not tree or (finished.code and not listed):
+        hint = "Sync needs git 2.38 or later to combine two machines' changes. 'git pull' does it by hand."
+        output = "" if finished.code == _USAGE_ERROR else finished.errors
+        raise GitTrouble("sync-merge", "Git could not merge, and nothing was changed.", hint, output=output)
+    conflicts: dict[str, dict[str, Entry]] = defaultdict(dict)
+    for line in filter(None, listed):
+        header, _, path = line.partition("\t")
+        mode, sha, stage = header.split()
+        conflicts[path][stage] = Entry(mode, sha)
+    return tree, conflicts
+
+
+def _settle(git: Repository, path: str, sides: dict[str, Entry]) -> Entry | None:
+    if not ({_OURS, _THEIRS} <= sides.keys() and all(entry.is_file for entry in sides.values())):
+        return None
+    texts = {stage: git.run("cat-file", "blob", entry.sha) for stage, entry in sides.items()}
+    merged = merge_appends(path, texts.get(_BASE), texts[_OURS], texts[_THEIRS])
+    if merged is None:
+        return None
+    return Entry(sides[_OURS].mode, git.line("hash-object", "-w", "--stdin", stdin=merged))
+
+
+def _both_sides(path: str, sides: dict[str, Entry], theirs: str) -> dict[str, Entry]:
+    kept = [sides[stage] for stage in (_OURS, _THEIRS) if stage in sides]
+    stem, extension = posixpath.splitext(path)
+    return dict(zip((path, f"{stem} (Conflicted copy {theirs[:8]}){extension}"), kept, strict=False))
+
+
+def _conflict(paths: list[str], upstream: Upstream) -> GitTrouble:
+    return GitTrouble(
+        "sync-conflict",
+        "Sync has stopped, because this machine and another changed the same text in different ways.",
+        f"Nothing was changed: your version is in the vault, and the other is in git as {upstream.name}. "
+        "Choose 'Keep both' on the Changes page to get the other as a copy, or run 'git pull'.",
+        paths=paths,
+    )
+
+
+def move_to(copy: Scratch, target: str, deadline: float) -> list[str]:
+    """Moves files, index and HEAD, unless that would touch anything uncommitted. Returns what it changed."""
+    git = copy.next.until(deadline)
+    changes = entries.between(git, copy.head, target)
+    removed = {name_key(path) for path, change in changes.items() if not change.new.exists}
+    in_the_way = changes.keys() & worktree.uncommitted(git, [""]).keys()
+    # Git would overwrite an ignored file without a word.
+    in_the_way |= {
+        taken
+        for path, change in changes.items()
+        if not change.old.exists
+        for taken in _occupants(git, path)
+        if name_key(taken) not in removed
+    }
+    if in_the_way:
+        staged = entries.staged(git, copy.head).keys() & entries.staged(git, target).keys()
+        # A file that already reads as it should, as after a sync that was cut short, is not in the way.
+        entries.add_from_disk(git, in_the_way)
+        if blocked := sorted(in_the_way & (staged | entries.staged(git, target).keys())):
+            raise GitTrouble(
+                "sync-uncommitted",
+                "Sync is waiting, because another machine changed files that have uncommitted edits here.",
+                "Commit them with Commit now, and sync goes on by itself.",
+                paths=blocked,
+                severity="warning",
+            )
+    git.run("update-index", "-q", "--refresh", ok=(0, 1))
+    with copy.locked():
+        git.run("read-tree", "-m", "-u", "--no-recurse-submodules", git.tree_of(copy.head), target)
+        copy.publish(target, "merge: sync")
+    return list(changes)
+
+
+def _occupants(git: Repository, path: str) -> list[str]:
+    """The files that would have to go for a new one to be written at `path`."""
+    location = git.top / path
+    if location.is_dir() and not location.is_symlink():
+        if (location / ".git").exists():
+            return []
+        found = (os.path.join(folder, name) for folder, _, names in os.walk(location) for name in names)
+        return [os.path.relpath(file, git.top).replace(os.sep, "/") for file in found]
+    while path and not os.path.lexists(git.top / path):
+        path = posixpath.dirname(path)
+    return [path] if path and (os.path.islink(git.top / path) or os.path.isfile(git.top / path)) else []

@@ -1,0 +1,145 @@
+"""Running the user's git: never prompting, never past a deadline, never misled by inherited variables."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_desktop.git.trouble import GitTrouble
+
+DEFAULT_TIMEOUT_S = 30.0
+_GRACE_S = 1.0
+
+# These say who the user is and how to reach a remote. Other GIT_ variables may name another repository.
+_INHERITED = (
+    "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
+    "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_VALUE_", "GIT_CEILING_DIRECTORIES", "GIT_EXEC_PATH", "GIT_SSH", "GIT_SSL_", "GIT_PROXY_",
+    "GIT_TRACE",
+)  # fmt: skip
+_UNATTENDED = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GIT_EDITOR": ":",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "LANGUAGE": "en",
+}
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int
+    out: bytes
+    errors: str
+
+
+def find_git() -> str | None:
+    return shutil.which("git")
+
+
+def run_git(
+    folder: Path,
+    arguments: Sequence[str],
+    *,
+    doing: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    deadline: float | None = None,
+    may_hang: bool = False,
+) -> Finished:
+    """`deadline` is on the monotonic clock. `may_hang` marks hooks, signing and the network."""
+    timeout_s = DEFAULT_TIMEOUT_S if deadline is None else deadline - time.monotonic()
+    if timeout_s <= 0:
+        raise _too_slow(doing)
+    with _start(folder, arguments, _environment() | dict(env or {})) as process:
+        try:
+            with _ended_with_us(process) if may_hang else contextlib.nullcontext():
+                out, errors = process.communicate(stdin, timeout_s)
+        except subprocess.TimeoutExpired:
+            _end_group(process)
+            raise _too_slow(doing) from None
+    return Finished(process.returncode, out, errors.decode(errors="replace"))
+
+
+def _too_slow(doing: str) -> GitTrouble:
+    return GitTrouble(
+        "git-timeout",
+        f"{doing} took too long and was stopped.",
+        "Look for a git hook or a passphrase prompt that waits, or raise commit_flush_deadline_s.",
+    )
+
+
+def _environment() -> dict[str, str]:
+    kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
+    if getattr(sys, "frozen", False):
+        # PyInstaller points this at its own libraries, which the system's git must not load.
+        kept["LD_LIBRARY_PATH"] = kept.get("LD_LIBRARY_PATH_ORIG", "")
+    return kept | _UNATTENDED
+
+
+def _start(folder: Path, arguments: Sequence[str], env: dict[str, str]) -> subprocess.Popen[bytes]:
+    program = find_git()
+    if program is None:
+        raise GitTrouble(
+            "git-missing",
+            "Git is not installed, or is not on the PATH.",
+            "Install it from git-scm.com. Notes are saved meanwhile, and committed once it is there.",
+        )
+    try:
+        return subprocess.Popen(
+            [program, *arguments],
+            cwd=folder,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            # With a session of its own, git has no terminal to prompt on, and a Ctrl-C cannot cut it short.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError as error:
+        raise GitTrouble("git-failed", f"Git could not be started: {error.strerror}.") from error
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(
+            ["taskkill", "/F", "/T", "/PID", str(process.pid)],
+            capture_output=True,
+            creationflags=subprocess.CREATE_NO_WINDOW,
+        )
+    else:
+        # On SIGTERM git removes its own locks.
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, number)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_GRACE_S)
+
+
+@contextlib.contextmanager
+def _ended_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """If we are killed, nobody holds the deadline: a shell sees our pipe close, and ends the group."""
+    if sys.platform == "win32":
+        yield
+    else:
+        script = 'read _; kill -s TERM -- "-$0"'
+        with subprocess.Popen(
+            ["/bin/sh", "-c", script, str(process.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as guard:
+            try:
+                yield
+            finally:
+                guard.kill()
