@@ -31,7 +31,7 @@ class Encoding(NamedTuple):
         """The characters as stored. A stray byte in UTF-8 becomes a surrogate that `write` restores."""
         data = data[len(self.mark) :]
         if self.name == _WINDOWS:
-            return codecs.charmap_decode(data, "strict", _WINDOWS_CHARACTERS)[0]  # type: ignore[arg-type]
+            return codecs.charmap_decode(data, "strict", _WINDOWS_CHARACTERS)[0]
         return data.decode(self.name, "surrogateescape" if self.name == "UTF-8" else "replace")
 
     def write(self, stored: str) -> bytes:

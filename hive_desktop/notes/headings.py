@@ -1,7 +1,8 @@
 """Headings, and the sections below them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from hive_desktop.base.errors import Conflict, NotFound
@@ -98,7 +99,7 @@ def _matches(headings: list[Heading], wanted: str) -> list[int]:
     # The strictest reading that finds anything wins, so `C++` and `C#` stay apart.
     matches = (
         [number for number, each in enumerate(headings) if fold(each.text) == fold(name)]
-        or list(Anchors(headings).find(name))
+        or list(Anchors([each.level for each in headings], [each.text for each in headings]).find(name))
         or [number for number, each in enumerate(headings) if anchor(each.text) == anchor(name) != ""]
     )
     return [number for number in matches if headings[number].level == level] or matches
@@ -107,17 +108,24 @@ def _matches(headings: list[Heading], wanted: str) -> list[int]:
 class Anchors:
     """The places in one note that a link's subpath can name."""
 
-    def __init__(self, headings: Iterable[Heading], block_ids: Iterable[str] = ()) -> None:
-        self.headings = list(headings)
+    def __init__(self, levels: Sequence[int], titles: Sequence[str], block_ids: Iterable[str] = ()) -> None:
+        self._levels = levels
+        self.titles = dict.fromkeys(titles)
+        self._titles_in_order = titles
         self.block_ids = {block_id.lower() for block_id in block_ids}
-        self._named: dict[str, list[tuple[int, list[str]]]] = {}
+
+    @cached_property
+    def _named(self) -> dict[str, list[tuple[int, list[str]]]]:
         """By anchor, each heading's number and the anchors of the headings above it."""
+        named: dict[str, list[tuple[int, list[str]]]] = {}
         above: list[tuple[int, str]] = []
-        for number, heading in enumerate(self.headings):
-            above = [parent for parent in above if parent[0] < heading.level]
-            name = anchor(heading.text)
-            self._named.setdefault(name, []).append((number, [parent for _, parent in above]))
-            above.append((heading.level, name))
+        for number, (level, title) in enumerate(zip(self._levels, self._titles_in_order, strict=True)):
+            while above and above[-1][0] >= level:
+                above.pop()
+            name = anchor(title)
+            named.setdefault(name, []).append((number, [parent for _, parent in above]))
+            above.append((level, name))
+        return named
 
     def find(self, subpath: str) -> Iterator[int]:
         """The numbers of the headings that `Parent#Child` names; levels may be skipped."""
@@ -130,4 +138,6 @@ class Anchors:
     def has(self, subpath: str) -> bool:
         if subpath.startswith("^"):
             return subpath[1:].lower() in self.block_ids
-        return anchor(subpath) in self._named or next(self.find(subpath), None) is not None
+        if subpath in self.titles or anchor(subpath) in self._named:
+            return True
+        return "#" in subpath and next(self.find(subpath), None) is not None

@@ -78,7 +78,7 @@ def _skeleton(text: str) -> str:
 
 
 def _without(text: str, spans: list[Span]) -> str:
-    pieces = []
+    pieces: list[str] = []
     position = 0
     for start, end in spans:
         start = max(start, position)

@@ -9,13 +9,22 @@ from urllib.parse import quote
 
 from hive_desktop.base.errors import Conflict
 from hive_desktop.notes.document import Document
-from hive_desktop.notes.encoding import fold
-from hive_desktop.notes.links import Link
-from hive_desktop.notes.resolver import Resolver
+from hive_desktop.notes.encoding import decode, fold
+from hive_desktop.notes.links import Link, without_wikilinks
+from hive_desktop.notes.resolver import Resolver, Visible
 from hive_desktop.notes.summary import summarize
 from hive_desktop.notes.view import Splice
 
 _UNSAFE = {"markdown": re.compile(r"""[\s%#&()<>\[\]\\|`$":]"""), "angled": re.compile(r"[%#&<>\\|`$:]")}
+_SUBPATHS = {
+    "wiki": re.compile(r".*?(?=\\*\||\]\])"),
+    "markdown": re.compile(r"(?:[^\s()]|\([^\s()]*\))*"),
+    "angled": re.compile(r"[^>]*"),
+    "card": re.compile(""),
+}
+
+Destination = tuple[str, str]
+"""A target and a subpath."""
 
 
 def spelled(link: Link, target: str) -> str:
@@ -29,12 +38,19 @@ def spelled(link: Link, target: str) -> str:
     return target.replace("'", "''") if link.quote else target
 
 
-def target_for(link: Link, path: str, source: str, resolver: Resolver, relative: bool = False) -> str:
-    """The target closest in style to the link's own that can lead only to `path`."""
-    for style in _styles(link.target, path, source, relative):
-        with_extension = fold(link.target).endswith(".md") or not path.lower().endswith(".md")
+def target_for(
+    written: str,
+    path: str,
+    source: str,
+    resolver: Resolver,
+    relative: bool = False,
+    visible: Visible | None = None,
+) -> str:
+    """The target closest in style to the `written` one that can lead only to `path`."""
+    with_extension = fold(written).endswith(".md") or not path.lower().endswith(".md")
+    for style in _styles(written, path, source, relative):
         for target in (style,) if with_extension else (style[:-3], style):
-            if resolver.matches(target, source) == [path]:
+            if resolver.matches(target, source, visible) == [path]:
                 return target
     return path
 
@@ -56,12 +72,49 @@ def _relative(path: str, source: str) -> str:
     return posixpath.relpath("/" + path, "/" + posixpath.dirname(source))
 
 
+def repointed(source: str, data: bytes, line: int, old: Destination, new: Destination, label: str) -> bytes:
+    """A file's bytes with each link to `old` on one line leading to `new`, and showing `label` if it had none."""
+    document = Document(data)
+    splices: list[Splice] = []
+    wanted = []
+    for link in summarize(source, document.text).links:
+        chosen = link.line == line and (link.target, link.subpath) == old
+        wanted.append(new if chosen else (link.target, link.subpath))
+        if chosen:
+            splices += _repointing(document.text, link, new, label)
+    return _checked(source, document.edited(splices), wanted)
+
+
+def _repointing(text: str, link: Link, new: Destination, label: str) -> Iterator[Splice]:
+    target, subpath = new
+    rest = _SUBPATHS[link.form].match(text, link.end)
+    end = rest.end() if rest else link.end
+    if target != link.target:
+        yield Splice(link.start, link.end, spelled(link, target))
+    if subpath != link.subpath:
+        yield Splice(link.end, end, "#" + spelled(link, subpath))
+    if label and link.form == "wiki" and text.startswith("]]", end):
+        before, after = text[: link.start].rpartition("\n")[2], text[end:].partition("\n")[0]
+        in_table = not link.quote and "|" in without_wikilinks(before + after)
+        yield Splice(end, end, ("\\|" if in_table else "|") + spelled(link, label))
+
+
+def _checked(source: str, data: bytes, wanted: list[Destination]) -> bytes:
+    if [(link.target, link.subpath) for link in summarize(source, decode(data)).links] != wanted:
+        raise Conflict(
+            "The new path cannot be written inside a link.", "Choose a name with less punctuation."
+        )
+    return data
+
+
 @dataclass(frozen=True)
 class Move:
     old: str
     new: str
     before: Resolver
     after: Resolver
+    visible: Visible
+    """Links to other files stay as they are, since rewriting one could spell out its path."""
 
     def relinked(self, source: str, data: bytes) -> tuple[bytes, int]:
         """A file's bytes with each link leading where it did before the move, and how many were rewritten."""
@@ -75,23 +128,17 @@ class Move:
         ]
         if not splices:
             return data, 0
-        data = document.edited(splices)
-        written = [(link.target, link.subpath) for link in summarize(source, Document(data).text).links]
-        if written != [(target, link.subpath) for link, target in zip(links, targets, strict=True)]:
-            raise Conflict(
-                "The new path cannot be written inside one of its links.",
-                "Choose a name with less punctuation.",
-            )
-        return data, len(splices)
+        wanted = [(target, link.subpath) for link, target in zip(links, targets, strict=True)]
+        return _checked(source, document.edited(splices), wanted), len(splices)
 
-    def _moved(self, path: str) -> str:
+    def moved(self, path: str) -> str:
         return self.new if path == self.old else path
 
     def _target(self, link: Link, source: str) -> str:
         was = self.before.resolve(link.target, source) if link.target else None
-        if was is None:
+        if was is None or not self.visible(was):
             return link.target
-        path, now_from = self._moved(was), self._moved(source)
+        path, now_from = self.moved(was), self.moved(source)
         if link.form == "card":  # Unlike links, cards match case.
             return link.target if path == was else "/" + path
         ties = len(self.after.matches(link.target, now_from)) > len(self.before.matches(link.target, source))
@@ -102,4 +149,4 @@ class Move:
         relative = (
             link.form != "wiki" and "/" in link.target and fold(link.target) == from_source != fold(was)
         )
-        return target_for(link, path, now_from, self.after, relative)
+        return target_for(link.target, path, now_from, self.after, relative)

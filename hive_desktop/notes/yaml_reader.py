@@ -80,7 +80,7 @@ class _Collection:
     key: Any = None
 
 
-class _Loader(SafeLoader):  # type: ignore[misc]
+class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
     def __init__(self, source: str) -> None:
         self._masked = ("{{" in source or "<%" in source) and not set(_STAND_INS) & set(source)
         if self._masked:

@@ -20,7 +20,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 # Numbers to YAML 1.2, which Obsidian reads, but text to PyYAML.
-_Dumper.add_implicit_resolver(  # type: ignore[no-untyped-call]
+_Dumper.add_implicit_resolver(
     "tag:yaml.org,2002:float",
     re.compile(r"(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?|0o[0-7]+)$"),
     list("-+0123456789."),
