@@ -34,7 +34,6 @@ def _as_list(value: object) -> object:
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):
@@ -79,11 +78,6 @@ class Settings(BaseModel):
     """More keywords whose values the privacy filter redacts."""
     rules_file: str = "sentinel-rules.yaml"
     """Sentinel's rules, relative to the vault."""
-
-    relevance_alpha: Share = 0.3
-    """Weight of the latest use when the briefing orders its sections."""
-    relevance_decay: Share = 0.9
-    """How much of a section's score is left after a briefing."""
 
     worker_base_url: str = ""
     """OpenAI-style endpoint of the worker model; blank inherits `embed_base_url`."""

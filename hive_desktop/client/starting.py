@@ -49,6 +49,8 @@ def hand_over(link: Link) -> None:
 
 
 def connect_or_start() -> Link:
+    if os.environ.get("HIVE_ATTACH_ONLY"):  # the tray's own check must not bring back a resident just quit
+        return Link()
     with contextlib.suppress(NotRunning):
         if not _is_outdated(link := Link()):
             return link
@@ -99,7 +101,7 @@ def _spawn() -> list[int]:
         choices = [hidden | subprocess.CREATE_BREAKAWAY_FROM_JOB, hidden]
     for flags in choices:
         try:
-            with open(os.path.join(home, _STDERR_FILE), "wb") as stderr:
+            with open(os.path.join(home, _STDERR_FILE), "wb", opener=_owner_only) as stderr:
                 process = subprocess.Popen(
                     locations.own_command("serve", "--for-launcher"),
                     stdin=subprocess.DEVNULL,
@@ -117,3 +119,7 @@ def _spawn() -> list[int]:
             threading.Thread(target=lambda p=process, c=exit_codes: c.append(p.wait()), daemon=True).start()
             return exit_codes
     raise Unavailable(f"Hive Desktop could not be started: {failure}.")
+
+
+def _owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -45,7 +45,7 @@ class Draft:
                 "Split it into several notes.",
             )
         if self.read(path) is None:
-            self._modes[path] = self._modes.get(path, mode)
+            self._modes[path] = self._modes.get(path) or mode
         self._after[path] = data
 
     def remove(self, path: str) -> None:

@@ -10,6 +10,7 @@ from hive_desktop.base.errors import HiveError
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.signals import Signal
 from hive_desktop.engine.commits.reconciler import Reconciler
+from hive_desktop.engine.commits.sync import Sync
 from hive_desktop.engine.indexer import Indexer
 from hive_desktop.engine.vault_settings import VaultSettings
 from hive_desktop.engine.watcher import Watcher
@@ -47,6 +48,9 @@ class OpenVault:
         self.reconciler = Reconciler(root, self.state.journal, settings, self.changed.send)
         self.writer = Writer(self.files, self.state.journal, settings, self._files_changed)
         self.watcher = Watcher(root, self._files_changed, self.changed.send)
+        self.sync = Sync(
+            self.reconciler, settings, self.writer.exclusive, self._files_changed, self.changed.send
+        )
         self._tidy_at = time.monotonic() + 10
 
     def _files_changed(self, paths: set[str]) -> None:
@@ -64,6 +68,7 @@ class OpenVault:
         self.watcher.start()
         self.indexer.start()
         self.reconciler.start()
+        self.sync.start()
 
     def housekeeping(self) -> None:
         """Called every few seconds. What fails now is tried again next time."""
@@ -78,11 +83,20 @@ class OpenVault:
     def stop(self) -> None:
         """Commits what is queued. Each part is stopped even if an earlier one fails to."""
         with contextlib.ExitStack() as parts:
-            for stop in (self.state.close, self.indexer.stop, self.watcher.stop, self.reconciler.stop):
-                parts.callback(stop)
+            parts.callback(self.state.close)
+            for part in (self.indexer, self.watcher, self.reconciler, self.sync):  # stopped last to first
+                parts.callback(part.stop)
 
     def problems(self) -> list[Problem]:
         """Errors first. They may name any path, so callers who see only part of the vault get a summary."""
-        parts = (self.writer, self.indexer, self.watcher, self.reconciler, self.state.database, self.settings)
+        parts = (
+            self.writer,
+            self.indexer,
+            self.watcher,
+            self.reconciler,
+            self.sync,
+            self.state.database,
+            self.settings,
+        )
         found = [*self.app_problems, *(problem for part in parts for problem in part.problems())]
         return sorted(found, key=lambda problem: problem.severity != "error")

@@ -115,6 +115,8 @@ def _new_note(call: Call, place: Place, args: WriteInput) -> str:
         "status": "draft",
         "created": date.today().isoformat(),
     }
+    if member := call.caller.member:
+        defaults["author"] = member.name
     return properties.with_defaults(args.content, defaults)
 
 

@@ -17,6 +17,7 @@ from hive_desktop.base.problems import Problem
 from hive_desktop.client.link import proof, refusal_as_json
 from hive_desktop.client.starting import release_numbers
 from hive_desktop.engine.vaults import Vaults
+from hive_desktop.machine import handshake
 from hive_desktop.server.launcher_session import LauncherSession
 from hive_desktop.server.site import ConnectedAgent
 from hive_desktop.server.workers import off_loop
@@ -45,6 +46,7 @@ class Clients:
         return [
             ConnectedAgent(s.caller.name, s.caller.role, str(s.vault.root) if s.vault else "", s.connected_at)
             for s in tuple(self._sessions)
+            if s.caller.name != handshake.CLIENT_NAME
         ]
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

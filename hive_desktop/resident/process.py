@@ -81,7 +81,8 @@ class Resident:
     def start(self) -> None:
         """Returns once clients can connect."""
         if self.options.vault is not None:
-            opening = self.vaults.choose if self.options.kind == "tray" else self.vaults.open
+            remember = self.options.kind == "tray" and self.options.remember
+            opening = self.vaults.choose if remember else self.vaults.open
             self.vaults.preferred = opening(self.options.vault).root
         elif self.options.kind != "launcher":
             with contextlib.suppress(HiveError):  # with no vault yet, the window offers some

@@ -20,8 +20,8 @@ class Requests:
     site: Site
     kind: str
     stop: Callable[[bool], None]
-    show_window: Callable[[], object] | None = None
-    """Set by the tray."""
+    show_window: Callable[[str], object] | None = None
+    """Set by the tray. It takes the page to go to, or blank to stay."""
 
     def __call__(self, request: Mapping[str, Any]) -> object:
         match request:
@@ -31,7 +31,7 @@ class Requests:
                 self.stop(is_quit)
                 return None
             case {"request": "show", "vault": str(path)}:
-                return self._show(path)
+                return self._show(path, remember=request.get("remember", True))
             case {"request": "url"}:
                 return self.site.entry_url(request.get("page", "/"))
             case {"request": "call", "vault": str(path), "name": str(name), "arguments": dict(arguments)}:
@@ -45,12 +45,12 @@ class Requests:
     def _vault(self, path: str) -> OpenVault:
         return self.site.vaults.open(path) if path else self.site.vaults.default()
 
-    def _show(self, path: str) -> bool:
+    def _show(self, path: str, *, remember: bool) -> bool:
         """Whether there is a tray to show its window."""
-        if path:
-            self.site.vaults.choose(path)
+        opening = self.site.vaults.choose if remember else self.site.vaults.open
+        page = f"/?vault={opening(path).id}" if path else ""
         if self.show_window is not None:
-            self.show_window()
+            self.show_window(page)
         return self.show_window is not None
 
     def _status(self) -> dict[str, object]:

@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
 from hive_desktop import __version__
@@ -49,6 +49,9 @@ def build_app(site: Site) -> ASGIApp:
         Route("/api/v1/tickets", _issue_ticket, methods=["POST"]),
         Route("/mcp", StreamableHTTPASGIApp(sessions)),
         *routes_for(endpoints()),
+        Mount(
+            "/vault-api", routes=[Route("/healthz", _healthz), *routes_for(endpoints())]
+        ),  # as Korva has it
         *page_routes(),
     ]
     app = Starlette(

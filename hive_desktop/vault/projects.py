@@ -106,7 +106,7 @@ class Projects:
     def new(self, reference: str) -> Project:
         """Where a project that `find` does not know would go. Refuses a respelling of an existing one."""
         scope, slug = self._split(reference.strip())
-        if any(_loose(project.name) == _loose(slug) for project in self.all()):
+        if any(loose_name(project.name) == loose_name(slug) for project in self.all()):
             raise NotFound(f"Project '{reference}' was not found.", self._suggestion(reference))
         for name in slug.split("/"):
             paths.check_new_name(name)
@@ -135,7 +135,9 @@ class Projects:
             parents.append("")
         wanted = _composed(slug)
         for parent in parents:
-            if self._usable(direct := paths.join(parent, slug)):
+            asked = paths.join(parent, slug)
+            direct = self._files.spelling(asked)
+            if _composed(direct) == _composed(asked) and self._usable(direct):
                 return direct
             if is_name and (parent or not self._project_scopes):
                 for folder in self.breadth_first(parent, subfolders):
@@ -145,10 +147,7 @@ class Projects:
 
     def _usable(self, folder: str) -> bool:
         return (
-            self._files.is_folder(folder)
-            and self._access.can_enter(folder)
-            and self._files.spelling(folder) == folder
-            and self._files.is_listed(folder)
+            self._files.is_folder(folder) and self._access.can_enter(folder) and self._files.is_listed(folder)
         )
 
     def breadth_first(self, parent: str, subfolders: Subfolders | None = None) -> Iterator[str]:
@@ -165,9 +164,9 @@ class Projects:
         labels: dict[str, str] = {}
         for parent in self._project_scopes.values() or [""]:
             for folder in self.breadth_first(parent):
-                labels.setdefault(_loose(folder.rpartition("/")[2]), self.at(folder).label)
+                labels.setdefault(loose_name(folder.rpartition("/")[2]), self.at(folder).label)
         slug = reference.replace(":", "/").rpartition("/")[2]
-        nearest = [labels[key] for key in difflib.get_close_matches(_loose(slug), labels, n=3)]
+        nearest = [labels[key] for key in difflib.get_close_matches(loose_name(slug), labels, n=3)]
         listing = "vault_list() lists the projects."
         return f"Did you mean {' or '.join(map(repr, nearest))}? {listing}" if nearest else listing
 
@@ -176,5 +175,5 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _loose(name: str) -> str:
+def loose_name(name: str) -> str:
     return "".join(character for character in paths.name_key(name) if character not in "-_ ")
