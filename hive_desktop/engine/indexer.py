@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
+from hive_desktop.engine.embedder import Embedder
 from hive_desktop.index import vocabulary
 from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.index import Index
@@ -39,7 +40,10 @@ class Indexer:
         self.index = Index(db_path, self._report_damage)
         self.ready = False
         """Whether the catalog has been compared with the whole vault."""
-        self.progress = (0, 0)
+        self.embedder = Embedder(
+            self.index, db_path.with_name("vectors.db"), settings, self.excluded, changed
+        )
+        self._progress = (0, 0)
         self._files = files
         self._settings = settings
         self._changed = changed
@@ -69,14 +73,22 @@ class Indexer:
             self._finished.notify_all()
         if self._thread.is_alive():
             self._thread.join()
+        self.embedder.stop()
         self.index.close()
 
     @property
     def indexing(self) -> bool:
-        return self._fault is None and (self._answered < self._asked or self._relisting is not None)
+        is_behind = self._answered < self._asked or self._relisting is not None
+        return self._fault is None and (is_behind or self.embedder.busy)
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Files done and in all: of the text index, and after that of the embeddings."""
+        only_embedding = self._answered >= self._asked and self.embedder.busy
+        return self.embedder.progress if only_embedding else self._progress
 
     def problems(self) -> list[Problem]:
-        return [fault] if (fault := self._fault) else []
+        return [*filter(None, [self._fault]), *self.embedder.problems()]
 
     def excluded(self) -> Callable[[str], bool]:
         """Obsidian's "Excluded files", read again after its settings change."""
@@ -160,16 +172,17 @@ class Indexer:
             hints.add("")
         plan = self._updater.plan(hints)
         total = len(plan.stale) + len(plan.gone)
-        self.progress = (0, total)
+        self._progress = (0, total)
         with contextlib.closing(self._updater.carry_out(plan)) as steps:
             for count in steps:
-                self.progress = (self.progress[0] + count, total)
+                self._progress = (self._progress[0] + count, total)
                 if self._stopping:
                     return
-                if self.progress[0] < total:
+                if self._progress[0] < total:
                     self._changed()
         self.ready, self._rebuilding = True, False
-        if total and self._relisting is None and vocabulary.is_due(database):
+        self.embedder.notes_changed()
+        if (total or "" in hints) and self._relisting is None and vocabulary.is_due(database):
             self._relisting = vocabulary.relist(database)
 
     def _reopen(self) -> None:

@@ -4,13 +4,11 @@ import contextlib
 import os
 import sqlite3
 import threading
-import unicodedata
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hive_desktop import __version__
 from hive_desktop.base.errors import Unavailable
 
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR_SHORT_READ)
@@ -34,9 +32,9 @@ class IndexDatabase:
         self._lent = 0
         self._readable = False
 
-    def open(self, schema: str) -> None:
-        """Keeps the file only if it was made from this schema, by this release and its Unicode tables."""
-        version = zlib.crc32(f"{__version__} {unicodedata.unidata_version} {schema}".encode()) >> 1
+    def open(self, schema: str, maker: str) -> None:
+        """Keeps the file only if it was made from this schema, and by the same maker."""
+        version = zlib.crc32(f"{maker} {schema}".encode()) >> 1
         if self.path.exists():
             self._writer = self._connect()
             if self._writer.execute("PRAGMA user_version").fetchone() != (version,):

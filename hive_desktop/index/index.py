@@ -2,17 +2,19 @@
 
 import json
 import sqlite3
+import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from hive_desktop import __version__
 from hive_desktop.index import texts, vocabulary
 from hive_desktop.index.catalog import Catalog, Entry, Note
 from hive_desktop.index.database import IndexDatabase
 from hive_desktop.index.links import Links
 from hive_desktop.index.observations import Observations
-from hive_desktop.index.parsing import Parsed
 from hive_desktop.index.projection import Projection
+from hive_desktop.index.reading import Change
 from hive_desktop.index.words import Tokenizer
 from hive_desktop.notes.redaction import Secret
 
@@ -25,18 +27,6 @@ CREATE TABLE files (
 );
 """
 _FACTS = slice(Note._fields.index("lines"), None)
-
-
-class Change(NamedTuple):
-    """A file as it now is on disk."""
-
-    path: str
-    stamp: int
-    mtime: float
-    size: int
-    hash: str
-    parsed: Parsed | None = None
-    """None when the content is what the index already has."""
 
 
 class Index:
@@ -66,7 +56,7 @@ class Index:
 
     def open(self) -> None:
         schemas = (_SCHEMA, texts.SCHEMA, vocabulary.SCHEMA, *(each.SCHEMA for each in self._projections))
-        self.database.open(";\n".join(schemas))
+        self.database.open(";\n".join(schemas), f"{__version__} {unicodedata.unidata_version}")
         self._shared.clear()
         with self.database.writing() as connection:
             rows = connection.execute("SELECT id, path, mtime, size, stamp, facts FROM files")

@@ -1,10 +1,10 @@
 """The notes' texts, and the full-text index over them."""
 
-import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from hive_desktop.index import words
+from hive_desktop.index.catalog import Note
 from hive_desktop.index.parsing import Text
 
 SCHEMA = f"""
@@ -46,6 +46,10 @@ def add(connection: sqlite3.Connection, texts: Sequence[tuple[int, Text, str]]) 
     return [row[0] for row in rows if any(map(words.may_overflow, row[1:]))]
 
 
-def fetch(connection: sqlite3.Connection, file_ids: Sequence[int], columns: str) -> dict[int, list[str]]:
-    query = f"SELECT id, {columns} FROM texts WHERE id IN (SELECT value FROM json_each(?))"
-    return {file_id: values for file_id, *values in connection.execute(query, (json.dumps(file_ids),))}
+def each(
+    connection: sqlite3.Connection, notes: Iterable[Note], columns: str
+) -> Iterator[tuple[Note, Sequence[str]]]:
+    """One note's text at a time. The catalog may know of a note that this snapshot does not."""
+    for note in notes:
+        if row := connection.execute(f"SELECT {columns} FROM texts WHERE id = ?", (note.id,)).fetchone():
+            yield note, row

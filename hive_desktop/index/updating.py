@@ -1,50 +1,30 @@
 """Bringing the index in line with the disk. Hints say where to look, and hashes decide."""
 
+import contextlib
 import logging
 import os
 import sqlite3
 import stat
-import time
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.index import parsing
-from hive_desktop.index.index import Change, Index
-from hive_desktop.vault.files import VaultFiles, digest
+from hive_desktop.index import helper, parsing
+from hive_desktop.index.index import Index
+from hive_desktop.index.reading import Batch, Change, read_batch, stamp
+from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
 
-_BATCH_FILES = 400
-_BATCH_BYTES = 1024 * 1024
-# A second save within one tick of the file system's clock would leave the times unchanged.
-_FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_000_000_000
-
-Batch = list[tuple[Change, bytes | None]]
-"""Each file with its bytes, when those still have to be parsed."""
+_BATCH_FILES = 200
+_BATCH_BYTES = 512 * 1024
+_BATCHES_WORTH_HELP = 8
 
 
 class Plan(NamedTuple):
     stale: dict[str, int]
     """The files to look at, with their sizes."""
     gone: list[str]
-
-
-def _stamp(found: os.stat_result) -> int:
-    return hash((found.st_mtime_ns, found.st_ctime_ns, found.st_size))
-
-
-def _trusted_stamp(found: os.stat_result) -> int:
-    tick = _FINE_TICK_NS if found.st_mtime_ns % 10_000_000 else _COARSE_TICK_NS
-    now = time.time_ns()
-    return 0 if min(abs(now - found.st_mtime_ns), abs(now - found.st_ctime_ns)) < tick else _stamp(found)
-
-
-def parse_batch(batch: Batch) -> list[Change]:
-    return [
-        change if data is None else change._replace(parsed=parsing.parse(change.path, data))
-        for change, data in batch
-    ]
 
 
 class Updater:
@@ -87,7 +67,7 @@ class Updater:
         for path, found in self._files.walk(folder):
             unseen.discard(path)
             entry = self._catalog.entry(path)
-            yield None if entry and entry.stamp == _stamp(found) else (path, found.st_size)
+            yield None if entry and entry.stamp == stamp(found) else (path, found.st_size)
         yield from ((path, None) for path in unseen)
 
     def carry_out(self, plan: Plan) -> Generator[int, None, None]:
@@ -96,35 +76,23 @@ class Updater:
             removed = plan.gone[start : start + _BATCH_FILES]
             self._index.apply([], removed)
             yield len(removed)
-        for changes in map(parse_batch, map(self._read, _batches(plan.stale))):
-            self._store(changes)
-            yield len(changes)
+        groups = list(_groups(plan.stale))
+        batches = map(self._with_hashes, groups)
+        if len(groups) >= _BATCHES_WORTH_HELP:
+            reads = helper.read_with_help(self._files, batches)
+        else:
+            reads = (read_batch(self._files, batch) for batch in batches)
+        with contextlib.closing(reads):
+            for changes, vanished in reads:
+                if vanished:
+                    self._index.apply([], vanished)
+                self._store(changes)
+                yield len(changes) + len(vanished)
         while self._index.catch_up():
             yield 0
 
-    def _read(self, paths: list[str]) -> Batch:
-        known = self._index.hashes(paths)
-        batch = [read for path in paths if (read := self._read_file(path, known.get(path)))]
-        if vanished := set(paths).difference(change.path for change, _ in batch):
-            self._files.require_online()
-            self._index.apply([], sorted(vanished))
-        return batch
-
-    def _read_file(self, path: str, known_hash: str | None) -> tuple[Change, bytes | None] | None:
-        # The times are taken first, so that a save during the read leaves a stamp that no longer fits.
-        if (found := self._files.stat(path)) is None:
-            return None
-        change = Change(path, _trusted_stamp(found), found.st_mtime, found.st_size, "")
-        if not parsing.has_text(path):
-            return change._replace(parsed=parsing.Parsed() if known_hash is None else None), None
-        try:
-            if (data := self._files.read(path)) is None:
-                return None
-        except HiveError as error:
-            self._files.require_online()
-            return change._replace(stamp=0, parsed=parsing.unreadable(path, error.cause)), None
-        content_hash = digest(data)
-        return change._replace(hash=content_hash), None if content_hash == known_hash else data
+    def _with_hashes(self, paths: list[str]) -> Batch:
+        return dict.fromkeys(paths) | self._index.hashes(paths)
 
     def _store(self, changes: list[Change]) -> None:
         """A note that cannot be stored is singled out and kept by name only."""
@@ -161,7 +129,7 @@ def _has_ancestor_in(path: str, folders: set[str]) -> bool:
     return False
 
 
-def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
+def _groups(sizes: dict[str, int]) -> Iterator[list[str]]:
     batch: list[str] = []
     total = 0
     for path in sorted(sizes):

@@ -2,9 +2,9 @@
 
 import contextlib
 import itertools
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -22,6 +22,7 @@ from hive_desktop.operations.registry import Input, operation
 from hive_desktop.vault.paths import is_within
 
 Mode = Literal["plain", "regex", "ranked", "recent", "lessons"]
+Result = TypeVar("Result")
 QUERY_CHARS = 10_000
 _MOST_RESULTS = 2000
 """More than fit in a reply, so that "no cap" still ends in a page."""
@@ -92,10 +93,14 @@ class SearchResults:
 @operation("readonly")
 def vault_search(call: Call, args: SearchInput) -> SearchResults:
     """Search notes' text, names, aliases and tags. For a question or several words, use ranked=true."""
+    return despite_rebuild(lambda: _search(call, args))
+
+
+def despite_rebuild(search: Callable[[], Result]) -> Result:
     try:
-        return _search(call, args)
+        return search()
     except Rebuilding:  # This search met the damage, and the next waits for the repair.
-        return _search(call, args)
+        return search()
 
 
 def select(call: Call, project: str = "", scope: str = "") -> Selection:
@@ -116,7 +121,7 @@ def select(call: Call, project: str = "", scope: str = "") -> Selection:
 def partial_notices(call: Call) -> list[str]:
     if not call.partial:
         return []
-    if call.vault.indexer.problems():
+    if not call.vault.indexer.indexing and call.vault.indexer.problems():
         return ["Partial results: the index cannot be updated at present. vault_health says why."]
     done, total = call.vault.indexer.progress
     return [
@@ -205,8 +210,9 @@ def _hits(
         )
         return
     if args.ranked:
-        ranked = ranking.ranked(index, args.query, selection, most, args.offset)
-        if ranked or (args.offset and ranking.ranked(index, args.query, selection, 1)):
+        nearness = call.vault.indexer.embedder.nearness(args.query)
+        ranked = ranking.ranked(index, args.query, selection, most, args.offset, nearness=nearness)
+        if ranked or (args.offset and ranking.ranked(index, args.query, selection, 1, nearness=nearness)):
             yield from ranked
             return
     # Ranked search knows whole words only, so a symbol or the middle of a word is looked for here.

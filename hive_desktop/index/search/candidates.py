@@ -3,7 +3,7 @@
 import itertools
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hive_desktop.index.catalog import Catalog, Note
 from hive_desktop.index.search.question import Question, Term
@@ -55,7 +55,11 @@ class Candidates:
     def remaining(self, terms: list[Term]) -> Iterator[Note]:
         return self._matching(" OR ".join(term.expression for term in terms)) if terms else iter(())
 
-    def take(self, file_id: int) -> Note | None:
+    def among(self, paths: Iterable[str], most: int) -> Iterator[Note]:
+        notes = (self._take(note.id) for note in map(self._catalog.get, paths) if note)
+        return itertools.islice(filter(None, notes), most)
+
+    def _take(self, file_id: int) -> Note | None:
         note = None if file_id in self._offered else self._catalog.by_id(file_id)
         self._offered.add(file_id)
         return note if note and self._selection.admits(note) else None
@@ -66,7 +70,7 @@ class Candidates:
         while True:
             row = self._connection.execute(query, (expression, below, _WINDOW, *self._among)).fetchone()
             ids = json.loads(row[0])
-            yield from filter(None, map(self.take, ids))
+            yield from filter(None, map(self._take, ids))
             if len(ids) < _WINDOW:
                 return
             below = min(ids)

@@ -8,27 +8,34 @@ import Stemmer
 
 from hive_desktop.index.words import SPACELESS_RUN
 
-_ENGLISH_FILLERS = """a about after again all also am an and any are as at be because been before being both but by
-can could d did didn do does doesn doing don during each for from had has have having he her here hers herself him
-himself his how i if in into is isn it its itself just ll m many me might more most much must my no nor not of on
-once or other our ours own re s shall she should so some such t than that the their theirs them themselves then
-there these they this those through to too until us ve very was we were what when where which while who whom whose
-why will with would you your yours"""
+_ENGLISH_FILLERS = """
+a about after again all also am an and any are as at be because been before being both but by can could d
+did didn do does doesn doing don during each for from had has have having he her here hers herself him
+himself his how i if in into is isn it its itself just ll m many me might more most much must my no nor not
+of on once or other our ours own re s shall she should so some such t than that the their theirs them
+themselves then there these they this those through to too until us ve very was we were what when where
+which while who whom whose why will with would you your yours
+"""
 # Notes seldom ask, so a question word would look rare and telling. Other fillers give themselves away.
-_QUESTION_WORDS = """wie wo wann warum welche welcher welches ich kann como cual cuales cuando donde que quien puedo
-pourquoi quand quel quelle quels je puis qual quando onde posso perche hoe waar waarom hur hvordan hvor miten jak gdzie
-nasil как где когда почему что какой мне як де чому що كيف ماذا لماذا אני איך למה چگونه"""
+_QUESTION_WORDS = """
+wie wo wann warum welche welcher welches ich kann como cual cuales cuando donde que quien puedo pourquoi
+quand quel quelle quels je puis qual quando onde posso perche hoe waar waarom hur hvordan hvor miten jak
+gdzie nasil как где когда почему что какой мне як де чому що كيف ماذا لماذا אני איך למה چگونه
+"""
 FILLERS = frozenset(f"{_ENGLISH_FILLERS} {_QUESTION_WORDS}".split())
 
-_IRREGULAR = """begin,began,begun break,broke,broken bring,brought build,built buy,bought catch,caught
-choose,chose,chosen come,came deal,dealt draw,drew,drawn drink,drank,drunk drive,drove,driven eat,ate,eaten
-fall,fell,fallen feed,fed feel,felt fight,fought find,found fly,flew,flown forget,forgot,forgotten freeze,froze,frozen
-get,got,gotten give,gave,given go,goes,going,went,gone grow,grew,grown hang,hung hear,heard hide,hid,hidden hold,held
-keep,kept know,knew,known lead,led learn,learnt leave,left lend,lent lose,lost make,made mean,meant meet,met pay,paid
-ride,rode,ridden run,ran say,said see,saw,seen seek,sought sell,sold send,sent shoot,shot show,shown sing,sang,sung
-sit,sat sleep,slept speak,spoke,spoken spend,spent stand,stood steal,stole,stolen swim,swam take,took,taken
-teach,taught tell,told think,thought throw,threw,thrown understand,understood wake,woke wear,wore,worn win,won
-write,wrote,written child,children foot,feet index,indices man,men mouse,mice person,people woman,women"""
+_IRREGULAR = """
+begin,began,begun break,broke,broken bring,brought build,built buy,bought catch,caught choose,chose,chosen
+come,came deal,dealt draw,drew,drawn drink,drank,drunk drive,drove,driven eat,ate,eaten fall,fell,fallen
+feed,fed feel,felt fight,fought find,found fly,flew,flown forget,forgot,forgotten freeze,froze,frozen
+get,got,gotten give,gave,given go,goes,going,went,gone grow,grew,grown hang,hung hear,heard hide,hid,hidden
+hold,held keep,kept know,knew,known lead,led learn,learnt leave,left lend,lent lose,lost make,made
+mean,meant meet,met pay,paid ride,rode,ridden run,ran say,said see,saw,seen seek,sought sell,sold send,sent
+shoot,shot show,shown sing,sang,sung sit,sat sleep,slept speak,spoke,spoken spend,spent stand,stood
+steal,stole,stolen swim,swam take,took,taken teach,taught tell,told think,thought throw,threw,thrown
+understand,understood wake,woke wear,wore,worn win,won write,wrote,written child,children foot,feet
+index,indices man,men mouse,mice person,people woman,women
+"""
 _FAMILIES = {word: tuple(family.split(",")) for family in _IRREGULAR.split() for word in family.split(",")}
 
 _STEMMERS = {

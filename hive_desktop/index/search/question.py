@@ -1,7 +1,6 @@
 """A query as ranked search reads it: weighted terms, and parts that must match exactly."""
 
 import math
-import os
 import re
 import sqlite3
 from dataclasses import dataclass
@@ -145,7 +144,7 @@ class _TermReader:
 
 def _beginning(word: str) -> str:
     """What every form of a word starts with, as far as its stem and its length tell."""
-    shared = os.path.commonprefix([word, *language.stems(word, [word])])
+    shared = _shared_start([word, *language.stems(word, [word])])
     if not word.isalpha() and word.isalnum():
         return word
     return shared[: max(5, len(word) - 2)] if len(shared) > 2 else word
@@ -156,7 +155,7 @@ def _weigh(word: str, nearby: list[str], may_be_unfinished: bool) -> dict[str, f
     own, *stems = language.stems(word, [word, *nearby])
     weights = {}
     for form, stem in zip(nearby, stems, strict=True):
-        shared = len(os.path.commonprefix([word, form]))
+        shared = len(_shared_start([word, form]))
         completes = shared == len(word) and (may_be_unfinished or shared >= 4)
         inflects = shared >= 5 and len(word) - shared <= 2 and len(form) - shared <= 3
         if form == word or stem == own:
@@ -170,4 +169,9 @@ def _beginnings(forms: dict[str, float]) -> tuple[str, ...]:
     groups: dict[str, list[str]] = {}
     for form in sorted(forms):
         groups.setdefault(next((key for key in groups if form.startswith(key)), form[:3]), []).append(form)
-    return tuple(os.path.commonprefix(group) for group in groups.values())
+    return tuple(_shared_start(group) for group in groups.values())
+
+
+def _shared_start(forms: list[str]) -> str:
+    first, last = min(forms), max(forms)
+    return next((first[:at] for at, letter in enumerate(first) if letter != last[at]), first)

@@ -1,9 +1,12 @@
 """Ranked search: FTS5 proposes notes, and a block of them at a time is scored on its text."""
 
+from __future__ import annotations
+
 import itertools
 import math
 import sqlite3
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from hive_desktop.index import texts
 from hive_desktop.index.catalog import Note
@@ -14,9 +17,18 @@ from hive_desktop.index.search.hits import Hit, Outline, Passage, excerpt
 from hive_desktop.index.search.question import Question, read_question
 from hive_desktop.index.search.scoring import Scored
 from hive_desktop.index.search.selection import Selection
+from hive_desktop.notes.encoding import fold
+
+if TYPE_CHECKING:
+    from hive_desktop.index.vectors import Nearness
 
 _BLOCK = 30
 """Fixed, so that the pages of one search agree whatever their size."""
+_NEAREST = 10
+_MEANING_WEIGHT = 0.2
+"""Of the best text score, for each standard deviation by which a note is nearer than the average."""
+_LEAST_SIMILARITY = 0.25
+"""Below it, a note that shares no word with the query is unrelated."""
 
 Ranked = tuple[Note, Scored]
 
@@ -27,49 +39,68 @@ def ranked(
     selection: Selection,
     limit: int,
     offset: int = 0,
+    *,
+    nearness: Nearness | None = None,
     width: int = scoring.PASSAGE_CHARS,
 ) -> list[Hit]:
     """The best notes first, each with its best passage of about `width` characters."""
     with index.database.reading() as connection:
         question = read_question(index, connection, query)
-        order = _in_order(connection, question, Candidates(index.catalog, connection, selection))
+        order = _in_order(connection, question, Candidates(index.catalog, connection, selection), nearness)
         page = list(itertools.islice(_never_rising(order), offset, offset + limit))
         return [
-            Hit(note, _passages(connection, note, scored.position, width), scored.score)
-            for note, scored in page
+            Hit(note, _passages(connection, note, each.position, width), each.score) for note, each in page
         ]
 
 
-def _in_order(connection: sqlite3.Connection, question: Question, candidates: Candidates) -> Iterator[Ranked]:
-    near_misses: list[Ranked] = []
+def best_passage(index: Index, query: str, body: str, width: int) -> str:
+    """Of a text that is not in the index."""
+    with index.database.reading() as connection:
+        question = read_question(index, connection, query)
+    folded = fold(body)
+    return _passage_at(body, folded, scoring.score(question, "", "", "", folded).position, width)[1]
+
+
+def _in_order(
+    connection: sqlite3.Connection, question: Question, candidates: Candidates, nearness: Nearness | None
+) -> Iterator[Ranked]:
+    held: list[Ranked] = []
     found_exact = False
     for block in _blocks(connection, question, candidates.exact(question)):
-        near_misses += [each for each in block if not each[1].exact]
-        for each in block:
-            if each[1].exact:
-                found_exact = True
-                yield each
+        held += [each for each in block if not each[1].exact]
+        for each in _sorted([each for each in block if each[1].exact], nearness):
+            found_exact = True
+            yield each
     if question.only_exact and (found_exact or question.is_quoted):
         return
+    if nearness:
+        held += next(_blocks(connection, question, candidates.among(nearness.nearest(), _NEAREST)), [])
     for stream in (candidates.likely(question.terms), candidates.remaining(question.terms)):
         for block in _blocks(connection, question, stream):
-            yield from sorted(block + near_misses, key=_order)
-            near_misses = []
-    yield from sorted(near_misses, key=_order)
+            yield from _sorted(block + held, nearness)
+            held = []
+    yield from _sorted(held, nearness)
 
 
 def _blocks(
     connection: sqlite3.Connection, question: Question, notes: Iterator[Note]
 ) -> Iterator[list[Ranked]]:
     while block := list(itertools.islice(notes, _BLOCK)):
-        stored = texts.fetch(connection, [note.id for note in block], "names, tags, details, folded")
-        scored = [(note, scoring.score(question, note, *stored[note.id])) for note in block]
-        yield sorted((each for each in scored if each[1].score or each[1].exact), key=_order)
+        stored = texts.each(connection, block, "names, tags, details, folded")
+        yield [(note, scoring.score(question, *parts)) for note, parts in stored]
 
 
-def _order(each: Ranked) -> tuple[int, float, str]:
-    note, scored = each
-    return -scored.exact, -scored.score, note.path
+def _sorted(block: list[Ranked], nearness: Nearness | None) -> list[Ranked]:
+    scale = max((each.score for _, each in block), default=0) or 1
+    weighed = []
+    for note, each in block:
+        score, position = each.score, each.position
+        if nearness and (close := nearness.of(note.path)) and (score or close.similarity > _LEAST_SIMILARITY):
+            score += _MEANING_WEIGHT * scale * max(0.01, close.standard_score)
+            position = close.position if position is None else position
+        if score or each.exact:
+            weighed.append((note, Scored(each.exact, score * scoring.standing(note), position)))
+    return sorted(weighed, key=lambda pair: (-pair[1].exact, -pair[1].score, pair[0].path))
 
 
 def _never_rising(order: Iterator[Ranked]) -> Iterator[Ranked]:
@@ -81,12 +112,15 @@ def _never_rising(order: Iterator[Ranked]) -> Iterator[Ranked]:
 
 
 def _passages(connection: sqlite3.Connection, note: Note, position: int | None, width: int) -> list[Passage]:
-    """With no match in the text, the note's opening."""
-    headings, folded, body = texts.fetch(connection, [note.id], "headings, folded, body")[note.id]
-    if position is None:
+    _, (headings, folded, body) = next(texts.each(connection, [note], "headings, folded, body"))
+    line, text = _passage_at(body, folded, position, width)
+    return [Outline(headings).passage(note.body_line + line, text)] if text else []
+
+
+def _passage_at(body: str, folded: str, position: int | None, width: int) -> tuple[int, str]:
+    """Its line, counted from 0, and its text. With no match in the text, the opening."""
+    if position is None or position >= len(folded):
         position = len(folded) - len(folded.lstrip())
     line = folded.count("\n", 0, position)
     column = position - folded.rfind("\n", 0, position) - 1
-    onward = body.split("\n", line)[-1]
-    text = excerpt(onward, column, width) if column > width // 4 else excerpt(onward, 0, width)
-    return [Outline(headings).passage(note.body_line + line, text)] if text else []
+    return line, excerpt(body.split("\n", line)[-1], column, width)

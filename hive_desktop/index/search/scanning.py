@@ -37,7 +37,7 @@ class OutOfTime(Invalid):
     def __init__(self, path: str) -> None:
         super().__init__(
             f"The regex was stopped after {REGEX_SECONDS:g} s, at '{path}'.",
-            "Avoid nested repeats such as (a+)+, put a literal word in it, or narrow the search with project.",
+            "Avoid nested repeats such as (a+)+, put a literal word in it, or give a project.",
         )
 
 
@@ -45,12 +45,11 @@ def plain(index: Index, query: str, selection: Selection) -> Generator[Hit, None
     """Close the iterator when done: it holds a snapshot of the index."""
     needle = fold(with_lf(query))
     with index.database.reading() as connection:
-        for chunk in _holding(index, connection, [[needle]], selection):
-            stored = texts.fetch(connection, [note.id for note in chunk], "headings, folded, body")
-            for note in chunk:
-                headings, folded, body = stored[note.id]
-                labels = _labels(note, lambda label: needle in fold(label))
-                yield _hit(note, labels, _places(folded, needle), body, headings)
+        notes = _holding(index, connection, [[needle]], selection)
+        for note, (headings, folded, body) in texts.each(connection, notes, "headings, folded, body"):
+            labels = _labels(note, lambda label: needle in fold(label))
+            if (hit := _hit(note, labels, _places(folded, needle), body, headings)).passages:
+                yield hit
 
 
 def matching(index: Index, pattern: str, selection: Selection) -> Generator[Hit, None, None]:
@@ -58,24 +57,22 @@ def matching(index: Index, pattern: str, selection: Selection) -> Generator[Hit,
     matcher = _Matcher(compose(pattern))
     choices = [[fold(text) for text in choice] for choice in literals.required(compose(pattern))]
     with index.database.reading() as connection:
-        for chunk in _holding(index, connection, choices, selection):
-            stored = texts.fetch(connection, [note.id for note in chunk], "headings, body")
-            for note in chunk:
-                headings, body = stored[note.id]
-                body = compose(body)
-                try:
-                    labels = _labels(note, lambda label: bool(matcher.search(compose(label))))
-                    hit = _hit(note, labels, matcher.places(body), body, headings)
-                except TimeoutError:
-                    raise OutOfTime(note.path) from None
-                if hit.passages:
-                    yield hit
+        notes = _holding(index, connection, choices, selection)
+        for note, (headings, body) in texts.each(connection, notes, "headings, body"):
+            body = compose(body)
+            try:
+                labels = _labels(note, lambda label: bool(matcher.search(compose(label))))
+                hit = _hit(note, labels, matcher.places(body), body, headings)
+            except TimeoutError:
+                raise OutOfTime(note.path) from None
+            if hit.passages:
+                yield hit
 
 
 def _holding(
     index: Index, connection: sqlite3.Connection, choices: literals.Choices, selection: Selection
-) -> Iterator[list[Note]]:
-    """The notes that hold every text of some choice, a few at a time, since most searches stop early."""
+) -> Iterator[Note]:
+    """The notes that hold every text of some choice, checked a few at a time, since most searches stop early."""
     ids = vocabulary.candidates(connection, [list(map(index.tokenizer.tokens, each)) for each in choices])
     catalog = index.catalog
     if ids is None:
@@ -95,7 +92,7 @@ def _holding(
     for chunk in _chunks(filter(selection.admits, notes)):
         parameters = (json.dumps([note.id for note in chunk]), *itertools.chain(*choices))
         found = set(json.loads(connection.execute(query, parameters).fetchone()[0]))
-        yield from _chunks(note for note in chunk if note.id in found)
+        yield from (note for note in chunk if note.id in found)
 
 
 def _chunks(notes: Iterable[Note]) -> Iterator[list[Note]]:

@@ -42,7 +42,7 @@ class Scored(NamedTuple):
     """Where in the folded body its best passage starts."""
 
 
-def score(question: Question, note: Note, names: str, tags: str, details: str, body: str) -> Scored:
+def score(question: Question, names: str, tags: str, details: str, body: str) -> Scored:
     names, tags, details, body = map(language.unaccented, (names, tags, details, body))
     terms = question.terms
     rarest = max((term.rarity for term in terms), default=0)
@@ -68,7 +68,7 @@ def score(question: Question, note: Note, names: str, tags: str, details: str, b
         exact += bool(in_body or in_names or each.pattern.search(f"{tags}\n{details}"))
         position = in_body.start() if in_body else position
         total *= 2 if in_names else 1
-    return Scored(exact, total * standing(note), position)
+    return Scored(exact, total, position)
 
 
 def _saturated(frequency: float, k1: float) -> float:

@@ -1,0 +1,135 @@
+"""Short-lived processes that share the parsing when thousands of notes are new.
+
+A helper ends when its input closes, so it cannot outlive the resident. Whatever it fails to
+deliver is read here instead.
+"""
+
+import contextlib
+import gc
+import logging
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import IO, Any
+
+from hive_desktop.base import limits, locations
+from hive_desktop.base.settings import Settings
+from hive_desktop.index.reading import Batch, Read, read_batch
+from hive_desktop.vault.files import VaultFiles
+
+log = logging.getLogger(__name__)
+
+BUNDLE_FLAG = "--index-helper"
+_MOST_HELPERS = 2
+"""With more, the one thread that writes the index could not keep up."""
+_BATCHES_AHEAD = 3
+_PATIENCE_S = 30
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(8) + message)
+    pipe.flush()
+
+
+def _messages(pipe: IO[bytes]) -> Iterator[bytes]:
+    while (size := int.from_bytes(pipe.read(8))) and len(message := pipe.read(size)) == size:
+        yield message
+
+
+class _Helper:
+    def __init__(self, root: Path) -> None:
+        is_bundle = getattr(sys, "frozen", False)
+        command = locations.own_command(BUNDLE_FLAG) if is_bundle else [sys.executable, "-P", "-m", __name__]
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            pipesize=limits.MIB,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self._root = root
+        self._pipes: Any = self._process.stdin, self._process.stdout
+        self._threads = ThreadPoolExecutor(1), threading.Thread(target=self._listen, daemon=True)
+        self._answers: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self.owed: deque[Batch] = deque()
+        self.has_failed = False
+        self._threads[1].start()
+
+    def _listen(self) -> None:
+        with contextlib.suppress(OSError):
+            for message in _messages(self._pipes[1]):
+                self._answers.put(message)
+        self._answers.put(None)
+
+    def ask(self, batch: Batch) -> None:
+        self.owed.append(batch)
+        self._threads[0].submit(_send, self._pipes[0], pickle.dumps((self._root, batch)))
+
+    def is_ready(self) -> bool:
+        return bool(self.owed) and (self.has_failed or not self._answers.empty())
+
+    def answer(self, files: VaultFiles) -> Read:
+        batch = self.owed.popleft()
+        if not self.has_failed:
+            with contextlib.suppress(queue.Empty, pickle.UnpicklingError):
+                if message := self._answers.get(timeout=_PATIENCE_S):
+                    return Read(*pickle.loads(message))
+            log.warning("An index helper failed; indexing goes on without it")
+            self.has_failed = True
+        return read_batch(files, batch)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._threads[0].shutdown()
+        with contextlib.suppress(OSError):
+            self._pipes[0].close()
+        self._threads[1].join()
+        self._pipes[1].close()
+
+
+def read_with_help(files: VaultFiles, batches: Iterator[Batch]) -> Generator[Read, None, None]:
+    """In any order. This thread reads a batch itself whenever no helper has one ready."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with contextlib.ExitStack() as stack:
+        helpers = []
+        for _ in range(min(_MOST_HELPERS, cores - 1)):
+            with contextlib.suppress(OSError):
+                helpers.append(stack.enter_context(contextlib.closing(_Helper(Path(files.location(""))))))
+        while True:
+            for helper in helpers:
+                while (
+                    not helper.has_failed
+                    and len(helper.owed) < _BATCHES_AHEAD
+                    and (batch := next(batches, None))
+                ):
+                    helper.ask(batch)
+            if ready := next((helper for helper in helpers if helper.is_ready()), None):
+                yield ready.answer(files)
+            elif batch := next(batches, None):
+                yield read_batch(files, batch)
+            elif busy := next((helper for helper in helpers if helper.owed), None):
+                yield busy.answer(files)
+            else:
+                return
+
+
+def main() -> None:
+    gc.set_threshold(100_000)
+    # By descriptor, since a windowed bundle has no sys.stdin.
+    with open(0, "rb") as requests, open(1, "wb") as answers, ThreadPoolExecutor(1) as sender:
+        for request in _messages(requests):
+            root, batch = pickle.loads(request)
+            sender.submit(_send, answers, pickle.dumps(read_batch(VaultFiles(root, Settings), batch)))
+
+
+if __name__ == "__main__":
+    main()
