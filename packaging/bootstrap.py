@@ -1,0 +1,190 @@
+#!/usr/bin/env python3
+"""Set up a checkout, then run the app or its checks. Needs only Python and git."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PINS = ROOT / "packaging" / "pins.txt"
+VENV = ROOT / ".venv"
+SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+
+PACKAGES = runpy.run_path(str(ROOT / "hive_desktop" / "machine" / "system_packages.py"))
+APT_TO_RUN = ["git", *PACKAGES["APT_LIBRARIES"], *PACKAGES["APT_TO_BUILD_BINDINGS"]]
+APT_TO_TEST = ["xvfb", "xdotool", "openbox", "trayer", "dbus", "dunst", "fonts-dejavu-core", "xz-utils"]
+APT_TO_BUNDLE = ["binutils", "dpkg-dev", "xvfb", "xauth"]
+
+
+def run(vault: str | None) -> int:
+    prepare(APT_TO_RUN, [])
+    arguments = [os.path.abspath(os.path.expanduser(vault))] if vault else [] if knows_a_vault() else ["demo"]
+    return become([tool("hive-desktop"), *arguments])
+
+
+def test(pytest_arguments: list[str]) -> int:
+    prepare(APT_TO_RUN + APT_TO_TEST + browser_package(), ["--extra", "semantic", "--group", "dev"])
+    checks = [
+        ["ruff", "check", "."],
+        ["ruff", "format", "--check", "."],
+        *(
+            ["mypy", "--strict", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}"]
+            for platform in ("linux", "win32", "darwin")
+        ),
+        ["lint-imports"],
+        ["pytest", "-n", "2", *pytest_arguments],
+    ]
+    # Tests start the commands by name, and the wheel's test builds with uv.
+    folders = [str(VENV / SCRIPTS), os.path.dirname(uv()), os.environ.get("PATH", "")]
+    os.environ["PATH"] = os.pathsep.join(folders)
+    failed = [" ".join(check) for check in checks if call([tool(check[0]), *check[1:]]) != 0]
+    for check in failed:
+        print(f"FAILED: {check}", file=sys.stderr)
+    return 1 if failed else 0
+
+
+def bundle() -> int:
+    prepare(APT_TO_RUN + APT_TO_BUNDLE, ["--group", "bundle"])
+    return call([tool("python"), "packaging/bundle.py"])
+
+
+def pin(upgrade: bool) -> int:
+    command = [uv(), "pip", "compile", "pyproject.toml", "--universal", "--python-version", "3.11", "--quiet"]
+    command += ["--all-extras", "--group", "dev", "--group", "bundle", "--output-file", "packaging/pins.txt"]
+    command += ["--custom-compile-command", "python3 packaging/bootstrap.py pin"]
+    return call(command + ["--upgrade"] * upgrade)
+
+
+def prepare(system_packages: list[str], selection: list[str]) -> None:
+    install_system_packages(system_packages)
+    if can_build_gtk_bindings():
+        selection = [*selection, "--extra", "gtk"]
+    elif sys.platform == "linux":
+        print("Going on without tray and window; `hive-desktop doctor` says how to add them.")
+
+    wanted = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + repr((ROOT, selection)).encode()
+    stamp, fingerprint = VENV / "bootstrap.stamp", hashlib.sha256(wanted).hexdigest()
+    python = shutil.which("python", path=str(VENV / SCRIPTS))
+    if python and stamp.exists() and stamp.read_text() == fingerprint:
+        return
+    if not python:
+        base = sys.executable if sys.version_info >= (3, 11) else "3.11"
+        require([uv(), "venv", "--quiet", "--clear", "--python", base, str(VENV)])
+    install = [uv(), "pip", "install", "--python", str(VENV), "--constraints", "packaging/pins.txt"]
+    require([*install, "--requirements", "pyproject.toml", *selection, "--editable", "."])
+    stamp.write_text(fingerprint)
+
+
+def install_system_packages(packages: list[str]) -> None:
+    if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
+        return
+    if not shutil.which("uv"):
+        packages = [*packages, "python3-venv"]
+    missing = [package for package in dict.fromkeys(packages) if not is_installed(package)]
+    if not missing or not may_install(missing):
+        return
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    # One unreachable third-party source fails the update, though what we need may still install.
+    call([*sudo, "apt-get", "update", "-qq"])
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
+    require([*apt, "install", "-y", "-qq", "--no-install-recommends", *missing])
+
+
+def is_installed(package: str) -> bool:
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status}\n", package]
+    return "installed" in subprocess.run(query, capture_output=True, text=True).stdout.split()
+
+
+def may_install(packages: list[str]) -> bool:
+    if os.geteuid() == 0 or os.environ.get("CI"):
+        return True
+    print(f"These system packages are missing: {' '.join(packages)}")
+    try:
+        return input("Install them with sudo apt-get? [Y/n] ").strip().lower() in ("", "y", "yes")
+    except EOFError:
+        return False
+
+
+def browser_package() -> list[str]:
+    if any(shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")):
+        return []
+    release = Path("/etc/os-release")
+    on_ubuntu = release.exists() and "ubuntu" in release.read_text()
+    return ["chromium-browser" if on_ubuntu else "chromium"]
+
+
+def can_build_gtk_bindings() -> bool:
+    if sys.platform != "linux" or not (shutil.which("pkg-config") and shutil.which("gcc")):
+        return False
+    return subprocess.call(["pkg-config", "--exists", "gobject-introspection-1.0", "cairo-gobject"]) == 0
+
+
+def uv() -> str:
+    """The user's own uv, or else a private one that pip installs."""
+    private = ROOT / "build" / "uv"
+    found = shutil.which("uv") or shutil.which("uv", path=str(private / SCRIPTS))
+    if found:
+        return found
+    require([sys.executable, "-m", "venv", str(private)])
+    require([str(private / SCRIPTS / "python"), "-m", "pip", "install", "--quiet", "uv"])
+    return str(private / SCRIPTS / "uv")
+
+
+def knows_a_vault() -> bool:
+    if os.environ.get("HIVE_VAULT_PATH") or os.environ.get("VAULT_PATH"):
+        return True
+    question = "from hive_desktop.engine.vaults import Vaults; Vaults().default_root()"
+    # Any other failure, such as a config that does not load, is the app's to explain.
+    return b"NotFound" not in subprocess.run([tool("python"), "-c", question], capture_output=True).stderr
+
+
+def tool(name: str) -> str:
+    return str(VENV / SCRIPTS / name)
+
+
+def call(command: list[str]) -> int:
+    print("$", Path(command[0]).name, *command[1:], flush=True)
+    return subprocess.call(command, cwd=ROOT)
+
+
+def require(command: list[str]) -> None:
+    if call(command) != 0:
+        sys.exit("Set-up stopped, because the command above failed.")
+
+
+def become(command: list[str]) -> int:
+    """The app takes this process's place, so that Ctrl-C and signals reach it and it can flush."""
+    sys.stdout.flush()
+    if os.name != "nt":
+        os.execv(command[0], command)
+    return subprocess.call(command)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("run", help="start the app").add_argument(
+        "vault", nargs="?", help="by default the vault chosen before, or else a copy of the sample"
+    )
+    commands.add_parser("test", help="run every check; further arguments go to pytest")
+    commands.add_parser("bundle", help="build this platform's installer in dist/")
+    commands.add_parser("pin", help="write packaging/pins.txt from pyproject.toml").add_argument(
+        "--upgrade", action="store_true", help="move every pin to its newest release"
+    )
+    if sys.argv[1:2] == ["test"]:
+        return test(parser.parse_known_args()[1])
+    options = parser.parse_args()
+    if options.command == "run":
+        return run(options.vault)
+    return bundle() if options.command == "bundle" else pin(options.upgrade)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
