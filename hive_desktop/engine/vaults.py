@@ -161,11 +161,6 @@ class Vaults:
             vault.app_problems = list(self._problems.values())
             vault.changed.send()
 
-    def housekeeping(self) -> None:
-        self.reload_config()
-        for vault in self.all():
-            vault.housekeeping()
-
     def close(self) -> None:
         with self.opening, contextlib.ExitStack() as closing:
             self._closed = True

@@ -155,9 +155,18 @@ def _record(found: Operation, call: Call, *, reply_lines: int = 0, refusal: Hive
     target = scrubbed(call.target.path) if refusal else call.target.path
     if call.caller.role != "owner" and found.tool:
         change = call.changes[-1] if call.changes else None
-        where = (call.target.project.folder, target or (change.edits[0].path if change else ""))
-        figures = (reply_lines, call.saved_lines, change.id if change else None)
-        state.usage.record(Use(time.time(), found.name, actor, *where, refusal is not None, *figures))
+        use = Use(
+            at=time.time(),
+            tool=found.name,
+            actor=actor,
+            project=call.target.project.folder,
+            path=target or (change.edits[0].path if change else ""),
+            refused=refusal is not None,
+            reply_lines=reply_lines,
+            saved_lines=call.saved_lines,
+            change_id=change.id if change else None,
+        )
+        state.usage.record(use)
         call.vault.used.send()
     # A full disk must not turn the answer into a second failure.
     with contextlib.suppress(Unavailable):

@@ -68,11 +68,15 @@ def _take_lock(kind: Kind) -> FileLock:
     return lock
 
 
-def serve_until_stopped(resident: "Resident") -> None:
+def stop_on_signals(resident: "Resident") -> None:
     """On the main thread. Ctrl-C and SIGTERM commit the queue before the process ends."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: resident.stop(is_quit=False))
+
+
+def serve_until_stopped(resident: "Resident") -> None:
+    stop_on_signals(resident)
     # On Windows, an endless wait cannot be interrupted by Ctrl-C.
     while not resident.wait(2):
         pass

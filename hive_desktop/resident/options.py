@@ -18,8 +18,8 @@ DEFAULT_PORT = 7437
 class Options:
     kind: Kind
     vault: Path | None = None
-    remember: bool = True
-    """Whether a tray makes `vault` the user's default. The demo does not."""
+    remember: bool = False
+    """Whether `vault` becomes the app's default."""
     host: str = "127.0.0.1"
     port: int | None = None
     """None is HIVE_PORT or 7437, and any free port when that is taken."""

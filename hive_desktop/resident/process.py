@@ -19,6 +19,7 @@ from hive_desktop.base.profiles import profile_from
 from hive_desktop.client.link import ADDRESS_FILE, QUIT_MARKER
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.resident.clients import LINE_BYTES, Clients
+from hive_desktop.resident.housekeeping import Housekeeping
 from hive_desktop.resident.listeners import listen_for_clients, listen_for_http
 from hive_desktop.resident.logs import start_logging
 from hive_desktop.resident.options import Options
@@ -81,8 +82,7 @@ class Resident:
     def start(self) -> None:
         """Returns once clients can connect."""
         if self.options.vault is not None:
-            remember = self.options.kind == "tray" and self.options.remember
-            opening = self.vaults.choose if remember else self.vaults.open
+            opening = self.vaults.choose if self.options.remember else self.vaults.open
             self.vaults.preferred = opening(self.options.vault).root
         elif self.options.kind != "launcher":
             with contextlib.suppress(HiveError):  # with no vault yet, the window offers some
@@ -143,13 +143,9 @@ class Resident:
     def _keep_house(self) -> None:
         idle_exit_s = float(os.environ.get("HIVE_IDLE_EXIT_S") or _IDLE_EXIT_S)
         busy_at, requests_seen = time.monotonic(), 0
+        chores = Housekeeping(self.vaults, open_known=self.options.kind == "tray")
         while True:
-            try:
-                if self.options.kind == "tray":
-                    self.vaults.open_known()
-                self.vaults.housekeeping()
-            except Exception:
-                log.exception("Housekeeping failed")
+            chores.do_round()
             http = self._http.server_state
             if self._clients.count or http.connections or http.total_requests != requests_seen:
                 busy_at, requests_seen = time.monotonic(), http.total_requests

@@ -1,0 +1,42 @@
+"""The resident's slow, regular chores."""
+
+import contextlib
+import logging
+import time
+from datetime import date
+
+from hive_desktop.base.errors import HiveError
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.engine.vaults import Vaults
+from hive_desktop.operations.caller import Caller
+from hive_desktop.operations.dispatch import run
+
+log = logging.getLogger(__name__)
+
+_SETTLED_AFTER_S = 600
+
+
+class Housekeeping:
+    def __init__(self, vaults: Vaults, *, open_known: bool) -> None:
+        self._vaults = vaults
+        self._open_known = open_known
+        self._trend_days: dict[str, date] = {}
+
+    def do_round(self) -> None:
+        try:
+            self._vaults.reload_config()
+            if self._open_known:
+                self._vaults.open_known()
+            for vault in self._vaults.all():
+                vault.housekeeping()
+                self._extend_trend(vault)
+        except Exception:
+            log.exception("Housekeeping failed")
+
+    def _extend_trend(self, vault: OpenVault) -> None:
+        """So that the health trend has a point for days on which nobody looked."""
+        is_settled = time.time() - vault.opened_at > _SETTLED_AFTER_S and not vault.indexer.indexing
+        if is_settled and self._trend_days.get(vault.id) != date.today():
+            self._trend_days[vault.id] = date.today()
+            with contextlib.suppress(HiveError):
+                run(vault, Caller("housekeeping", "owner"), "issue_counts")
