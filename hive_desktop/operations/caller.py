@@ -21,8 +21,6 @@ class Caller:
     readonly_folders: tuple[str, ...] = ()
     remembered: dict[str, str] = field(default_factory=dict)
     """What operations keep for this connection, such as the session that it started."""
-    recalled: set[int] = field(default_factory=set)
-    """What vault_context has given this connection, for its delta."""
     versions_read: dict[str, str] = field(default_factory=dict)
     """The hash of each note as this connection last knew it."""
 

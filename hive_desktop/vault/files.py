@@ -102,8 +102,7 @@ class VaultFiles:
     def follow(self, path: str) -> str:
         """The vault path that `path` really is, once symlinks are followed."""
         location = self.location(path).rstrip(os.sep)
-        real = os.path.realpath(location)
-        if real == location:
+        if not self._may_have_link(path) or (real := os.path.realpath(location)) == location:
             return path
         if os.path.join(real, "").startswith(self._prefix):
             inside = real[len(self._prefix) :].replace(os.sep, "/")
@@ -115,6 +114,14 @@ class VaultFiles:
                 "The vault's owner can allow that with the follow_symlinks setting.",
             )
         return path
+
+    def _may_have_link(self, path: str) -> bool:
+        """Cheaper than realpath, which also looks at every folder above the vault."""
+        if sys.platform == "win32":  # junctions and short names are not symlinks, yet lead elsewhere
+            return True
+        while path and not os.path.islink(self._prefix + path):
+            path = paths.parent(path)
+        return bool(path)
 
     def _may_leave_for(self, real: str) -> bool:
         """As in Obsidian, a link to somewhere within or above the vault is never followed."""
