@@ -63,13 +63,17 @@ def parse(text: str) -> list[Lesson]:
     ]
 
 
-def entry(date: str, title: str, context: str, problem: str, solution: str, tags: Sequence[str]) -> str:
+def entry(
+    date: str, title: str, context: str, problem: str, solution: str, tags: Sequence[str], author: str = ""
+) -> str:
     """The text to append. It reads back as exactly one lesson, whatever the fields hold."""
     fields = {"Context": context, "Problem": problem, "Solution": solution}
     body = "".join(_contained(f"**{label}:** ", with_lf(value).strip()) for label, value in fields.items())
     names = [name for tag in tags if (name := "-".join(tag.replace("`", "").lstrip("# ").split()))]
     if names:
         body += f"**Tags:** {' '.join(f'`#{name}`' for name in names)}\n"
+    if author:
+        body += f"**Author:** {one_line(author)}\n"
     if has_tool_markup(title + body):
         body = (
             "<!-- POSSIBLE_CORRUPTION: this lesson holds what looks like an agent's tool-call markup -->\n"

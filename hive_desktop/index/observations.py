@@ -1,0 +1,190 @@
+"""Observations, sessions and SDD steps, projected from their notes into tables."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal
+
+from hive_desktop.index.database import IndexDatabase
+from hive_desktop.notes import observations, records, sdd, sessions
+from hive_desktop.notes.observations import Observation
+from hive_desktop.notes.sessions import Session
+from hive_desktop.notes.summary import Summary
+
+Table = Literal["observations", "sessions"]
+Grouping = Literal["type", "project", "team", "country", "substr(created_at, 1, 10)"]
+
+_OBSERVATION = [field.name for field in fields(Observation)]
+_SESSION = [field.name for field in fields(Session)]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """None matches anything."""
+
+    visible: Callable[[str], bool] | None
+    id: str | None = None
+    folder: str | None = None
+    team: str | None = None
+    country: str | None = None
+    type: str | None = None
+    topic_key: str | None = None
+    normalized_hash: str | None = None
+    since: str | None = None
+    until: str | None = None
+    """Inclusive, like `since`."""
+    before: str | None = None
+
+
+_CONDITIONS = {
+    "since": "created_at >= ?",
+    "until": "created_at <= ?",
+    # A note whose date cannot be read is not thereby old.
+    "before": "created_at < ? AND created_at != ''",
+}
+
+
+class Observations:
+    # `content` is last, so that counting never reads a long text's overflow pages.
+    SCHEMA = """
+        CREATE TABLE observations (
+            file_id INTEGER PRIMARY KEY, id TEXT, path TEXT, folder TEXT, project TEXT, session_id TEXT,
+            team TEXT, country TEXT, type TEXT, title TEXT, tags TEXT, author TEXT, created_at TEXT,
+            topic_key TEXT, working_dir TEXT, content_hash TEXT, normalized_hash TEXT, content TEXT);
+        CREATE INDEX observations_by_id ON observations (id);
+        CREATE INDEX observations_by_time ON observations (created_at, id);
+        CREATE INDEX observations_by_project ON observations (folder, created_at, id);
+        CREATE INDEX observations_by_type ON observations (folder, type, created_at, id);
+        CREATE INDEX observations_by_topic ON observations (folder, topic_key, created_at, id);
+        CREATE INDEX observations_by_text ON observations (normalized_hash, created_at, id);
+        CREATE INDEX observations_by_session ON observations (session_id);
+        CREATE TABLE sessions (
+            file_id INTEGER PRIMARY KEY, id TEXT, path TEXT, folder TEXT, project TEXT, team TEXT,
+            country TEXT, agent TEXT, author TEXT, goal TEXT, started_at TEXT, ended_at TEXT, summary TEXT,
+            created_at TEXT AS (started_at));
+        CREATE INDEX sessions_by_id ON sessions (id);
+        CREATE INDEX sessions_by_time ON sessions (created_at, id);
+        CREATE TABLE sdd_steps (
+            file_id INTEGER PRIMARY KEY, id TEXT, path TEXT, folder TEXT, number INTEGER, is_checkpoint INTEGER,
+            created_at TEXT, step TEXT);
+        CREATE INDEX sdd_steps_in_order ON sdd_steps (folder, number)
+    """
+
+    def __init__(self, database: IndexDatabase) -> None:
+        self._database = database
+
+    def load(self, connection: sqlite3.Connection) -> None:
+        """Nothing is held in memory."""
+
+    def finish(self, connection: sqlite3.Connection) -> None:
+        """Nothing is put off."""
+
+    def put(self, connection: sqlite3.Connection, file_id: int, path: str, summary: Summary | None) -> None:
+        if summary is None or "id" not in summary.frontmatter.properties:
+            return
+        block = summary.frontmatter
+        row: dict[str, object]
+        if step := sdd.read(path, block):
+            table, is_checkpoint = "sdd_steps", isinstance(step, sdd.Checkpoint)
+            row = {"id": step.id, "number": step.number, "is_checkpoint": is_checkpoint}
+            row |= {"created_at": step.created_at, "step": json.dumps(asdict(step))}
+        elif session := sessions.read(path, block):
+            table, row = "sessions", asdict(session)
+        elif observation := observations.read(path, block):
+            table, row = "observations", {name: getattr(observation, name) for name in _OBSERVATION}
+            row["tags"] = json.dumps(observation.tags, ensure_ascii=False)
+            row["content_hash"] = observations.stored_hash(observation)
+            row["normalized_hash"] = observations.normalized_hash(observation)
+        else:
+            return
+        folder = records.project_of(path, records.text(block.properties, "project"))[0]
+        row |= {"file_id": file_id, "path": path, "folder": folder}
+        connection.execute(
+            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
+        )
+
+    def drop(self, connection: sqlite3.Connection, file_id: int, path: str) -> None:
+        for table in ("observations", "sessions", "sdd_steps"):
+            connection.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))
+
+    def select(
+        self, selection: Selection, limit: int = -1, offset: int = 0, *, oldest_first: bool = False
+    ) -> list[Observation]:
+        order = "created_at, id" if oldest_first else "created_at DESC, id DESC"
+        rows = self._rows(
+            f"SELECT {', '.join(_OBSERVATION)} FROM observations",
+            selection,
+            f"ORDER BY {order}",
+            limit,
+            offset,
+        )
+        return [_observation(row) for row in rows]
+
+    def at(self, file_ids: Sequence[int]) -> list[Observation]:
+        """In the order given."""
+        columns = ", ".join(f"observations.{name}" for name in _OBSERVATION)
+        query = f"SELECT {columns} FROM json_each(?) JOIN observations ON file_id = value ORDER BY key"
+        return [_observation(row) for row in self._database.rows(query, (json.dumps(file_ids),))]
+
+    def paths(self, selection: Selection) -> list[str]:
+        return [path for (path,) in self._rows("SELECT path FROM observations", selection)]
+
+    def sessions(self, selection: Selection, limit: int, offset: int = 0) -> list[tuple[Session, int]]:
+        """Newest first, each with the number of its observations."""
+        seen = " AND visible(saved.path)" if selection.visible else ""
+        count = f"SELECT count(*) FROM observations AS saved WHERE saved.session_id = sessions.id{seen}"
+        query = f"SELECT {', '.join(_SESSION)}, ({count}) FROM sessions"
+        rows = self._rows(query, selection, "ORDER BY created_at DESC, id DESC", limit, offset)
+        return [(Session(*row[:-1]), row[-1]) for row in rows]
+
+    def count(self, table: Table, selection: Selection) -> int:
+        return int(self._rows(f"SELECT count(*) FROM {table}", selection)[0][0])
+
+    def tally(self, grouping: Grouping, selection: Selection) -> dict[str, int]:
+        query = f"SELECT {grouping}, count(*) FROM observations"
+        return dict(self._rows(query, selection, f"AND {grouping} != '' GROUP BY 1 ORDER BY 2 DESC, 1"))
+
+    def content_length(self, selection: Selection) -> int:
+        return int(self._rows("SELECT total(length(content)) FROM observations", selection)[0][0])
+
+    def top_tags(self, selection: Selection, limit: int) -> list[str]:
+        query = "SELECT value FROM (SELECT tags FROM observations"
+        rest = "), json_each(tags) GROUP BY value ORDER BY count(*) DESC, value"
+        return [tag for (tag,) in self._rows(query, selection, rest, limit)]
+
+    def has(self, table: Table | Literal["sdd_steps"], record_id: str) -> bool:
+        return bool(self._database.rows(f"SELECT 1 FROM {table} WHERE id = ?", (record_id,)))
+
+    def sdd_steps(self, selection: Selection) -> list[sdd.Step]:
+        """Oldest first."""
+        rows = self._rows(
+            "SELECT is_checkpoint, step FROM sdd_steps", selection, "ORDER BY number, created_at, id"
+        )
+        return [_step(is_checkpoint, json.loads(step)) for is_checkpoint, step in rows]
+
+    def sdd_folders(self, selection: Selection) -> list[str]:
+        return [folder for (folder,) in self._rows("SELECT folder FROM sdd_steps", selection, "GROUP BY 1")]
+
+    def _rows(
+        self, query: str, selection: Selection, rest: str = "", limit: int = -1, offset: int = 0
+    ) -> list[Any]:
+        given = {key: value for key, value in vars(selection).items() if isinstance(value, str)}
+        conditions = [_CONDITIONS.get(key, f"{key} = ?") for key in given]
+        with self._database.reading() as connection:
+            if selection.visible:
+                connection.create_function("visible", 1, selection.visible)
+                conditions.append("visible(path)")
+            statement = f"{query} WHERE {' AND '.join(conditions) or 'true'} {rest} LIMIT ? OFFSET ?"
+            return connection.execute(statement, (*given.values(), limit, offset)).fetchall()
+
+
+def _observation(row: Sequence[Any]) -> Observation:
+    values = dict(zip(_OBSERVATION, row, strict=True))
+    return Observation(**values | {"tags": json.loads(values["tags"])})
+
+
+def _step(is_checkpoint: bool, values: dict[str, Any]) -> sdd.Step:
+    if is_checkpoint:
+        return sdd.Checkpoint(findings=sdd.read_findings(values.pop("findings")), **values)
+    return sdd.Step(**values)

@@ -1,0 +1,137 @@
+"""An observation, one thing that an agent remembers, and the note that holds it."""
+
+import hashlib
+import re
+from dataclasses import field
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+from pydantic.dataclasses import dataclass
+
+from hive_desktop.notes import edits, frontmatter, records
+from hive_desktop.notes.encoding import decode, with_lf
+from hive_desktop.notes.frontmatter import Frontmatter
+from hive_desktop.notes.properties import set_properties
+
+ObservationType = Literal[
+    "decision",
+    "pattern",
+    "bugfix",
+    "learning",
+    "context",
+    "antipattern",
+    "task",
+    "feature",
+    "refactor",
+    "discovery",
+    "incident",
+]
+TYPES: tuple[str, ...] = get_args(ObservationType)
+
+_ShownWhenSet = Annotated[str, Field(exclude_if=lambda value: not value)]
+
+_WORD = re.compile(r"\w{3,}|\d+")
+_FEWEST_WORDS = 5
+_NEAR_DUPLICATE = 0.7
+
+
+@dataclass(frozen=True)
+class Observation:
+    id: str
+    project: str
+    type: str
+    title: str
+    content: str
+    created_at: str
+    path: str
+    tags: list[str] = field(default_factory=list)
+    team: str = ""
+    country: str = ""
+    author: str = ""
+    session_id: _ShownWhenSet = ""
+    topic_key: _ShownWhenSet = ""
+    working_dir: _ShownWhenSet = ""
+
+
+def content_hash(title: str, content: str, project: str) -> str:
+    """Korva's, so that the two agree on what is a repeat."""
+    return hashlib.sha256(f"{title.strip()}|{content}|{project.strip()}".encode()).hexdigest()[:32]
+
+
+def stored_hash(observation: Observation) -> str:
+    """Of the text as a note gives it back: the title on one line, and LF line ends."""
+    return content_hash(
+        records.one_line(observation.title), with_lf(observation.content), observation.project
+    )
+
+
+def normalized_hash(observation: Observation) -> str:
+    title, content = (" ".join(text.lower().split()) for text in (observation.title, observation.content))
+    return content_hash(title, content, observation.project)
+
+
+def words(observation: Observation) -> set[str]:
+    return set(_WORD.findall(f"{observation.title} {observation.content}".lower()))
+
+
+def nearly_same(one: set[str], other: set[str]) -> bool:
+    return len(one) >= _FEWEST_WORDS and len(one & other) >= _NEAR_DUPLICATE * len(one | other)
+
+
+def render(observation: Observation) -> bytes:
+    properties = {
+        "id": observation.id,
+        "type": observation.type,
+        "status": "active",
+        "project": observation.project,
+        "created": observation.created_at,
+    }
+    return records.render(properties | _changeable(observation), observation.title, observation.content)
+
+
+def revised(data: bytes, new: Observation) -> bytes:
+    """The note with this observation's values, keeping what else the user has put in its properties."""
+    old = read(new.path, frontmatter.parse(decode(data)))
+    was, now = _changeable(old) if old else {}, _changeable(new)
+    changes = {key: value or None for key, value in now.items() if value != was.get(key)}
+    if not changes:
+        return data
+    if "content_hash" in changes:
+        data = edits.replace_body(data, "\n" + records.titled(new.title, new.content))
+    return set_properties(data, changes | {"updated": records.now()})
+
+
+def read(path: str, block: Frontmatter) -> Observation | None:
+    """Any note with an `id` and a `content_hash` is one, wherever the user has moved it."""
+    properties = block.properties
+    if "content_hash" not in properties or not records.text(properties, "id"):
+        return None
+    title, content = records.untitled(block.body, path)
+    tags = properties.get("tags")
+    return Observation(
+        project=records.project_of(path, records.text(properties, "project"))[1],
+        title=title,
+        content=content,
+        created_at=records.read_stamp(properties.get("created")),
+        path=path,
+        tags=[str(tag) for tag in (tags if isinstance(tags, list) else [tags]) if tag is not None],
+        session_id=records.text(properties, "session"),
+        **{
+            key: records.text(properties, key)
+            for key in ("id", "type", "team", "country", "author", "topic_key", "working_dir")
+        },
+    )
+
+
+def _changeable(observation: Observation) -> dict[str, object]:
+    return {
+        "type": observation.type,
+        "tags": observation.tags,
+        "author": observation.author,
+        "team": observation.team,
+        "country": observation.country,
+        "session": observation.session_id,
+        "topic_key": observation.topic_key,
+        "working_dir": observation.working_dir,
+        "content_hash": content_hash(observation.title, observation.content, observation.project),
+    }

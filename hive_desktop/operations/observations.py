@@ -1,0 +1,284 @@
+"""Saving, changing, fetching and deleting observations."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from hive_desktop.base.errors import Conflict, Invalid
+from hive_desktop.engine.draft import Draft
+from hive_desktop.index.observations import Observations
+from hive_desktop.notes import frontmatter, observations, records
+from hive_desktop.notes.encoding import decode
+from hive_desktop.notes.observations import Observation, ObservationType
+from hive_desktop.operations import memory
+from hive_desktop.operations.call import Call, Place
+from hive_desktop.operations.memory import Short, Tags, Text, Title
+from hive_desktop.operations.registry import Input, operation
+from hive_desktop.vault import paths
+
+_REPEAT_WINDOW = timedelta(minutes=15)
+_COMPARED_WITH = 50
+
+
+class ObservationInput(Input):
+    title: Title
+    content: Text
+    type: ObservationType
+    tags: Tags = Field(default=[])
+    project: Short = ""
+    team: Short = ""
+    country: Short = ""
+    author: Short = ""
+    session_id: Short = ""
+
+
+class CreateInput(ObservationInput):
+    topic_key: Short = ""
+    """Saving it again updates in place"""
+    working_dir: Short = ""
+
+
+class SaveInput(CreateInput):
+    dry_run: bool = False
+    force: bool = False
+    """Save despite a similar one"""
+
+
+class SaveResult(TypedDict, total=False):
+    status: Literal["saved", "duplicate_detected", "ambiguous_project", "dry_run"]
+    saved: bool
+    id: str
+    path: str
+    similar_id: str
+    similar_title: str
+    candidates: list[str]
+    message: str
+    filtered_title: str
+    filtered_content: str
+    title_changed: bool
+    content_changed: bool
+
+
+@operation(writes=True)
+def vault_save(call: Call, args: SaveInput) -> SaveResult:
+    """Remember something as a note in the project, which is made if new. Secrets and <private> blocks are
+    redacted."""
+    clean = memory.filtered(call, args)
+    if args.dry_run:
+        return {
+            "status": "dry_run",
+            "saved": False,
+            "filtered_title": clean.title,
+            "filtered_content": clean.content,
+            "title_changed": clean.title != args.title,
+            "content_changed": clean.content != args.content,
+        }
+    candidates = [clean.project] if clean.project.strip() else _projects_of(call, clean.working_dir)
+    if len(candidates) > 1:
+        return {"status": "ambiguous_project", "saved": False, "candidates": candidates}
+    new = _new(call, clean, candidates[0], memory.current_session(call))
+    with memory.deciding(call) as known:
+        earlier = _earlier(call, known, new, insist=args.force)
+        if not (earlier or args.force or new.topic_key) and (similar := _similar(call, known, new)):
+            return {
+                "status": "duplicate_detected",
+                "saved": False,
+                "similar_id": similar.id,
+                "similar_title": similar.title,
+                "message": "Not saved. Change that one with vault_update, or save again with force=true.",
+            }
+        return _store(call, new, earlier)
+
+
+@operation(writes=True, tool=False)
+def create_observation(call: Call, args: CreateInput) -> SaveResult:
+    """Save an observation, even if a similar one exists."""
+    new = _new(call, memory.filtered(call, args), args.project)
+    with memory.deciding(call) as known:
+        return _store(call, new, _earlier(call, known, new))
+
+
+class BulkInput(Input):
+    observations: list[ObservationInput] = Field(min_length=1, max_length=50)
+
+
+@dataclass(frozen=True)
+class BulkSaved:
+    saved: int
+    ids: list[str]
+    errors: list[str]
+    """Always empty: one bad observation refuses them all."""
+
+
+@operation("admin", writes=True)
+def vault_bulk_save(call: Call, args: BulkInput) -> BulkSaved:
+    """Save up to 50 observations, all or none."""
+    session_id = memory.current_session(call)
+    given = [_new(call, memory.filtered(call, each), each.project, session_id) for each in args.observations]
+    fresh: dict[tuple[str, str], Observation] = {}
+    with memory.deciding(call) as known:
+        kept = [
+            _earlier(call, known, new)
+            or fresh.setdefault((_folder(new), observations.normalized_hash(new)), new)
+            for new in given
+        ]
+        notes = {new.path: observations.render(new) for new in fresh.values()}
+        memory.create(call, notes, f"vault: save {len(notes)} observations")
+    return BulkSaved(len(kept), [each.id for each in kept], [])
+
+
+class IdInput(Input):
+    id: Short
+
+
+@dataclass(frozen=True)
+class Fetched:
+    found: bool
+    observation: Observation | None
+
+
+@operation("readonly")
+def vault_get(call: Call, args: IdInput) -> Fetched:
+    """One observation by id."""
+    indexed = _find(call, call.index().observations, args.id)
+    current = indexed and _read(indexed.path, call.vault.files.read(indexed.path) or b"")
+    return Fetched(current is not None, current)
+
+
+class UpdateInput(IdInput):
+    title: Title = ""
+    content: Text = ""
+    type: ObservationType | None = None
+    tags: Tags | None = None
+
+
+@dataclass(frozen=True)
+class Updated:
+    status: Literal["updated", "not_found"]
+    id: str
+
+
+@operation(writes=True, destructive=True)
+def vault_update(call: Call, args: UpdateInput) -> Updated:
+    """Change the given fields of an observation."""
+    args = memory.filtered(call, args)
+    changes = {name: value for name, value in args if name != "id" and value not in ("", None)}
+    if not changes:
+        raise Invalid("Nothing says what to change.", "Give a title, content, a type or tags.")
+    with memory.deciding(call) as known:
+        if (indexed := _find(call, known, args.id)) is None:
+            return Updated("not_found", args.id)
+
+        def plan(draft: Draft) -> None:
+            data = draft.existing(indexed.path)
+            if (current := _read(indexed.path, data)) is None:
+                raise Conflict(f"'{indexed.path}' was edited just now.", "Fetch it again.")
+            draft.put(indexed.path, observations.revised(data, replace(current, **changes)))
+
+        call.write(plan, subject=f"vault: update {indexed.path}")
+    return Updated("updated", args.id)
+
+
+def delete_observation(call: Call, observation_id: str) -> bool:
+    """False when there is none by that id."""
+    if found := _find(call, call.index().observations, observation_id):
+        remove_notes(call, [found.path], f"vault: delete {found.path}")
+    return found is not None
+
+
+def remove_notes(call: Call, doomed: list[str], subject: str) -> None:
+    """One commit, after git has been given whatever it lacked to bring them back."""
+    kept = {
+        edit.path: edit.before or b"" for edit in call.rehearse(lambda draft: [*map(draft.remove, doomed)])
+    }
+    for path, data in kept.items():
+        call.vault.reconciler.preserve(path, data)
+
+    def plan(draft: Draft) -> None:
+        for path, data in kept.items():
+            if draft.read(path) != data:
+                raise Conflict(f"'{path}' changed just now, so nothing was deleted.", "Try again.")
+            draft.remove(path)
+
+    call.write(plan, subject=subject, commit=True)
+
+
+def _find(call: Call, known: Observations, observation_id: str) -> Observation | None:
+    """Of a note and the copy that a user made of it, the original has the shorter name."""
+    copies = known.select(memory.selection(call, id=observation_id.strip()))
+    found = min(copies, key=lambda copy: (len(copy.path), copy.path), default=None)
+    if found:
+        call.target = Place(call.projects.at(_folder(found)), found.path)
+    return found
+
+
+def _read(path: str, data: bytes) -> Observation | None:
+    return observations.read(path, frontmatter.parse(decode(data)))
+
+
+def _folder(observation: Observation) -> str:
+    return records.project_of(observation.path, observation.project)[0]
+
+
+def _projects_of(call: Call, working_dir: str) -> list[str]:
+    """The projects named like the innermost folder that names any; else a new one, named like the last."""
+    names = [name for name in working_dir.replace("\\", "/").split("/") if name.strip(". ")]
+    projects = call.projects.all() if names else []
+    for name in reversed(names):
+        if labels := [each.label for each in projects if paths.name_key(each.name) == paths.name_key(name)]:
+            return labels
+    return names[-1:] or [""]
+
+
+def _new(call: Call, args: ObservationInput, project: str, session_id: str = "") -> Observation:
+    if not (args.title.strip() or args.content.strip()):
+        raise Invalid("The title and the content are both blank, so there is nothing to save.")
+    home = memory.home(call, project)
+    record_id, created = records.new_id(), records.now()
+    path = records.path_for(home.folder, "observations", created, args.title or args.content, record_id)
+    author, team = memory.signed(call, args.author, args.team)
+    given = args.model_dump(include=set(CreateInput.model_fields))
+    given |= {"project": home.name, "title": args.title.strip(), "author": author, "team": team}
+    given["session_id"] = args.session_id or session_id
+    return Observation(id=record_id, created_at=created, path=memory.spelled(call, path), **given)
+
+
+def _earlier(
+    call: Call, known: Observations, new: Observation, *, insist: bool = False
+) -> Observation | None:
+    """The observation that this one updates or repeats."""
+    if new.topic_key:
+        on_topic = known.select(memory.selection(call, folder=_folder(new), topic_key=new.topic_key), 1)
+        return on_topic[0] if on_topic else None
+    recently = records.stamp(datetime.now(UTC) - _REPEAT_WINDOW)
+    alike = memory.selection(call, normalized_hash=observations.normalized_hash(new))
+    for old in known.select(alike, oldest_first=True):
+        in_one_session = new.session_id and old.session_id == new.session_id
+        if _folder(old) == _folder(new) and (
+            (in_one_session and observations.stored_hash(old) == observations.stored_hash(new))
+            or (new.project and not insist and old.created_at >= recently)
+        ):
+            return old
+    return None
+
+
+def _similar(call: Call, known: Observations, new: Observation) -> Observation | None:
+    words = observations.words(new)
+    latest = known.select(memory.selection(call, folder=_folder(new), type=new.type), _COMPARED_WITH)
+    return next((old for old in latest if observations.nearly_same(words, observations.words(old))), None)
+
+
+def _store(call: Call, new: Observation, earlier: Observation | None) -> SaveResult:
+    if earlier is None:
+        memory.create(call, {new.path: observations.render(new)}, f"vault: save {new.path}")
+    elif new.topic_key:
+        path, revision = earlier.path, replace(new, path=earlier.path)
+        call.write(
+            lambda draft: draft.put(path, observations.revised(draft.existing(path), revision)),
+            subject=f"vault: update {path}",
+        )
+    stored = earlier or new
+    return {"status": "saved", "id": stored.id, "path": stored.path}
