@@ -5,6 +5,7 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
 from hive_desktop.index.link_check import LinkCheck, Resolved, StoredLink
@@ -117,16 +118,21 @@ def _nearest_anchor(check: LinkCheck, broken: Resolved) -> Suggestion | None:
     anchors = check.anchors(broken.path or "")
     if anchors is None:
         return None
-    if broken.missing == "block":
-        subpaths = {_loose(block_id): f"^{block_id}" for block_id in sorted(anchors.block_ids)}
-    else:
-        subpaths = {
-            _loose(title): _UNLINKABLE.sub(" ", title).strip(" []") for title in reversed(anchors.titles)
-        }
-    subpaths.pop("", None)
-    for name in _closest(_loose(broken.link.subpath.rpartition("#")[2]), subpaths, _HEADINGS_ALIKE):
-        return Suggestion(broken.link._replace(subpath=subpaths[name]), "", f"the nearest {broken.missing}")
+    places = tuple(
+        sorted(f"^{each}" for each in anchors.block_ids) if broken.missing == "block" else anchors.titles
+    )
+    if subpath := _nearest_subpath(broken.link.subpath, places):
+        return Suggestion(broken.link._replace(subpath=subpath), "", f"the nearest {broken.missing}")
     return None
+
+
+@lru_cache(maxsize=128)
+def _nearest_subpath(subpath: str, places: tuple[str, ...]) -> str:
+    """Remembered, because the check after each edit shows mostly the same rows again."""
+    by_name = {name: place for place in reversed(places) if (name := _loose(place))}
+    for name in _closest(_loose(subpath.rpartition("#")[2]), by_name, _HEADINGS_ALIKE):
+        return by_name[name] if subpath.startswith("^") else _UNLINKABLE.sub(" ", by_name[name]).strip(" []")
+    return ""
 
 
 def _closest(name: str, names: Iterable[str], cutoff: float) -> list[str]:

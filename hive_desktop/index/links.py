@@ -69,8 +69,8 @@ class Links:
             connection.execute(
                 "INSERT INTO link_notes VALUES (?, ?, ?)", (file_id, anchors, pack_links(summary))
             )
-            if summary.links:
-                connection.execute("INSERT OR IGNORE INTO link_stale VALUES (?)", (file_id,))
+        if (summary and summary.links) or path in self._dropped:
+            connection.execute("INSERT OR IGNORE INTO link_stale VALUES (?)", (file_id,))
         self._new_names += link_suggestions.names_of(file_id, path, summary)
         old_anchors = self._dropped.pop(path, None)
         if self._ids.get(path) != file_id:
@@ -85,11 +85,11 @@ class Links:
         self._dropped[path] = row[0] if row else None
         connection.execute("DELETE FROM link_notes WHERE file_id = ?", (file_id,))
         connection.execute("DELETE FROM link_names WHERE file_id = ?", (file_id,))
-        self._forget_resolution(connection, [(file_id, path)])
 
     def finish(self, connection: sqlite3.Connection) -> None:
+        # A changed note keeps its old resolution until `catch_up`, so that no reader finds it without one.
+        self._forget_resolution(connection, [(self._ids.pop(path), path) for path in self._dropped])
         for path in self._dropped:
-            self._ids.pop(path, None)
             self.resolver.remove(path)
             self._come_or_gone.add(_name(path))
         connection.executemany(_MARK_STALE, [(name,) for name in self._come_or_gone])
@@ -202,7 +202,8 @@ class Links:
         self, connection: sqlite3.Connection, paths: Iterable[str], visible: Visible | None
     ) -> list[tuple[str, str]]:
         sql = """SELECT path, links FROM files JOIN link_notes ON file_id = id WHERE id IN
-                 (SELECT source FROM link_edges WHERE name IN (SELECT value FROM json_each(?))) ORDER BY path"""
+                 (SELECT source FROM link_edges WHERE name IN (SELECT value FROM json_each(?))
+                  UNION SELECT file_id FROM link_stale) ORDER BY path"""
         rows = connection.execute(sql, (pack(list(map(_name, paths))),))
         return [row for row in rows if not visible or visible(row[0])]
 

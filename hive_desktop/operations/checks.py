@@ -103,25 +103,29 @@ class Checker:
         return [note for note in self._tended if is_stale(note, self._call.settings.stale_threshold_days)]
 
     def _frontmatter(self) -> Iterator[Findings]:
-        errors = {note.path: detail for note in self._tended if (detail := self._property_error(note))}
-        yield _one_each("error", errors)
+        faulty = {note.path: note for note in self._tended if note.problem or self._absent(note)}
+        yield Findings(
+            "error", dict.fromkeys(faulty, 1), lambda path, _: [self._property_error(faulty[path])]
+        )
         dates = {note.path: detail for note in self._tended if (detail := _bad_date(note))}
         yield _one_each("warning", dates)
 
-    def _property_error(self, note: Note) -> Detail | None:
+    def _absent(self, note: Note) -> list[str]:
+        if is_memory(note.path) or not self._call.projects.in_scope_folder(note.path):
+            return []
+        return absent_properties(note, self._call.settings.required_properties)
+
+    def _property_error(self, note: Note) -> Detail:
         if note.unreadable:
             return Detail(0, f"Unreadable file: {note.problem}")
         if note.problem:
             return Detail(note.problem_line, f"Invalid frontmatter: {note.problem}")
-        if is_memory(note.path) or not self._call.projects.in_scope_folder(note.path):
-            return None
-        if not (absent := absent_properties(note, self._call.settings.required_properties)):
-            return None
+        absent = self._absent(note)
         message = (
-            "Missing required fields" if note.has_frontmatter else "Missing frontmatter, with required fields"
+            "Missing required fields" if note.has_frontmatter else "Missing frontmatter and required fields"
         )
         fix = Fix(path=note.path, kind="properties") if can_fill(absent) else None
-        return Detail(1, f"{message}: {', '.join(absent)}", fix=fix)
+        return Detail(0, f"{message}: {', '.join(absent)}", fix=fix)
 
     def _stale(self) -> Iterator[Findings]:
         threshold = self._call.settings.stale_threshold_days

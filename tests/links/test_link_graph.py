@@ -157,3 +157,12 @@ def test_the_english_help_vault_has_only_its_few_truly_missing_targets(plain_hiv
     messages = [issue.message for issue in broken(plain_hive)]
     assert 0 < len(messages) < 15
     assert all("Example" in message or "obsidian-cli.mp4" in message for message in messages)
+
+
+def test_a_link_is_found_for_a_move_before_it_has_been_resolved(tmp_path):
+    index = Index(tmp_path / "index.db", lambda: None)
+    index.open()
+    index.apply([Change("s.md", 1, 0, 0, "", parse("s.md", b"[[Old]]"))])
+    found = index.links.naming(["Old.md"])
+    index.close()
+    assert found == ["s.md"]

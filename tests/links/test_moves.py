@@ -98,6 +98,15 @@ def test_a_hidden_note_is_neither_rewritten_nor_mentioned(plain_hive):
     assert "not found" in plain_hive.refused("vault_move", path="s.md", to="Private/s.md")
 
 
+def test_a_rewritten_link_never_comes_to_lead_to_a_hidden_namesake(plain_hive):
+    plain_hive.configure(hidden_folders=["x"])
+    for path in ("x/New.md", "notes/Old.md"):
+        plain_hive.put(path, "")
+    plain_hive.put("s.md", "[[Old]]")
+    plain_hive.call("vault_move", project="notes", path="Old.md", to="New.md")
+    assert plain_hive.read("s.md") == "[[notes/New]]"
+
+
 def test_a_move_that_cannot_be_done_whole_changes_nothing(plain_hive):
     plain_hive.configure(readonly_folders=["Archive"])
     for path in ("Old.md", "Kept.md", "Log.md", "C#/x.md"):
