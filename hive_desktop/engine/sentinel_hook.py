@@ -1,0 +1,104 @@
+"""Sentinel as git's pre-commit hook.
+
+`core.hooksPath` can make one hook serve every repository on the machine. So the hook names no vault: it
+checks those that the repository's own configuration lists, and does nothing anywhere else.
+"""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_desktop.base import atomic
+from hive_desktop.base.errors import Conflict, Unavailable
+from hive_desktop.git.hooks import hooks_folder, is_installed
+from hive_desktop.git.repository import Repository
+from hive_desktop.machine.installation import launcher_path
+
+_SETTING = "hive.checkedVault"
+_BEGIN, _END = b"# Hive Desktop's Sentinel: begin\n", b"# Hive Desktop's Sentinel: end\n"
+_BLOCK = re.compile(re.escape(_BEGIN) + b".*?" + re.escape(_END), re.DOTALL)
+_SHELL_SHEBANG = re.compile(rb"#![^\r\n]*[/ ](?:ba|da|k|z)?sh(?: [^\r\n]*)?\n")
+_EARLIER = "pre-commit.before-hive"
+_SCRIPT = """\
+{{ git config --local --get-all {setting} || :; }} | while IFS= read -r hive_vault; do
+    if [ -x {program} ]; then
+        {program} check --staged --vault "$hive_vault" </dev/null || exit
+    else
+        echo "Sentinel was skipped: Hive Desktop has been moved or removed." >&2
+    fi
+done || exit
+"""
+_CHAIN = f"""\
+earlier="$(dirname "$0")/{_EARLIER}"
+[ ! -x "$earlier" ] || exec "$earlier" "$@"
+"""
+
+
+@dataclass(frozen=True)
+class Hook:
+    path: str
+    """Blank for a vault with no repository."""
+    installed: bool
+    earlier_hook: str = ""
+    """Where a hook that could not be added to now is. It runs after Sentinel."""
+
+
+def repository_of(root: Path) -> Repository:
+    if (repository := Repository.find(root)) is None:
+        raise Conflict(f"{root} is not in a git repository.", "Run `git init` there first.")
+    return repository
+
+
+def _from_top(repository: Repository, root: Path) -> str:
+    """Hooks run in the top folder. Relative, it holds in a linked worktree and after a move."""
+    return f"./{root.relative_to(repository.top).as_posix()}".removesuffix("/.")
+
+
+def _is_listed(repository: Repository, root: Path) -> bool:
+    listed = repository.line("config", "--local", "--get-all", _SETTING, ok=(0, 1))
+    return _from_top(repository, root) in listed.split("\n")
+
+
+def status(root: Path) -> Hook:
+    if (repository := Repository.find(root)) is None:
+        return Hook("", False)
+    hook = hooks_folder(repository) / "pre-commit"
+    installed = is_installed(hook) and _BEGIN in hook.read_bytes() and _is_listed(repository, root)
+    earlier = hook.with_name(_EARLIER)
+    return Hook(str(hook), installed, str(earlier) if os.path.lexists(earlier) else "")
+
+
+def install(root: Path) -> Hook:
+    """Doing it again updates the program's path."""
+    repository = repository_of(root)
+    hook = hooks_folder(repository) / "pre-commit"
+    program = shlex.quote(launcher_path().with_stem("hive-desktop").as_posix())
+    try:
+        _add(hook, _BEGIN + os.fsencode(_SCRIPT.format(setting=_SETTING, program=program)) + _END)
+    except OSError as error:
+        raise Unavailable(f"The hook {hook} cannot be written: {error.strerror}.") from None
+    if not _is_listed(repository, root):
+        repository.run("config", "--local", "--add", _SETTING, _from_top(repository, root))
+    return status(root)
+
+
+def _add(hook: Path, block: bytes) -> None:
+    script = hook.read_bytes() if hook.is_file() else b""
+    if _BLOCK.search(script):
+        atomic.write_file(hook, _BLOCK.sub(lambda _: block, script, 1), hook.stat().st_mode & 0o777 | 0o100)
+    elif (shebang := _SHELL_SHEBANG.match(script)) and is_installed(hook) and not hook.is_symlink():
+        # It stays where it is, since hook managers go by their own file's name. At its end, it may have exited.
+        atomic.write_file(hook, shebang[0] + block + script[shebang.end() :])
+    elif os.path.lexists(hook):
+        if os.path.lexists(earlier := hook.with_name(_EARLIER)):
+            raise Conflict(f"Both {hook} and {earlier} exist.", "Remove the one that you no longer use.")
+        hook.rename(earlier)
+        try:
+            atomic.write_file(hook, b"#!/bin/sh\n" + block + _CHAIN.encode(), 0o755)
+        except OSError:
+            earlier.rename(hook)
+            raise
+    else:
+        atomic.write_file(hook, b"#!/bin/sh\n" + block, 0o755)

@@ -1,0 +1,85 @@
+"""Applying Sentinel's rules to a file, a line at a time."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from hive_desktop.notes.encoding import compose, decode
+from hive_desktop.notes.rules import Rule, Severity
+
+_RULE_S = 0.5
+_EXTRA_PER_CHARACTER_S = 1e-6
+_ATTACHMENTS = (
+    ".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".avif", ".heic", ".pdf", ".zip", ".mp3", ".wav", ".m4a",
+    ".ogg", ".flac", ".3gp", ".mp4", ".webm", ".ogv", ".mov", ".mkv",
+)  # fmt: skip
+
+Line = tuple[int, str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """It never quotes the line, which may hold a secret."""
+
+    path: str
+    line: int
+    """0 when it concerns the whole file."""
+    rule: str
+    severity: Severity
+    message: str
+
+
+class TooSlow(Exception):
+    def __init__(self, rule: Rule, path: str) -> None:
+        super().__init__(f"Rule {rule.id}: Its pattern takes too long on {path}. Simplify it.")
+
+
+def rules_for(path: str, rules: Iterable[Rule]) -> list[Rule]:
+    return [] if path.lower().endswith(_ATTACHMENTS) else [rule for rule in rules if rule.applies_to(path)]
+
+
+def lines_of(path: str, data: bytes | None) -> list[Line]:
+    """Empty for a binary file. A note is never taken for one, or a stray NUL would lift every rule."""
+    text = decode(data or b"")
+    if not text or ("\0" in text and not path.lower().endswith(".md")):
+        return []
+    return list(enumerate(compose(text).removesuffix("\n").split("\n"), 1))
+
+
+def only_in(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
+    """Wherever they stand, so a line that was only moved is in both."""
+    spare, unmatched = Counter(text for _, text in others), []
+    for line in lines:
+        spare[line[1]] -= 1
+        if spare[line[1]] < 0:
+            unmatched.append(line)
+    return unmatched
+
+
+def scan(rule: Rule, path: str, lines: Sequence[Line], replaced: Sequence[Line] = ()) -> list[Finding]:
+    """Raises TooSlow. A match that the `replaced` lines already had is not a finding."""
+    carried = Counter(found for _, matches in _matches(rule, path, replaced) for found in matches)
+    findings = []
+    for number, matches in _matches(rule, path, lines):
+        carried.subtract(matches)
+        if any(carried[found] < 0 for found in matches):
+            findings.append(Finding(path, number, rule.id, rule.severity, rule.message))
+    return findings
+
+
+def _matches(rule: Rule, path: str, lines: Sequence[Line]) -> Iterator[tuple[int, list[str]]]:
+    characters = sum(len(text) + 10 for _, text in lines)
+    deadline = time.thread_time() + _RULE_S + characters * _EXTRA_PER_CHARACTER_S
+    for number, text in lines:
+        allowed_s = _RULE_S + len(text) * _EXTRA_PER_CHARACTER_S
+        try:
+            # Letting go of the GIL for each short line would cost far more than the search.
+            found = rule.compiled.finditer(text, timeout=allowed_s, concurrent=len(text) > 10_000)
+            matches = [match[0] for match in found]
+        except (TimeoutError, MemoryError):
+            raise TooSlow(rule, path) from None
+        if time.thread_time() > deadline:
+            raise TooSlow(rule, path)
+        if matches:
+            yield number, matches

@@ -1,0 +1,48 @@
+"""A scroll's switch: the properties that say for which projects it is on."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from hive_desktop.notes.encoding import fold
+
+TYPE = "scroll"
+EVERY_PROJECT = "*"
+
+
+def listed(value: object) -> list[str]:
+    """A property as a list of words, whether it is written as a list or with commas."""
+    items = value if isinstance(value, list) else [] if value is None else str(value).split(",")
+    return [word for item in items if item is not None and (word := str(item).strip())]
+
+
+def names_any(written: Collection[str], spellings: Collection[str]) -> bool:
+    return not {*map(fold, written)}.isdisjoint(map(fold, spellings))
+
+
+@dataclass(frozen=True)
+class Switch:
+    projects: list[str]
+    except_projects: list[str]
+
+    @classmethod
+    def of(cls, properties: Mapping[str, object]) -> "Switch":
+        return cls(listed(properties.get("projects")), listed(properties.get("except_projects")))
+
+    def is_on(self, spellings: Collection[str]) -> bool:
+        """`spellings` are the ways to write one project."""
+        named = names_any(self.projects, [EVERY_PROJECT, *spellings])
+        return named and not names_any(self.except_projects, spellings)
+
+    def turned(self, on: bool, label: str, spellings: Collection[str]) -> "Switch":
+        if label == EVERY_PROJECT:
+            return Switch([EVERY_PROJECT] if on else [], [])
+        if self.is_on(spellings) == on:
+            return self
+        projects = [name for name in self.projects if not names_any([name], spellings)]
+        excepted = [name for name in self.except_projects if not names_any([name], spellings)]
+        if EVERY_PROJECT in projects:
+            return Switch(projects, excepted if on else [*excepted, label])
+        return Switch([*projects, label] if on else projects, excepted)
+
+    def as_properties(self) -> dict[str, object]:
+        return {"projects": self.projects, "except_projects": self.except_projects or None}

@@ -1,0 +1,123 @@
+"""What scrolls and skills share: finding one, who it is for, and saving over nobody's edit."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from hive_desktop.base.errors import Conflict, NotFound
+from hive_desktop.engine.draft import Draft
+from hive_desktop.notes import edits, frontmatter
+from hive_desktop.notes.encoding import decode, with_lf
+from hive_desktop.operations.call import Call, Saved
+from hive_desktop.operations.registry import Input
+from hive_desktop.vault import paths
+from hive_desktop.vault.files import digest
+from hive_desktop.vault.projects import Project
+
+
+@dataclass(frozen=True)
+class Guide:
+    id: str
+    """Stands for the path in a URL."""
+    name: str
+    path: str
+    team: str
+    author: str
+    updated_at: float
+
+
+Found = TypeVar("Found", bound=Guide)
+
+
+class Named(Input):
+    name: str
+    """Or its id or path"""
+
+
+class Revised(Input):
+    revision: str = ""
+    """From when it was read: refuse if the file has changed since. `new` refuses if it exists."""
+
+
+class NamedRevision(Named, Revised):
+    pass
+
+
+def guide_id(path: str) -> str:
+    return digest(path.encode())[:12]
+
+
+def revision_of(data: bytes | None) -> str:
+    return "new" if data is None else digest(data)
+
+
+def require_revision(path: str, data: bytes | None, expected: str) -> None:
+    if expected == "new" and data is not None:
+        raise Conflict(f"'{path}' already exists.", "Open it, or choose another name.")
+    if expected not in ("", revision_of(data)):
+        raise Conflict(
+            f"'{path}' has changed since it was loaded, so nothing was changed.",
+            "Copy your text, and load it again.",
+        )
+
+
+def called(guides: Sequence[Found], reference: str) -> list[Found]:
+    exact = [guide for guide in guides if reference in (guide.id, guide.path)]
+    return exact or [guide for guide in guides if paths.name_key(guide.name) == paths.name_key(reference)]
+
+
+def only(guides: Sequence[Found], reference: str, kind: str) -> Found:
+    match called(guides, reference):
+        case [guide]:
+            return guide
+        case []:
+            nearest = difflib.get_close_matches(reference[:200], [guide.name for guide in guides], n=1)
+            hint = f"Did you mean '{nearest[0]}'?" if nearest else ""
+            raise NotFound(f"There is no {kind} called '{reference[:200]}'.", hint)
+        case several:
+            places = ", ".join(guide.path for guide in several[:5])
+            raise Conflict(f"Several {kind}s are called '{reference}'.", f"Give its path: {places}.")
+
+
+def is_for_caller(call: Call, guide: Guide) -> bool:
+    """One team's guidance is not handed to another's members."""
+    member = call.caller.member
+    return not (guide.team and member) or paths.name_key(guide.team) == paths.name_key(member.team)
+
+
+def spellings(project: Project) -> set[str]:
+    return {project.label, project.label.replace("/", ":", 1), project.folder, project.name} - {""}
+
+
+def body_of(data: bytes) -> str:
+    return frontmatter.parse(decode(data)).body.strip("\n")
+
+
+def as_body(content: str) -> str:
+    return with_lf(content).strip("\n") + "\n"
+
+
+def with_body(data: bytes, content: str | None) -> bytes:
+    """Unchanged text keeps its bytes, even when a form has respelled its line ends."""
+    if content is None or as_body(content) == as_body(body_of(data)):
+        return data
+    return edits.replace_body(data, "\n" + as_body(content))
+
+
+def check_new_path(call: Call, path: str) -> None:
+    while path and not call.vault.files.stat(path):
+        paths.check_new_name(path.rpartition("/")[2])
+        path = paths.parent(path)
+
+
+def delete(call: Call, path: str, revision: str) -> Saved:
+    preserved = call.read(call.locate("", path))
+
+    def plan(draft: Draft) -> None:
+        require_revision(path, draft.read(path), revision or revision_of(preserved))
+        draft.remove(path)
+
+    call.rehearse(plan)
+    call.vault.reconciler.preserve(path, preserved)
+    return call.write(plan, subject=f"vault: delete {path}", commit=True)

@@ -1,0 +1,214 @@
+"""Scrolls: notes of guidance that agents are handed in the projects for which they are switched on."""
+
+import contextlib
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from hive_desktop.base.errors import Conflict, HiveError, Invalid
+from hive_desktop.engine.draft import Draft
+from hive_desktop.notes import frontmatter, records
+from hive_desktop.notes.encoding import decode
+from hive_desktop.notes.properties import set_properties
+from hive_desktop.notes.scrolls import EVERY_PROJECT, TYPE, Switch
+from hive_desktop.operations import guidance
+from hive_desktop.operations.call import Call, Saved
+from hive_desktop.operations.guidance import Guide, Named, NamedRevision, Revised
+from hive_desktop.operations.registry import Input, operation
+from hive_desktop.operations.writing import _secret_warnings
+from hive_desktop.vault import paths
+from hive_desktop.vault.projects import Project
+
+_FOLDER = "scrolls"
+
+
+@dataclass(frozen=True)
+class Scroll:
+    name: str
+    path: str
+    content: str
+
+
+@dataclass(frozen=True)
+class ListedScroll(Guide):
+    projects: list[str]
+    """Those for which it is on; `*` is all."""
+    except_projects: list[str]
+
+
+@dataclass(frozen=True)
+class OpenScroll(ListedScroll):
+    content: str
+    revision: str
+
+
+def _listed(call: Call, project: Project | None = None) -> list[ListedScroll]:
+    index, found = call.index(partial_ok=project is not None), []
+    for note in index.catalog.of_type(TYPE):
+        if not call.access.can_see(note.path):
+            continue
+        properties = index.properties(note.path)
+        switch = Switch.of(properties)
+        if project is None or switch.is_on(guidance.spellings(project)):
+            name, author = note.path.rpartition("/")[2][:-3], records.text(properties, "author")
+            guide = (guidance.guide_id(note.path), name, note.path, note.team, author, note.mtime)
+            found.append(ListedScroll(*guide, switch.projects, switch.except_projects))
+    return found
+
+
+def active_scrolls(call: Call, project: Project) -> list[Scroll]:
+    """In path order. The caller fits them to its budget."""
+    active = []
+    for scroll in _listed(call, project):
+        # Health reports an unreadable note, which should not cost an agent its whole context.
+        with contextlib.suppress(HiveError):
+            data = call.vault.files.read(scroll.path) if guidance.is_for_caller(call, scroll) else None
+            if content := guidance.body_of(data or b""):
+                active.append(Scroll(scroll.name, scroll.path, content))
+    return active
+
+
+def _opened(call: Call, scroll: ListedScroll) -> OpenScroll:
+    data = call.read(call.locate("", scroll.path))
+    return OpenScroll(**vars(scroll), content=guidance.body_of(data), revision=guidance.revision_of(data))
+
+
+class ScrollsInput(Input):
+    project: str = ""
+    """Only those that are on for this project"""
+    team: str = ""
+    since: float = 0
+    """Only those changed after this Unix time"""
+    with_content: bool = False
+    offset: int = Field(default=0, ge=0)
+    limit: int = Field(default=200, ge=1, le=1000)
+
+
+@dataclass(frozen=True)
+class Scrolls:
+    scrolls: list[OpenScroll | ListedScroll]
+    count: int
+    total: int
+
+
+@operation("readonly", tool=False)
+def list_scrolls(call: Call, args: ScrollsInput) -> Scrolls:
+    """The scrolls, and the projects for which each is on."""
+    found = _listed(call, call.project(args.project) if args.project else None)
+    found = [scroll for scroll in found if scroll.updated_at > args.since and args.team in ("", scroll.team)]
+    page = found[args.offset : args.offset + args.limit]
+    return Scrolls([_opened(call, s) if args.with_content else s for s in page], len(page), len(found))
+
+
+@operation("readonly", tool=False)
+def read_scroll(call: Call, args: Named) -> OpenScroll:
+    """One scroll, with the revision that save_scroll takes."""
+    return _opened(call, guidance.only(_listed(call), args.name, TYPE))
+
+
+class SaveScrollInput(Revised):
+    name: str = Field(min_length=1)
+    """Or an existing scroll's id or path"""
+    content: str
+    team: str = ""
+    """Names are unique within a team"""
+    projects: list[str] | None = Field(default=None, max_length=500)
+    """On for exactly these; `*` is all"""
+
+
+@dataclass(frozen=True)
+class SavedScroll:
+    id: str
+    path: str
+    revision: str
+    saved: Saved
+
+
+@operation(writes=True, destructive=True, tool=False)
+def save_scroll(call: Call, args: SaveScrollInput) -> SavedScroll:
+    """Create a scroll, or replace the text of the one with this name."""
+    path = _path_for(call, args.name.strip(), args.team.strip())
+    signed = {"author": call.caller.member.name} if call.caller.member else {}
+    new = {"id": records.new_id(), "type": TYPE, "status": "published", "team": args.team.strip() or None}
+    revision = ""
+
+    def plan(draft: Draft) -> None:
+        nonlocal revision
+        guidance.require_revision(path, current := draft.read(path), args.revision)
+        known = [] if current is None else _switch_in(path, current).projects
+        wanted = known if args.projects is None else args.projects
+        switch = Switch([name if name in known else _project(call, name).label for name in wanted], [])
+        if current is None:
+            guidance.check_new_path(call, path)
+            data = frontmatter.render(
+                new | signed | switch.as_properties(), guidance.as_body(args.content)
+            ).encode()
+        else:
+            switched = switch.as_properties() if wanted != known else {}
+            data = set_properties(guidance.with_body(current, args.content), signed | switched)
+        draft.put(path, data)
+        revision = guidance.revision_of(data)
+
+    call.locate("", path)
+    saved = call.write(plan, subject=f"vault: save scroll {path}")
+    saved.warnings.extend(_secret_warnings(args.content))
+    return SavedScroll(guidance.guide_id(path), path, revision, saved)
+
+
+def _path_for(call: Call, name: str, team: str) -> str:
+    scrolls = _listed(call)
+    candidates = [
+        s for s in scrolls if name in (s.id, s.path) or paths.name_key(s.team) == paths.name_key(team)
+    ]
+    if guidance.called(candidates, name):
+        return guidance.only(candidates, name, TYPE).path
+    if not name or any(mark in name + team for mark in "/\\"):
+        raise Invalid(f"There is no scroll '{name[:200]}', and a new one needs a name with no slash in it.")
+    return call.locate("", f"{_FOLDER}/{team}/{name}.md").path
+
+
+def _project(call: Call, reference: str) -> Project:
+    if not reference.strip():
+        raise Invalid("No project was named.", f"Name one, or give {EVERY_PROJECT} for all.")
+    return Project(EVERY_PROJECT, "") if reference == EVERY_PROJECT else call.project(reference)
+
+
+def _switch_in(path: str, data: bytes) -> Switch:
+    properties = frontmatter.parse(decode(data)).properties
+    if properties.get("type") != TYPE:
+        raise Conflict(
+            f"'{path}' exists, and is not a scroll.", "Choose another name, or give it `type: scroll`."
+        )
+    return Switch.of(properties)
+
+
+class SwitchInput(Named):
+    project: str
+    """`*` is every project"""
+    on: bool
+
+
+@operation(writes=True, tool=False)
+def switch_scroll(call: Call, args: SwitchInput) -> SavedScroll:
+    """Switch a scroll on or off for a project."""
+    project = _project(call, args.project)
+    scroll = guidance.only(_listed(call), args.name, TYPE)
+    path, revision = call.locate("", scroll.path).path, ""
+
+    def plan(draft: Draft) -> None:
+        nonlocal revision
+        switch = _switch_in(path, data := draft.existing(path))
+        if (turned := switch.turned(args.on, project.label, guidance.spellings(project))) != switch:
+            draft.put(path, data := set_properties(data, turned.as_properties()))
+        revision = guidance.revision_of(data)
+
+    subject = f"vault: switch scroll {scroll.name} {'on' if args.on else 'off'} for {project.label}"
+    saved = call.write(plan, subject=subject)
+    return SavedScroll(scroll.id, path, revision, saved)
+
+
+@operation("admin", writes=True, destructive=True, tool=False)
+def delete_scroll(call: Call, args: NamedRevision) -> SavedScroll:
+    """Delete a scroll's note. vault_restore brings it back."""
+    scroll = guidance.only(_listed(call), args.name, TYPE)
+    return SavedScroll(scroll.id, scroll.path, "new", guidance.delete(call, scroll.path, args.revision))
