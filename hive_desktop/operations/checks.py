@@ -50,6 +50,11 @@ def is_memory(path: str) -> bool:
     return "/memory/" in f"/{path}"
 
 
+def _is_skill(path: str) -> bool:
+    """The format of a skill has its own properties, and allows no others."""
+    return f"/{path}".endswith("/SKILL.md")
+
+
 def idle_days(note: Note) -> float:
     """Since the file or its `updated` property last changed, whichever is later."""
     days = (time.time() - note.mtime) / _DAY_S
@@ -111,7 +116,7 @@ class Checker:
         yield _one_each("warning", dates)
 
     def _absent(self, note: Note) -> list[str]:
-        if is_memory(note.path) or not self._call.projects.in_scope_folder(note.path):
+        if is_memory(note.path) or _is_skill(note.path) or not self._call.projects.in_scope_folder(note.path):
             return []
         return absent_properties(note, self._call.settings.required_properties)
 
@@ -151,12 +156,19 @@ class Checker:
         )
 
     def _orphans(self) -> Iterator[Findings]:
-        # Agents reach a project's sections by name.
+        # Agents reach sections, scrolls and skills through their own tools.
+        scrolls = {note.path for note in self._index.catalog.of_type("scroll", self._folder)}
         sections = tuple(f"/{name}" for name in SECTIONS.values())
         orphans = [
             path
             for path in self._index.links.orphans(self._folder, self._visible)
-            if not (path.endswith(sections) or is_memory(path) or self._excluded(path))
+            if not (
+                path.endswith(sections)
+                or path in scrolls
+                or _is_skill(path)
+                or is_memory(path)
+                or self._excluded(path)
+            )
         ]
         yield _one_each("warning", dict.fromkeys(orphans, Detail(0, "Orphan: nothing links to this note")))
 

@@ -107,6 +107,12 @@ def test_orphans_conflicts_and_secrets(plain_hive):
     assert TOKEN[4:12] not in secret
 
 
+def test_scrolls_and_skills_are_not_orphans_and_a_skill_needs_no_properties(plain_hive):
+    plain_hive.put("00_meta/scrolls/go.md", note(type="scroll"))
+    plain_hive.put("00_meta/skills/review/SKILL.md", "---\nname: review\n---\n")
+    assert rows(plain_hive, "orphans", "frontmatter") == []
+
+
 def test_issues_come_errors_first_in_pages_with_an_exact_total(plain_hive):
     plain_hive.put("p/a.md", "[[x1]] [[x2]] [[x3]]")
     plain_hive.put("p/b.md", "[[x4]] [[x5]]\n" + MARKERS)
