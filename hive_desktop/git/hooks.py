@@ -22,7 +22,7 @@ def run_hook(repository: Repository, hook: Path, *arguments: str) -> None:
         return
     # `git hook run` needs git 2.36. An alias gets git's own shell and PATH on any version, Windows included.
     finished = repository.attempt(
-        *("-c", "alias.hive-hook=!exec", "hive-hook", hook.as_posix(), *arguments),
+        *("-c", "alias.hive-hook=!true && exec", "hive-hook", hook.as_posix(), *arguments),
         doing=f"The {hook.name} hook",
         may_hang=True,
     )

@@ -46,3 +46,9 @@ def was_committed(repository: Repository, head: str, path: str, blob: str, since
     if repository.resolve(f"{head}:{path}") == blob:
         return True
     return bool(read_log(repository, head, path, "-1", f"--find-object={blob}", f"--max-age={int(since)}"))
+
+
+def commits_beyond(repository: Repository, commit: str | None, other: str | None) -> int:
+    if commit is None:
+        return 0
+    return int(repository.line("rev-list", "--count", commit, *([f"^{other}"] if other else []), "--"))

@@ -8,6 +8,7 @@ from hive_desktop.git import entries, worktree
 from hive_desktop.git.appends import merge_appends
 from hive_desktop.git.committing import write_commit
 from hive_desktop.git.entries import Entry
+from hive_desktop.git.log import commits_beyond
 from hive_desktop.git.remote import Upstream
 from hive_desktop.git.repository import Repository, nul_split
 from hive_desktop.git.scratch import Scratch
@@ -16,12 +17,6 @@ from hive_desktop.vault.paths import name_key
 
 _BASE, _OURS, _THEIRS = "1", "2", "3"
 _USAGE_ERROR = 129
-
-
-def commits_beyond(repository: Repository, commit: str | None, other: str | None) -> int:
-    if commit is None:
-        return 0
-    return int(repository.line("rev-list", "--count", commit, *([f"^{other}"] if other else []), "--"))
 
 
 def merged_commit(copy: Scratch, theirs: str, upstream: Upstream, *, keep_both: bool) -> str:

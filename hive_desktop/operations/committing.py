@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from hive_desktop.base.errors import Conflict, HiveError, NotFound
-from hive_desktop.engine.commits.backlog import Uncommitted
+from hive_desktop.engine.commits.backlog import Backlog, Uncommitted
 from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.git.worktree import Status
@@ -98,10 +98,10 @@ class Changes:
     entries: list[PendingChange]
 
 
-@operation("owner", tool=False)
+@operation("readonly", tool=False)
 def list_changes(call: Call, args: ChangesInput) -> Changes:
     """A page of the uncommitted paths, agents' first, and who commits next."""
-    backlog = call.vault.reconciler.backlog(fresh=True)
+    backlog = _visible_backlog(call)
     status = call.vault.reconciler.status()
     everything = backlog.entries if backlog else ()
     agents = [entry for entry in everything if entry.actor]
@@ -121,6 +121,14 @@ def list_changes(call: Call, args: ChangesInput) -> Changes:
             for e in matching[args.offset : args.offset + args.limit]
         ],
     )
+
+
+def _visible_backlog(call: Call) -> Backlog | None:
+    """Only the owner sees into dot folders, where plugins keep their secrets."""
+    backlog = call.vault.reconciler.backlog(fresh=True)
+    if backlog is None or call.caller.role == "owner":
+        return backlog
+    return Backlog.of(e for e in backlog.entries if "/." not in f"/{e.path}" and call.access.can_see(e.path))
 
 
 def _author(call: Call, entry: Uncommitted, written: dict[str, str | None]) -> Author:
@@ -147,11 +155,11 @@ class ChangeDiff:
     """A unified diff from the last commit to the disk."""
 
 
-@operation("owner", tool=False)
+@operation("readonly", tool=False)
 def change_diff(call: Call, args: ChangeDiffInput) -> ChangeDiff:
     """How one uncommitted file differs from the last commit."""
     reconciler = call.vault.reconciler
-    backlog = reconciler.backlog(fresh=True)
+    backlog = _visible_backlog(call)
     entry = next((entry for entry in backlog.entries if entry.path == args.path), None) if backlog else None
     if entry is None:
         raise NotFound(f"'{args.path[:200]}' has no uncommitted change.", "It may have just been committed.")
@@ -159,7 +167,8 @@ def change_diff(call: Call, args: ChangeDiffInput) -> ChangeDiff:
     if os.path.islink(location):
         now: bytes | None = os.fsencode(os.readlink(location))
     else:
-        now = None if os.path.isdir(location) else call.vault.files.read(entry.path)
+        is_gone = os.path.isdir(location) or os.path.realpath(location) != location  # a folder became a link
+        now = None if is_gone else call.vault.files.read(entry.path)
     edit = Edit(entry.path, reconciler.history.content(entry.path), now)
     return ChangeDiff(entry.path, entry.status, unified_diff(edit))
 

@@ -24,7 +24,7 @@ def sync_now(call: Call, args: SyncInput) -> Synced:
     return synced
 
 
-@operation("owner", tool=False)
+@operation("readonly", tool=False)
 def sync_status(call: Call, args: Input) -> SyncStatus:
     """Whether sync is on, when it last worked, and any conflict."""
-    return call.vault.sync.status()
+    return call.vault.sync.status(call.access)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import Self
 
 from hive_desktop.base.atomic import is_temp_name
 from hive_desktop.base.errors import HiveError
@@ -38,6 +39,11 @@ class Backlog:
     entries: tuple[Uncommitted, ...]
     """In path order."""
     oldest: Uncommitted | None
+
+    @classmethod
+    def of(cls, entries: Iterable[Uncommitted]) -> Self:
+        listed = tuple(entries)
+        return cls(listed, min(listed, key=lambda entry: entry.since, default=None))
 
     @property
     def count(self) -> int:
@@ -166,8 +172,7 @@ class BacklogTracker:
             if entry := entries.get(ours.path):
                 since = min(entry.since, ours.since)
                 entries[ours.path] = Uncommitted(ours.path, entry.status, since, ours.actor, ours.member)
-        listed = tuple(_printable(entries[path]) for path in sorted(entries))
-        return Backlog(listed, min(listed, key=lambda entry: entry.since, default=None))
+        return Backlog.of(_printable(entries[path]) for path in sorted(entries))
 
 
 def _printable(entry: Uncommitted) -> Uncommitted:

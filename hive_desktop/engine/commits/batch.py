@@ -1,5 +1,6 @@
 """Turning queued paths into one commit that holds the bytes we wrote, and none that came after."""
 
+import functools
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -12,6 +13,7 @@ from hive_desktop.git import entries
 from hive_desktop.git.committing import Commit, commit_staged, transact
 from hive_desktop.git.condition import stamp
 from hive_desktop.git.log import was_committed
+from hive_desktop.git.repository import Repository
 from hive_desktop.git.scratch import Scratch
 from hive_desktop.git.trouble import Overtaken
 from hive_desktop.state.journal import Change, Journal, QueuedPath, RecordedEdit
@@ -54,12 +56,19 @@ def with_members(subject: str, members: Collection[str]) -> str:
     return f"{subject}\n\n{trailers}".strip()
 
 
+def out_of_reach(root: Path, mount: Mount, git: Repository, paths: Collection[str]) -> set[str]:
+    """The paths that git ignores, or that lie beyond a symlink."""
+    real = root.resolve()
+    linked = {path for path in paths if Path(os.path.realpath(real / path)) != real / path}
+    names = {mount.to_repository(path): path for path in paths if path not in linked}
+    return linked | {names[name] for name in git.ignored(names)}
+
+
 @dataclass
 class Outcome:
     commits: list[Commit] = field(default_factory=list)
     head: str | None = None
     unreachable: set[str] = field(default_factory=set)
-    """Ignored by git, or beyond a symlink."""
     edited: set[str] = field(default_factory=set)
     """Changed by somebody else since we wrote them."""
     left_out: set[str] = field(default_factory=set)
@@ -83,24 +92,18 @@ class Batch:
     def commit(self, deadline: float) -> None:
         repository = self.mount.repository.until(deadline)
         self._steps = queued_steps(self.journal, self.queue)
-        names = {self.mount.to_repository(entry.path): entry for entry in self.queue}
-        linked = {name for name, entry in names.items() if self._is_beyond_a_link(entry.path)}
-        unreachable = linked | repository.ignored(names.keys() - linked)
-        self.outcome.unreachable = {names[name].path for name in unreachable}
-        self._names = {name: entry for name, entry in names.items() if name not in unreachable}
+        skipped = out_of_reach(self.root, self.mount, repository, [entry.path for entry in self.queue])
+        self.outcome.unreachable = skipped
+        self._names = {self.mount.to_repository(e.path): e for e in self.queue if e.path not in skipped}
 
         for name, entry in self._names.items():
             for change, edit in self._steps[entry.path]:
                 if edit.after_hash is None and self.must_preserve(change, edit):
-                    transact(repository, lambda copy: self._preserve(copy, name, change, edit))  # noqa: B023
+                    transact(repository, functools.partial(self._preserve, name, change, edit))
         if self._names:
             transact(repository, self._commit)
 
-    def _is_beyond_a_link(self, path: str) -> bool:
-        location = self.root.resolve() / path
-        return Path(os.path.realpath(location)) != location
-
-    def _preserve(self, copy: Scratch, name: str, change: Change, edit: RecordedEdit) -> None:
+    def _preserve(self, name: str, change: Change, edit: RecordedEdit, copy: Scratch) -> None:
         entry = self._names[name]
         if edit.before_hash is None or not (self._is_intact(entry) or self._later_edits(entry)):
             return

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from hive_desktop.base.atomic import TEMP_GLOB
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.commits.backlog import uncommitted_in
-from hive_desktop.engine.commits.batch import Batch, Outcome, queued_steps
+from hive_desktop.engine.commits.batch import Batch, Outcome, out_of_reach, queued_steps
 from hive_desktop.engine.commits.faults import Faults
 from hive_desktop.engine.commits.handoff import HandOff
 from hive_desktop.engine.commits.repositories import Mount, Repositories
@@ -182,6 +182,6 @@ class Committer:
         within = paths if worktree.fits_a_command(paths) else [mount.folder]
         pending = uncommitted_in(self._repositories, mount, git, within).keys() | self.deleted_paths(queue)
         if clean := [entry for entry in queue if entry.path not in pending]:
-            names = {mount.to_repository(entry.path): entry.path for entry in clean}
-            self._faults.set_aside(clean, {names[name] for name in git.ignored(names)}, set())
+            paths = [entry.path for entry in clean]
+            self._faults.set_aside(clean, out_of_reach(self._repositories.root, mount, git, paths), set())
             self.dequeue(clean)

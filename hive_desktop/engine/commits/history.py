@@ -1,26 +1,42 @@
 """A vault's git history, in vault paths. Without a repository, or without git, it is empty."""
 
+import bisect
+import contextlib
 import functools
 import re
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import TooLarge
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.git import condition
-from hive_desktop.git.log import LoggedCommit, read_log
+from hive_desktop.git.log import LoggedCommit, commits_beyond, read_log
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.vault.paths import is_within
 
 _SHA = re.compile(r"[0-9a-f]{7,64}")
 _DAY_S = 86_400
+_HORIZON_DAYS = (32, 400)
+_ALL_DAYS = 36_500
+
+
+@dataclass(frozen=True)
+class _Dates:
+    """When each path was last committed, as of one HEAD."""
+
+    stamp: object
+    head: str | None
+    since: int
+    at: dict[str, float]
+    paths: list[str]
 
 
 class History:
     def __init__(self, repositories: Repositories) -> None:
         self._repositories = repositories
         self._read_cached = functools.lru_cache(maxsize=32)(_read)
+        self._dates: dict[Mount, _Dates] = {}
 
     def _log(self, mount: Mount | None, within: str, *bounds: str) -> list[LoggedCommit]:
         if mount is None:
@@ -36,17 +52,40 @@ class History:
         mount = self._repositories.owner(f"{within}/") if within else self._repositories.main
         return self._log(mount, within, f"--max-count={count}")
 
-    def changed_since(self, days: float) -> dict[str, float]:
+    def changed_since(self, days: float, folder: str = "") -> dict[str, float]:
         """Each path committed in the last `days`, deleted ones included, with when it last was."""
-        cutoff = max(0.0, time.time() - min(days, 36_500) * _DAY_S)
-        # Git is asked from a whole hour, so that its answer can be kept.
-        asked = f"--max-age={int(cutoff // 3600 * 3600)}"
-        changed: dict[str, float] = {}
+        days = min(days, _ALL_DAYS)
+        cutoff, changed = time.time() - days * _DAY_S, dict[str, float]()
+        prefix = f"{folder}/" if folder else ""
         for mount in self._repositories.all():
-            for commit in reversed(self._log(mount, mount.folder, asked)):
-                if commit.at >= cutoff:
-                    changed.update(dict.fromkeys(commit.paths, commit.at))
+            with contextlib.suppress(GitTrouble):
+                dates = self._dates_in(mount, days)
+                first = bisect.bisect_left(dates.paths, prefix)
+                # "0" is the character after "/".
+                end = bisect.bisect_left(dates.paths, f"{folder}0") if folder else None
+                changed |= {
+                    path: dates.at[path] for path in dates.paths[first:end] if dates.at[path] >= cutoff
+                }
         return changed
+
+    def _dates_in(self, mount: Mount, days: float) -> _Dates:
+        git, known = mount.repository, self._dates.get(mount)
+        stamp, now = condition.history_stamp(git), time.time()
+        if known and known.since > max(0, now - days * _DAY_S):
+            known = None
+        if known and known.stamp == stamp:
+            return known
+        # Git is asked for a round stretch, so that its answer serves other questions too.
+        horizon = next((horizon for horizon in _HORIZON_DAYS if days <= horizon), _ALL_DAYS)
+        since = known.since if known else max(0, int(now - horizon * _DAY_S))
+        head, at, bounds = git.head(), dict[str, float](), [f"--max-age={since}"]
+        if known and known.head and head and not commits_beyond(git, known.head, head):
+            at, bounds = dict(known.at), [*bounds, f"^{known.head}"]
+        for commit in read_log(git, head, mount.prefix, *bounds) if head else ():
+            for path in filter(None, map(mount.to_vault, commit.paths)):
+                at[path] = max(commit.at, at.get(path, 0))
+        self._dates[mount] = dates = _Dates(stamp, head, since, at, sorted(at))
+        return dates
 
     def content(self, path: str, sha: str | None = None) -> bytes | None:
         """A file as a commit has it, by default the last; None if it is not there."""

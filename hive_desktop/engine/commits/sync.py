@@ -18,6 +18,7 @@ from hive_desktop.engine.commits.sweep import Exclusive
 from hive_desktop.engine.commits.worker import Worker
 from hive_desktop.git import merging, remote
 from hive_desktop.git.committing import transact
+from hive_desktop.git.log import commits_beyond
 from hive_desktop.git.scratch import Scratch
 from hive_desktop.git.trouble import GitTrouble, spoken
 from hive_desktop.vault.access import Access
@@ -136,12 +137,12 @@ class Sync:
                 self._committer.flush_all(mount, deadline)
         for attempt in range(_PUSH_ATTEMPTS):
             theirs = remote.fetch(git.until(time.monotonic() + _NETWORK_S), upstream)
-            if theirs and (incoming := merging.commits_beyond(git, theirs, git.head())):
+            if theirs and (incoming := commits_beyond(git, theirs, git.head())):
                 self._take_in(mount, upstream, theirs, keep_both)
                 received += incoming
             head = git.head()
             self._require_same_branch(mount, upstream)
-            outgoing = merging.commits_beyond(git, head, theirs)
+            outgoing = commits_beyond(git, head, theirs)
             if not (head and outgoing) or remote.push(
                 git.until(time.monotonic() + _NETWORK_S), upstream, head
             ):
@@ -158,7 +159,7 @@ class Sync:
     def _take_in(self, mount: Mount, upstream: remote.Upstream, theirs: str, keep_both: bool) -> None:
         def work(copy: Scratch) -> list[str]:
             self._require_same_branch(mount, upstream)
-            if not merging.commits_beyond(copy.repository, theirs, copy.head):
+            if not commits_beyond(copy.repository, theirs, copy.head):
                 return []
             target = merging.merged_commit(copy, theirs, upstream, keep_both=keep_both)
             moved = merging.move_to(copy, target, time.monotonic() + _CHECKOUT_S)
@@ -174,16 +175,16 @@ class Sync:
                 moved = transact(mount.repository.until(deadline), work)
                 self._touched({path for name in moved if (path := mount.to_vault(name))})
 
-    def status(self) -> SyncStatus:
-        state, summary = self._state()
+    def status(self, access: Access) -> SyncStatus:
+        state, summary = self._state(access)
         trouble = self._trouble
-        conflicts = list(trouble.paths) if trouble and state == "conflict" else []
+        conflicts = list(filter(access.can_see, trouble.paths)) if trouble and state == "conflict" else []
         interval_s = self._settings().sync_interval_s
         return SyncStatus(state, summary, interval_s, self._last_success_at, self._due_s(), conflicts)
 
-    def _state(self) -> tuple[SyncState, str]:
+    def _state(self, access: Access) -> tuple[SyncState, str]:
         if (trouble := self._trouble) and trouble.key == "sync-conflict":
-            return "conflict", f"{trouble.told_to(Access())} {trouble.hint}"
+            return "conflict", f"{trouble.told_to(access)} {trouble.hint}"
         if self._lock.locked():
             return "syncing", "Syncing with the remote."
         if self._left_to_plugin():
@@ -191,7 +192,7 @@ class Sync:
         if not (interval_s := self._settings().sync_interval_s):
             return "off", "Sync is off."
         if trouble:
-            return "failing", f"{trouble.told_to(Access())} {trouble.hint}"
+            return "failing", f"{trouble.told_to(access)} {trouble.hint}"
         return "on", f"Syncing with the remote every {spoken(interval_s)}."
 
     def problems(self) -> list[Problem]:
