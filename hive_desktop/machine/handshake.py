@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from hive_desktop import __version__
 from hive_desktop.base.errors import HiveError, Unavailable
+from hive_desktop.base.locations import hive_home
 from hive_desktop.machine.installation import NO_CONSOLE, launcher_path
 
 CLIENT_NAME = "hive-desktop-check"
@@ -31,24 +32,34 @@ class Handshake:
 
 
 def shake_hands(
-    vault: Path | None = None, *, launcher: Path | None = None, timeout_s: float = 30
+    vault: Path | None = None,
+    *,
+    attach_only: bool = False,
+    launcher: Path | None = None,
+    timeout_s: float = 30,
 ) -> Handshake:
-    """Like any host's launcher, this one starts a headless resident if none runs."""
+    """Like any host's launcher, this one starts a headless resident if none runs, unless `attach_only`."""
+    environment = os.environ | ({"HIVE_VAULT_PATH": str(vault)} if vault else {})
+    if attach_only:
+        # With no settings of its own, it leaves the first real host free to bring some.
+        ours = ("HIVE_", "KORVA_", "OPENROUTER_", "VAULT_PATH")
+        environment = {name: value for name, value in environment.items() if not name.startswith(ours)}
+        environment |= {"HIVE_HOME": hive_home(), "HIVE_ATTACH_ONLY": "1"}
     try:
-        return Handshake(True, _count_tools(launcher or launcher_path(), vault, timeout_s))
+        return Handshake(True, _count_tools(launcher or launcher_path(), environment, timeout_s))
     except HiveError as error:
         return Handshake(False, problem=str(error))
     except OSError as error:
         return Handshake(False, problem=f"The launcher does not start: {error}.")
 
 
-def _count_tools(launcher: Path, vault: Path | None, timeout_s: float) -> int:
+def _count_tools(launcher: Path, environment: dict[str, str], timeout_s: float) -> int:
     process = subprocess.Popen(
         [launcher],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | ({"HIVE_VAULT_PATH": str(vault)} if vault else {}),
+        env=environment,
         creationflags=NO_CONSOLE,
     )
     assert process.stdin and process.stdout

@@ -5,15 +5,16 @@ import re
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, NotFound
 from hive_desktop.base.locations import hive_home
+from hive_desktop.base.profiles import Profile
 from hive_desktop.machine.hosts.catalog import HOSTS, Host, find_host
 from hive_desktop.machine.hosts.config_file import ConfigFile
 from hive_desktop.machine.installation import launcher_path
 
-PROFILES = ("readonly", "agent", "admin")
+PROFILES = get_args(Profile)
 
 _ENTRY_NAMES = ("hive", "hive-desktop")
 _HIVE_VAULT_PACKAGE = re.compile(r"(--from=)?hive[-_]vault($|[@=<>~\[])")
@@ -137,7 +138,7 @@ def _fault(command: str, vault: str, profile: str) -> str:
         return f"The launcher {command} is not there."
     if vault and "$" not in vault and not os.path.isdir(os.path.expanduser(vault)):
         return f"The vault {vault} is not there."
-    return "" if profile in PROFILES else f"There is no profile named {profile!r}."
+    return "" if profile.strip().lower() in PROFILES else f"There is no profile named {profile!r}."
 
 
 def _variables(entry: Entry) -> dict[str, str]:

@@ -1,0 +1,84 @@
+"""Showing the pages: in the window, which is a child process, or in the browser when that cannot start."""
+
+import contextlib
+import logging
+import os
+import subprocess
+import threading
+from collections.abc import Callable
+
+from hive_desktop.desktop.opening import open_outside
+from hive_desktop.desktop.window import SHOWN
+from hive_desktop.machine.installation import NO_CONSOLE, windowed_command
+
+log = logging.getLogger(__name__)
+
+
+class Dashboard:
+    def __init__(self, ticket_url: Callable[[str], str], has_toolkit: Callable[[], bool]) -> None:
+        """`ticket_url` gives a page's address with a one-use ticket in it."""
+        self._ticket_url = ticket_url
+        self._has_toolkit = has_toolkit
+        self._lock = threading.Lock()
+        self._window: subprocess.Popen[bytes] | None = None
+
+    def show(self, page: str = "") -> None:
+        """With no page, a window that is open only comes to the front."""
+        with self._lock:
+            if self._window and _tell(self._window, page and self._ticket_url(page)):
+                return
+            if self._has_toolkit() and self._start_window(page or "/"):
+                return
+        open_outside(self._ticket_url(page or "/"))
+
+    def close(self) -> None:
+        with self._lock:
+            window, self._window = self._window, None
+        if window and window.stdin:
+            window.stdin.close()
+            try:
+                window.wait(timeout=3)
+            except subprocess.TimeoutExpired:
+                window.kill()
+
+    def _start_window(self, page: str) -> bool:
+        try:
+            window = subprocess.Popen(
+                windowed_command("window"),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                creationflags=NO_CONSOLE,
+            )
+        except OSError:
+            log.exception("The window did not start")
+            return False
+        # Other users can read a command line, so the ticket goes through the pipe.
+        _tell(window, self._ticket_url(page))
+        self._window = window
+        threading.Thread(target=self._watch, args=(window, page), name="window", daemon=True).start()
+        return True
+
+    def _watch(self, window: subprocess.Popen[bytes], page: str) -> None:
+        assert window.stdout
+        shown, last_line = False, b""
+        for last_line in window.stdout:
+            shown = shown or last_line == SHOWN
+        window.wait()
+        window.stdout.close()
+        with self._lock:
+            wanted = self._window is window
+            if wanted:
+                self._window = None
+        if wanted and window.stdin:
+            window.stdin.close()
+        if wanted and not shown:
+            log.warning("The window failed, so the browser opens: %s", last_line.decode(errors="replace"))
+            open_outside(self._ticket_url(page))
+
+
+def _tell(window: subprocess.Popen[bytes], line: str) -> bool:
+    with contextlib.suppress(OSError):
+        if window.stdin and window.poll() is None:
+            return os.write(window.stdin.fileno(), f"{line}\n".encode()) > 0
+    return False

@@ -1,0 +1,108 @@
+"""What the tray knows at one moment. Taking it reads memory and our own database, and runs no git."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_desktop.base.errors import HiveError
+from hive_desktop.base.problems import Problem
+from hive_desktop.desktop.icons import Badge
+from hive_desktop.engine.commits.status import NextCommit
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.machine.handshake import CLIENT_NAME, Handshake
+from hive_desktop.server.site import ConnectedAgent, Site
+
+_RECENT_WRITES = 8
+_THE_USER = ("window", "cli", "tui", "tray")
+
+
+@dataclass(frozen=True)
+class AgentWrite:
+    at: float
+    actor: str
+    file: Path
+    deleted: bool
+
+
+@dataclass(frozen=True)
+class VaultOverview:
+    id: str
+    name: str
+    root: Path
+    uncommitted: int | None = None
+    """None when git could not answer, which is never the same as 0."""
+    oldest_age_s: float | None = None
+    git_repo: bool = True
+    next_commit: NextCommit | None = None
+    indexing: bool = False
+    paused: bool = False
+    problems: tuple[Problem, ...] = ()
+    writes: tuple[AgentWrite, ...] = ()
+
+
+@dataclass(frozen=True)
+class Overview:
+    vaults: tuple[VaultOverview, ...]
+    agents: tuple[ConnectedAgent, ...] = ()
+    handshake: Handshake | None = None
+    starts_at_login: bool = False
+
+    @property
+    def errors(self) -> list[tuple[VaultOverview, Problem]]:
+        return [(vault, p) for vault in self.vaults for p in vault.problems if p.severity == "error"]
+
+    @property
+    def paused(self) -> bool:
+        return bool(self.vaults) and all(vault.paused for vault in self.vaults)
+
+    @property
+    def badge(self) -> Badge:
+        counts = [vault.uncommitted for vault in self.vaults]
+        if self.errors or (self.handshake and not self.handshake.works):
+            return Badge("attention")
+        if total := sum(filter(None, counts)):
+            return Badge("uncommitted", total)
+        if self.paused:
+            return Badge("paused")
+        return Badge("unknown" if None in counts or not counts else "clean")
+
+    @property
+    def writes(self) -> list[AgentWrite]:
+        merged = [write for vault in self.vaults for write in vault.writes]
+        return sorted(merged, key=lambda write: -write.at)[:_RECENT_WRITES]
+
+
+def take_overview(site: Site, handshake: Handshake | None, starts_at_login: bool) -> Overview:
+    agents = tuple(agent for agent in site.agents() if agent.name != CLIENT_NAME)
+    return Overview(tuple(map(_vault_overview, site.vaults.all())), agents, handshake, starts_at_login)
+
+
+def _vault_overview(vault: OpenVault) -> VaultOverview:
+    backlog, status, writes = vault.reconciler.backlog(), None, ()
+    # A failing state.db is among the problems, and they must still be shown.
+    with contextlib.suppress(HiveError):
+        status, writes = vault.reconciler.status(), _recent_writes(vault)
+    return VaultOverview(
+        vault.id,
+        vault.name,
+        vault.root,
+        uncommitted=backlog.count if backlog else None,
+        oldest_age_s=backlog.oldest_age_s if backlog else None,
+        git_repo=status.git_repo if status else True,
+        next_commit=status.next_commit if status else None,
+        indexing=not vault.indexer.ready,
+        paused=vault.settings().paused,
+        problems=tuple(vault.problems()),
+        writes=writes,
+    )
+
+
+def _recent_writes(vault: OpenVault) -> tuple[AgentWrite, ...]:
+    """The latest write to each note."""
+    latest: dict[str, AgentWrite] = {}
+    for entry in vault.state.audit.newest_first(100, outcome="changed"):
+        if entry.actor not in _THE_USER and entry.target not in latest and len(latest) < _RECENT_WRITES:
+            latest[entry.target] = AgentWrite(
+                entry.at, entry.actor, vault.root / entry.target, not entry.after_hash
+            )
+    return tuple(latest.values())

@@ -1,0 +1,120 @@
+"""The tray: it follows the resident's changes, and does what its menu asks."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from hive_desktop.base.errors import Conflict, HiveError
+from hive_desktop.desktop import menu, wording
+from hive_desktop.desktop.dashboard import Dashboard
+from hive_desktop.desktop.notices import Notice, Notices
+from hive_desktop.desktop.opening import open_outside
+from hive_desktop.desktop.overview import take_overview
+from hive_desktop.desktop.status_icon import StatusIcon
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.machine import autostart
+from hive_desktop.machine.handshake import Handshake, shake_hands
+from hive_desktop.operations import dispatch
+from hive_desktop.operations.caller import Caller
+from hive_desktop.resident.process import Resident
+
+log = logging.getLogger(__name__)
+
+# A burst of writes costs a few redraws, not one each.
+_REST_S = 0.2
+
+
+class Tray:
+    def __init__(self, resident: Resident, dashboard: Dashboard, backend: str) -> None:
+        self._resident = resident
+        self._dashboard = dashboard
+        self._icon = StatusIcon(backend, lambda action: _in_background(lambda: self._act(action)))
+        self._notices = Notices()
+        self._handshake: Handshake | None = None
+        self._stale = threading.Event()
+
+    def run(self, on_display_lost: Callable[[], None]) -> None:
+        """Holds the main thread until the resident has stopped."""
+
+        def begin() -> None:
+            for work in (self._follow, self._leave_last, lambda: self._act(menu.CheckMcp())):
+                _in_background(work)
+
+        self._resident.vaults.changed.subscribe(self._stale.set)
+        self._icon.run(begin, on_display_lost)
+
+    def _leave_last(self) -> None:
+        """While the icon is there, the last commit may still be under way."""
+        self._resident.wait()
+        self._icon.stop()
+
+    def _follow(self) -> None:
+        while True:
+            self._stale.clear()
+            try:
+                true_for_s = self._redraw()
+            except Exception:
+                log.exception("The tray was not redrawn")
+                true_for_s = None
+            if self._resident.wait(_REST_S):
+                return
+            self._stale.wait(true_for_s)
+
+    def _redraw(self) -> float | None:
+        overview = take_overview(self._resident.site, self._handshake, autostart.is_enabled())
+        self._icon.show(overview.badge, wording.tooltip(overview), menu.build_menu(overview))
+        for notice in self._notices.due(overview):
+            self._icon.notify(notice)
+        return wording.true_for_s(overview)
+
+    def _act(self, action: menu.Action) -> None:
+        try:
+            match action:
+                case menu.Show(page):
+                    self._dashboard.show(page)
+                case menu.Commit(roots):
+                    for vault in self._vaults(roots):
+                        self._commit(vault)
+                case menu.Pause(roots, paused):
+                    for vault in self._vaults(roots):
+                        self._pause(vault, paused)
+                case menu.OpenNote(file):
+                    open_outside(f"obsidian://open?path={quote(bytes(file), safe='')}")
+                case menu.StartAtLogin(enabled):
+                    autostart.set_enabled(enabled)
+                case menu.CheckMcp():
+                    self._handshake = shake_hands(attach_only=True)
+                case menu.Quit():
+                    self._resident.stop(is_quit=True)
+        except HiveError as refusal:
+            self._icon.notify(Notice("Hive Desktop", str(refusal)))
+        self._stale.set()
+
+    def _vaults(self, roots: tuple[Path, ...]) -> Iterator[OpenVault]:
+        return filter(None, map(self._resident.vaults.find, roots))
+
+    def _commit(self, vault: OpenVault) -> None:
+        try:
+            dispatch.run(vault, Caller("tray", "owner"), "commit_changes")
+        except HiveError as refusal:  # the other vaults still get theirs
+            self._icon.notify(Notice(f"{vault.name} was not committed", str(refusal)))
+
+    def _pause(self, vault: OpenVault, paused: bool) -> None:
+        self._resident.vaults.configure(vault, {"paused": paused})
+        if vault.settings().paused != paused:
+            raise Conflict(
+                f"HIVE_PAUSED decides this for {vault.name}.", "Unset it, then restart Hive Desktop."
+            )
+        vault.state.audit.record("tray", "pause" if paused else "resume", "admin")
+
+
+def _in_background(work: Callable[[], None]) -> None:
+    def guarded() -> None:
+        try:
+            work()
+        except Exception:
+            log.exception("The tray failed")
+
+    threading.Thread(target=guarded, name="tray", daemon=True).start()

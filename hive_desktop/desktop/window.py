@@ -1,0 +1,72 @@
+"""The window's own process. Each line on stdin is an address to show, or blank to come to the front."""
+
+import os
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from hive_desktop.base.locations import bundled
+
+if TYPE_CHECKING:
+    from webview import Window
+
+TITLE = "Hive Desktop"
+SHOWN = b"shown\n"
+
+# On every platform, pywebview hands links with this target to the system, obsidian:// ones included.
+# Obsidian's other actions can write, and a note's links are anybody's text, so only `open` passes.
+_OPEN_LINKS_OUTSIDE = r"""
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (!(link instanceof HTMLAnchorElement) || link.origin === location.origin) return;
+  if (/^(https?:|mailto:|obsidian:\/\/open\/?\?)/.test(link.href)) link.target = "_blank";
+  else event.preventDefault();
+}, true);
+"""
+
+
+def run_window() -> int:
+    # Unbuffered, because a thread left blocked in sys.stdin aborts the interpreter's shutdown.
+    lines = open(0, "rb", buffering=0, closefd=False)  # noqa: SIM115
+    address = lines.readline().decode().strip()
+    if not address:
+        print("This command is the app's own. Run hive-desktop to open the window.", file=sys.stderr)
+        return 2
+    if sys.platform == "linux":
+        _name_the_program()
+
+    import webview
+
+    webview.settings["ALLOW_FILE_URLS"] = False
+    webview.settings["ALLOW_DOWNLOADS"] = True
+    window = webview.create_window(
+        TITLE, address, width=1180, height=780, min_size=(640, 480), text_select=True, zoomable=True
+    )
+    assert window
+    window.events.shown += lambda: os.write(1, SHOWN)
+    window.events.loaded += lambda: window.run_js(_OPEN_LINKS_OUTSIDE)
+
+    def obey() -> None:
+        for line in lines:
+            _come_forward(window, line.decode().strip())
+        window.destroy()
+
+    threading.Thread(target=obey, daemon=True).start()
+    webview.start(icon=None if sys.platform == "win32" else bundled("assets", "icon.png"))
+    return 0
+
+
+def _come_forward(window: "Window", address: str) -> None:
+    if address:
+        window.load_url(address)
+    window.restore()
+    window.show()
+
+
+def _name_the_program() -> None:
+    """Docks find a window's desktop entry, and so its name and icon, by the program's name."""
+    try:
+        from gi.repository import GLib
+    except ImportError:
+        return
+    GLib.set_prgname("hive-desktop")
