@@ -26,7 +26,8 @@ CREATE TABLE files (
     stamp INTEGER, mtime REAL, size INTEGER, hash TEXT, facts TEXT
 );
 """
-_FACTS = slice(Note._fields.index("lines"), None)
+_FIRST_FACT = Note._fields.index("lines")
+"""The fields from here on are stored as one JSON list."""
 
 
 class Index:
@@ -129,7 +130,9 @@ class Index:
     def _write_file(self, connection: sqlite3.Connection, change: Change) -> Entry:
         old = self.catalog.entry(change.path)
         note = change.parsed.note if change.parsed else old and old.note
-        facts = json.dumps([*note[_FACTS][:-1], [(s.line, s.kind) for s in note.secrets]]) if note else None
+        facts = (
+            json.dumps([*note[_FIRST_FACT:-1], [(s.line, s.kind) for s in note.secrets]]) if note else None
+        )
         values = (change.stamp, change.mtime, change.size, change.hash, facts, change.path)
         if old:
             file_id = old.id
@@ -140,4 +143,4 @@ class Index:
             insert = "INSERT INTO files (stamp, mtime, size, hash, facts, path) VALUES (?, ?, ?, ?, ?, ?)"
             file_id = connection.execute(insert, values).lastrowid or 0
         head = (file_id, change.path, change.mtime, change.size)
-        return Entry(file_id, change.stamp, self._note(head, note[_FACTS]) if note else None)
+        return Entry(file_id, change.stamp, self._note(head, note[_FIRST_FACT:]) if note else None)

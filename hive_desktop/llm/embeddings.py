@@ -28,11 +28,11 @@ class LocalModel:
 
     def __init__(self, name: str) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
-        self._tokenizer = Tokenizer.from_file(_model_file(name, ("tokenizer.json",)))
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
-        self._tokenizer.no_padding()
+        tokenizer = Tokenizer.from_file(_model_file(name, ("tokenizer.json",)))
+        tokenizer.truncation, tokenizer.padding = Truncation(_MOST_TOKENS), None
+        self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = max(1, min(4, (os.cpu_count() or 1) // 2))
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -52,7 +52,7 @@ def vault_ask(call: Call, args: AskInput) -> Answer:
     """Answer a question with cited passages from the vault, and in prose if a model is configured."""
     if not args.question.strip():
         raise Invalid("A question is required.")
-    sources, for_model = searching.despite_rebuild(lambda: _sources(call, args))
+    sources, for_model = searching.despite_rebuild(call, lambda: _sources(call, args))
     answer = Answer(args.question, sources, searching.partial_notices(call))
     if not sources or (endpoint := _writer(call.settings)) is None:
         return answer

@@ -16,7 +16,7 @@ def recent_paths(call: Call, index: Index, folder: str, days: int) -> set[str]:
     """Deleted notes included. Nothing is hidden yet."""
     reconciler, now = call.vault.reconciler, time.time()
     cutoff = max(_DAY_S, now - min(days, 36_500) * _DAY_S)
-    changed = list(reconciler.history.changed_since(days))
+    changed = list(reconciler.history.changed_since(days, folder))
     saved_since = cutoff
     if (backlog := reconciler.backlog()) is not None:
         changed += (

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 from pydantic import Field
 
-from hive_desktop.base.errors import Invalid
+from hive_desktop.base.errors import Invalid, Unavailable
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.index import Index
@@ -93,14 +93,18 @@ class SearchResults:
 @operation("readonly")
 def vault_search(call: Call, args: SearchInput) -> SearchResults:
     """Search notes' text, names, aliases and tags. For a question or several words, use ranked=true."""
-    return despite_rebuild(lambda: _search(call, args))
+    return despite_rebuild(call, lambda: _search(call, args))
 
 
-def despite_rebuild(search: Callable[[], Result]) -> Result:
+def despite_rebuild(call: Call, search: Callable[[], Result]) -> Result:
     try:
         return search()
     except Rebuilding:  # This search met the damage, and the next waits for the repair.
-        return search()
+        if not call.partial:
+            return search()
+        for problem in call.vault.indexer.problems():
+            raise Unavailable(problem.message, problem.fix) from None
+        raise
 
 
 def select(call: Call, project: str = "", scope: str = "") -> Selection:

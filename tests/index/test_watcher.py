@@ -1,0 +1,74 @@
+import contextlib
+import shutil
+import sys
+
+import pytest
+
+from hive_desktop.engine import watcher
+from tests.support.scratch import eventually
+
+
+@pytest.fixture
+def heard(monkeypatch):
+    monkeypatch.setattr(watcher, "_CHECK_S", 0.03)
+    return set()
+
+
+@contextlib.contextmanager
+def watching(root, heard):
+    root.mkdir(exist_ok=True)
+    started = watcher.Watcher(root, heard.update, lambda: None)
+    started.start()
+    try:
+        yield started
+    finally:
+        started.stop()
+
+
+def is_heard(root, name, heard):
+    (root / name).write_text("again")
+    return name in heard
+
+
+def test_saves_by_rename_and_changes_in_dot_folders_are_reported_but_reads_are_not(tmp_path, heard):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "read.md").write_text("text")
+    with watching(tmp_path, heard):
+        (tmp_path / "read.md").read_text()
+        (tmp_path / "a.tmp").write_text("text")
+        (tmp_path / "a.tmp").rename(tmp_path / "a.md")
+        (tmp_path / ".git/HEAD").write_text("ref")
+        eventually(lambda: {"a.md", ".git/HEAD"} <= heard)
+        assert "read.md" not in heard
+
+
+def test_a_root_that_is_deleted_and_made_again_is_watched_again(tmp_path, heard):
+    with watching(root := tmp_path / "vault", heard):
+        shutil.rmtree(root)
+        root.mkdir()
+        eventually(lambda: "" in heard)
+        eventually(lambda: is_heard(root, "a.md", heard))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="inotify")
+def test_without_watches_it_says_so_polls_and_recovers(tmp_path, heard, monkeypatch):
+    """The kernel's limit is the whole machine's, so its refusal is played at the system call."""
+    import ctypes
+    import errno
+
+    from watchdog.observers import inotify_c
+
+    def exhausted(*_):
+        ctypes.set_errno(errno.ENOSPC)
+        return -1
+
+    with watching(tmp_path, heard) as started:
+        with monkeypatch.context() as patch:
+            patch.setattr(inotify_c, "inotify_add_watch", exhausted)
+            (tmp_path / "new").mkdir()
+            (problem,) = eventually(started.problems)
+            assert "max_user_watches" in problem.fix
+            heard.clear()
+            eventually(lambda: "" in heard)
+        eventually(lambda: not started.problems())
+        eventually(lambda: is_heard(tmp_path, "new/a.md", heard))
