@@ -127,6 +127,11 @@ class Observations:
         query = f"SELECT {columns} FROM json_each(?) JOIN observations ON file_id = value ORDER BY key"
         return [_observation(row) for row in self._database.rows(query, (json.dumps(file_ids),))]
 
+    def texts(self, selection: Selection, limit: int) -> list[tuple[str, str, str]]:
+        """The id, title and opening of the newest: much cheaper than whole observations."""
+        query = f"SELECT id, title, substr(content, 1, {observations.COMPARED_CHARS}) FROM observations"
+        return self._rows(query, selection, "ORDER BY created_at DESC, id DESC", limit)
+
     def paths(self, selection: Selection) -> list[str]:
         return [path for (path,) in self._rows("SELECT path FROM observations", selection)]
 

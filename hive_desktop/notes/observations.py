@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import field
+from functools import lru_cache
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -27,6 +28,7 @@ ObservationType = Literal[
     "incident",
 ]
 TYPES: tuple[str, ...] = get_args(ObservationType)
+COMPARED_CHARS = 8000
 
 _ShownWhenSet = Annotated[str, Field(exclude_if=lambda value: not value)]
 
@@ -52,6 +54,19 @@ class Observation:
     topic_key: _ShownWhenSet = ""
     working_dir: _ShownWhenSet = ""
 
+    @property
+    def folder(self) -> str:
+        """Its project's."""
+        return records.project_of(self.path, self.project)[0]
+
+    def resembles(self, title: str, content: str) -> bool:
+        ours, theirs = (
+            _words(self.title, self.content[:COMPARED_CHARS]),
+            _words(title, content[:COMPARED_CHARS]),
+        )
+        shared = len(ours & theirs)
+        return len(ours) >= _FEWEST_WORDS and shared >= _NEAR_DUPLICATE * (len(ours) + len(theirs) - shared)
+
 
 def content_hash(title: str, content: str, project: str) -> str:
     """Korva's, so that the two agree on what is a repeat."""
@@ -70,12 +85,9 @@ def normalized_hash(observation: Observation) -> str:
     return content_hash(title, content, observation.project)
 
 
-def words(observation: Observation) -> set[str]:
-    return set(_WORD.findall(f"{observation.title} {observation.content}".lower()))
-
-
-def nearly_same(one: set[str], other: set[str]) -> bool:
-    return len(one) >= _FEWEST_WORDS and len(one & other) >= _NEAR_DUPLICATE * len(one | other)
+@lru_cache(maxsize=256)
+def _words(title: str, content: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(f"{title} {content}".lower()))
 
 
 def render(observation: Observation) -> bytes:

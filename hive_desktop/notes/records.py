@@ -1,12 +1,13 @@
 """What the notes of agents' memory share: where they go, their times, and a title above their text."""
 
+import json
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from ulid import ULID
 
-from hive_desktop.notes import frontmatter
+from hive_desktop.notes import yaml_writer
 from hive_desktop.notes.encoding import compose, with_lf
 
 FOLDER = "memory"
@@ -14,6 +15,10 @@ FOLDER = "memory"
 _HEADING = re.compile(r"\n*#(?: ([^\n]*))?(?:\n\n?|\Z)")
 _USUAL_PLACE = re.compile(rf"(?:(.*)/)?{FOLDER}/(?:observations|sessions|sdd)/", re.IGNORECASE)
 _NOT_IN_NAMES = re.compile(r"[\W_]+")
+# A word or an id that no YAML reader takes for a number, a date, a truth value or null.
+_PLAIN = re.compile(
+    r"(?!(?:y|n|yes|no|on|off|true|false|null)$|0x)(?:[a-z]|\d+[a-df-z]\d*[a-z])[\w-]*", re.I | re.A
+)
 _NAME_BYTES = 60
 _ID_IN_NAME = 8
 
@@ -85,8 +90,18 @@ def untitled(body: str, path: str) -> tuple[str, str]:
 
 def render(properties: Mapping[str, object], title: str, content: str) -> bytes:
     """Blank properties are left out."""
-    given = {key: value for key, value in properties.items() if value not in ("", [])}
-    return frontmatter.render(given, titled(title, content)).encode()
+    block = "".join(_property(key, value) for key, value in properties.items() if value not in ("", [], None))
+    return f"---\n{block}---\n\n{titled(title, content)}".encode()
+
+
+def _property(key: str, value: object) -> str:
+    """PyYAML's emitter would be a quarter of a save, so it gets only the values that need its care."""
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) and item.isprintable() for item in items):
+        return yaml_writer.dump({key: value})
+    written = [item if _PLAIN.fullmatch(item) else json.dumps(item, ensure_ascii=False) for item in items]
+    lead = "\n  - " if isinstance(value, list) else " "
+    return f"{key}:{lead}{lead.join(written)}\n"
 
 
 def text(properties: Mapping[str, object], key: str) -> str:

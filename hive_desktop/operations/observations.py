@@ -1,7 +1,6 @@
 """Saving, changing, fetching and deleting observations."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from pydantic import Field
@@ -13,14 +12,11 @@ from hive_desktop.index.observations import Observations
 from hive_desktop.notes import frontmatter, observations, records
 from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.observations import Observation, ObservationType
-from hive_desktop.operations import memory
+from hive_desktop.operations import memory, repeats
 from hive_desktop.operations.call import Call, Place
 from hive_desktop.operations.memory import Short, Tags, Text, Title
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.vault import paths
-
-_REPEAT_WINDOW = timedelta(minutes=15)
-_COMPARED_WITH = 50
 
 
 class ObservationInput(Input):
@@ -80,25 +76,14 @@ def vault_save(call: Call, args: SaveInput) -> SaveResult:
     if len(candidates) > 1:
         return {"status": "ambiguous_project", "saved": False, "candidates": candidates}
     new = _new(call, clean, candidates[0], memory.current_session(call))
-    with memory.deciding(call) as known:
-        earlier = _earlier(call, known, new, insist=args.force)
-        if not (earlier or args.force or new.topic_key) and (similar := _similar(call, known, new)):
-            return {
-                "status": "duplicate_detected",
-                "saved": False,
-                "similar_id": similar.id,
-                "similar_title": similar.title,
-                "message": "Not saved. Change that one with vault_update, or save again with force=true.",
-            }
-        return _store(call, new, earlier)
+    return _save(call, new, compare=not args.force, insist=args.force)
 
 
 @operation(writes=True, tool=False)
 def create_observation(call: Call, args: CreateInput) -> SaveResult:
     """Save an observation, even if a similar one exists."""
     new = _new(call, memory.filtered(call, args), args.project)
-    with memory.deciding(call) as known:
-        return _store(call, new, _earlier(call, known, new))
+    return _save(call, new, compare=False, insist=False)
 
 
 class BulkInput(Input):
@@ -121,12 +106,13 @@ def vault_bulk_save(call: Call, args: BulkInput) -> BulkSaved:
     fresh: dict[tuple[str, str], Observation] = {}
     with memory.deciding(call) as known:
         kept = [
-            _earlier(call, known, new)
-            or fresh.setdefault((_folder(new), observations.normalized_hash(new)), new)
+            repeats.earlier(call, known, new)
+            or fresh.setdefault((new.folder, observations.normalized_hash(new)), new)
             for new in given
         ]
         notes = {new.path: observations.render(new) for new in fresh.values()}
         memory.create(call, notes, f"vault: save {len(notes)} observations")
+        repeats.note_saved(call, kept, index_was_current=True)
     return BulkSaved(len(kept), [each.id for each in kept], [])
 
 
@@ -179,6 +165,7 @@ def vault_update(call: Call, args: UpdateInput) -> Updated:
             draft.put(indexed.path, observations.revised(data, replace(current, **changes)))
 
         call.write(plan, subject=f"vault: update {indexed.path}")
+        repeats.note_saved(call, [replace(indexed, **changes)], index_was_current=True)
     return Updated("updated", args.id)
 
 
@@ -211,16 +198,12 @@ def _find(call: Call, known: Observations, observation_id: str) -> Observation |
     copies = known.select(memory.selection(call, id=observation_id.strip()))
     found = min(copies, key=lambda copy: (len(copy.path), copy.path), default=None)
     if found:
-        call.target = Place(call.projects.at(_folder(found)), found.path)
+        call.target = Place(call.projects.at(found.folder), found.path)
     return found
 
 
 def _read(path: str, data: bytes) -> Observation | None:
     return observations.read(path, frontmatter.parse(decode(data)))
-
-
-def _folder(observation: Observation) -> str:
-    return records.project_of(observation.path, observation.project)[0]
 
 
 def _projects_of(call: Call, working_dir: str) -> list[str]:
@@ -246,32 +229,26 @@ def _new(call: Call, args: ObservationInput, project: str, session_id: str = "")
     return Observation(id=record_id, created_at=created, path=memory.spelled(call, path), **given)
 
 
-def _earlier(
-    call: Call, known: Observations, new: Observation, *, insist: bool = False
-) -> Observation | None:
-    """The observation that this one updates or repeats."""
-    if new.topic_key:
-        on_topic = known.select(memory.selection(call, folder=_folder(new), topic_key=new.topic_key), 1)
-        return on_topic[0] if on_topic else None
-    recently = records.stamp(datetime.now(UTC) - _REPEAT_WINDOW)
-    alike = memory.selection(call, normalized_hash=observations.normalized_hash(new))
-    for old in known.select(alike, oldest_first=True):
-        in_one_session = new.session_id and old.session_id == new.session_id
-        if _folder(old) == _folder(new) and (
-            (in_one_session and observations.stored_hash(old) == observations.stored_hash(new))
-            or (new.project and not insist and old.created_at >= recently)
-        ):
-            return old
-    return None
+def _save(call: Call, new: Observation, *, compare: bool, insist: bool) -> SaveResult:
+    with call.vault.writer.exclusive():
+        if repeats.is_surely_new(call, new):
+            return _store(call, new, None, index_was_current=False)
+    with memory.deciding(call) as known:
+        earlier = repeats.earlier(call, known, new, insist=insist)
+        if compare and not (earlier or new.topic_key) and (similar := repeats.similar(call, known, new)):
+            return {
+                "status": "duplicate_detected",
+                "saved": False,
+                "similar_id": similar[0],
+                "similar_title": similar[1],
+                "message": "Not saved. Change that one with vault_update, or save again with force=true.",
+            }
+        return _store(call, new, earlier, index_was_current=True)
 
 
-def _similar(call: Call, known: Observations, new: Observation) -> Observation | None:
-    words = observations.words(new)
-    latest = known.select(memory.selection(call, folder=_folder(new), type=new.type), _COMPARED_WITH)
-    return next((old for old in latest if observations.nearly_same(words, observations.words(old))), None)
-
-
-def _store(call: Call, new: Observation, earlier: Observation | None) -> SaveResult:
+def _store(
+    call: Call, new: Observation, earlier: Observation | None, *, index_was_current: bool
+) -> SaveResult:
     if earlier is None:
         memory.create(call, {new.path: observations.render(new)}, f"vault: save {new.path}")
     elif new.topic_key:
@@ -280,5 +257,6 @@ def _store(call: Call, new: Observation, earlier: Observation | None) -> SaveRes
             lambda draft: draft.put(path, observations.revised(draft.existing(path), revision)),
             subject=f"vault: update {path}",
         )
+    repeats.note_saved(call, [new], index_was_current=index_was_current)
     stored = earlier or new
     return {"status": "saved", "id": stored.id, "path": stored.path}

@@ -2,6 +2,7 @@ import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -50,7 +51,10 @@ TEXT = st.text(
 )
 
 
-@given(TEXT, TEXT, st.lists(TEXT, max_size=2), TEXT)
+NOT_TEXT_TO_YAML = st.sampled_from(["No", "null", "0x1F", "1e5", "0o7", "2026-01-02", "a: b", "{{x}}", '\\"'])
+
+
+@given(TEXT, TEXT, st.lists(TEXT | NOT_TEXT_TO_YAML, max_size=3), TEXT | NOT_TEXT_TO_YAML)
 def test_any_text_comes_back_from_its_note(title, content, tags, author):
     path = records.path_for("p", "observations", "2026-01", title, records.new_id())
     given = observations.Observation(
@@ -59,6 +63,9 @@ def test_any_text_comes_back_from_its_note(title, content, tags, author):
     found = observations.read(path, frontmatter.parse(decode(observations.render(given))))
     assert (found.title, found.content) == (records.one_line(title), with_lf(content))
     assert (found.tags, found.author) == (tags, author)
+    assert (
+        yaml.safe_load(frontmatter.parse(decode(observations.render(given))).source).get("tags", []) == tags
+    )
     assert observations.stored_hash(found) == observations.stored_hash(given)
 
 
