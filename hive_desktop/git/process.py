@@ -6,10 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from hive_desktop.git.trouble import GitTrouble
 
@@ -59,14 +61,27 @@ def run_git(
     timeout_s = DEFAULT_TIMEOUT_S if deadline is None else deadline - time.monotonic()
     if timeout_s <= 0:
         raise _too_slow(doing)
-    with _start(folder, arguments, _environment() | dict(env or {})) as process:
+    with contextlib.ExitStack() as stack:
         try:
-            with _ended_with_us(process) if may_hang else contextlib.nullcontext():
-                out, errors = process.communicate(stdin, timeout_s)
+            # What a hook or ssh leaves running in the background would hold a pipe open, and us with it.
+            files = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(2 if may_hang else 0)]
+            process = stack.enter_context(_start(folder, arguments, _environment() | dict(env or {}), files))
+            if may_hang:
+                stack.enter_context(_ended_with_us(process))
+        except OSError as error:
+            raise GitTrouble("git-failed", f"Git could not be started: {error.strerror}.") from error
+        try:
+            piped = process.communicate(stdin, timeout_s)
         except subprocess.TimeoutExpired:
             _end_group(process)
             raise _too_slow(doing) from None
+        out, errors = map(_contents, files) if files else piped
     return Finished(process.returncode, out, errors.decode(errors="replace"))
+
+
+def _contents(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    return file.read()
 
 
 def _too_slow(doing: str) -> GitTrouble:
@@ -85,7 +100,9 @@ def _environment() -> dict[str, str]:
     return kept | _UNATTENDED
 
 
-def _start(folder: Path, arguments: Sequence[str], env: dict[str, str]) -> subprocess.Popen[bytes]:
+def _start(
+    folder: Path, arguments: Sequence[str], env: dict[str, str], files: Sequence[IO[bytes]]
+) -> subprocess.Popen[bytes]:
     program = find_git()
     if program is None:
         raise GitTrouble(
@@ -93,20 +110,17 @@ def _start(folder: Path, arguments: Sequence[str], env: dict[str, str]) -> subpr
             "Git is not installed, or is not on the PATH.",
             "Install it from git-scm.com. Notes are saved meanwhile, and committed once it is there.",
         )
-    try:
-        return subprocess.Popen(
-            [program, *arguments],
-            cwd=folder,
-            env=env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            # With a session of its own, git has no terminal to prompt on, and a Ctrl-C cannot cut it short.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except OSError as error:
-        raise GitTrouble("git-failed", f"Git could not be started: {error.strerror}.") from error
+    return subprocess.Popen(
+        [program, *arguments],
+        cwd=folder,
+        env=env,
+        stdin=subprocess.PIPE,
+        stdout=files[0] if files else subprocess.PIPE,
+        stderr=files[1] if files else subprocess.PIPE,
+        # With a session of its own, git has no terminal to prompt on, and a Ctrl-C cannot cut it short.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
 
 
 def _end_group(process: subprocess.Popen[bytes]) -> None:

@@ -53,8 +53,10 @@ class Repository:
                 return None
             raise _failure("rev-parse", found)
         top, own, common = ((folder / line).resolve() for line in os.fsdecode(found.out).split("\n")[:3])
-        # Naming both keeps git from wandering up to another repository should this one vanish.
-        return cls(top, own, common, {"GIT_DIR": str(own), "GIT_WORK_TREE": str(top)})
+        if git_dir or not (top / ".git").exists():
+            return cls(top, own, common, {"GIT_DIR": str(own), "GIT_WORK_TREE": str(top)})
+        # Hooks would inherit GIT_DIR. A ceiling also keeps git out of a repository above, should this one go.
+        return cls(top, own, common, {"GIT_CEILING_DIRECTORIES": str(top.parent)})
 
     @staticmethod
     def create(folder: Path) -> None:
@@ -114,6 +116,8 @@ class Repository:
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         """A tracked file is never ignored."""
+        if not paths:
+            return set()
         # check-ignore takes no literal pathspecs; without the index and behind "./", a name is only a name.
         asked = nul_joined(f"./{path}" for path in paths)
         matched = nul_split(self.run("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, ok=(0, 1)))

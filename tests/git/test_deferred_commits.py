@@ -19,7 +19,7 @@ from tests.git.helpers import (
     seed,
     wrap_git,
 )
-from tests.support.scratch import eventually
+from tests.support.scratch import ScratchVault, eventually
 
 
 def test_a_write_is_on_disk_at_once_and_in_git_after_one_tick(hive):
@@ -278,3 +278,17 @@ def test_opening_changes_nothing_and_the_first_write_excludes_our_temporary_file
     assert git_folder() == before
     append(hive, "a.md", "b")
     eventually(lambda: hive.git("check-ignore", "x/.hive-0a.tmp", check=False))
+
+
+@posix_only
+def test_a_hook_may_work_in_another_repository_and_leave_something_running(hive, tmp_path):
+    other = ScratchVault(tmp_path / "other")
+    other.init_git()
+    release = tmp_path / "release"
+    lingering = f"(until [ -e {release} ]; do sleep 0.1; done; rm {release}) &"
+    body = f"git -C {other.root} commit -q --allow-empty -m hook\n{lingering}"
+    script(hive.root / ".git/hooks/post-commit", body)
+    create(hive, "a.md", commit=True)
+    release.touch()
+    eventually(lambda: not release.exists())
+    assert (hive.subjects(), other.subjects()) == (["vault: create a.md"], ["hook"])

@@ -121,7 +121,9 @@ class BacklogTracker:
         owned: dict[Mount, set[str]] = {}
         mounts = self._repositories.all()
         for path in touched:
-            if owner := self._repositories.owner(path):
+            owner = self._repositories.owner(path)
+            path = path.removesuffix("/.git/HEAD").removesuffix("/.git")
+            if owner:
                 folder, _, name = path.rpartition("/")
                 owned.setdefault(owner, set()).add(folder if name in _AFFECTS_OTHERS else path)
             for mount in mounts:
@@ -147,7 +149,7 @@ class BacklogTracker:
         except GitTrouble as trouble:
             scan.trouble, scan.retry_at = trouble, time.monotonic() + _RETRY_S
             return True
-        asked = tuple(f"{path}/" if path else "" for path in touched)
+        asked = tuple(f"{mount.as_listed(path)}/" if path else "" for path in touched)
         entries = {path: entry for path, entry in scan.entries.items() if not f"{path}/".startswith(asked)}
         for path, status in found.items():
             known = scan.entries.get(path)

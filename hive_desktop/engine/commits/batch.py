@@ -56,6 +56,14 @@ def with_members(subject: str, members: Collection[str]) -> str:
     return f"{subject}\n\n{trailers}".strip()
 
 
+def is_gone(location: Path) -> bool:
+    """On a case-blind disk, a note renamed only in case still answers to its old name."""
+    try:
+        return not os.path.lexists(location) or location.name not in os.listdir(location.parent)
+    except OSError:
+        return False
+
+
 def out_of_reach(root: Path, mount: Mount, git: Repository, paths: Collection[str]) -> set[str]:
     """The paths that git ignores, or that lie beyond a symlink."""
     real = root.resolve()
@@ -145,6 +153,8 @@ class Batch:
             return "unreadable"
 
     def _is_intact(self, entry: QueuedPath) -> bool:
+        if entry.content_hash is None:
+            return is_gone(self.root / entry.path)
         return self._on_disk(entry.path) == entry.content_hash
 
     def _later_edits(self, entry: QueuedPath) -> list[RecordedEdit]:

@@ -170,6 +170,7 @@ class Committer:
         self._heads[mount] = (stamp, head := git.head())
         if head is None or (known and known[1] == head) or condition.interruption(git):
             return
+        self._faults.forget(mount)
         if known and mount == self._repositories.main:
             names = entries.between(git, known[1], head) if self._journal.queue_depth() else {}
             self.hand_off.saw_commit({mount.to_vault(name) or "" for name in names})
@@ -180,8 +181,8 @@ class Committer:
             return
         git, paths = mount.repository.until(deadline), [entry.path for entry in queue]
         within = paths if worktree.fits_a_command(paths) else [mount.folder]
-        pending = uncommitted_in(self._repositories, mount, git, within).keys() | self.deleted_paths(queue)
-        if clean := [entry for entry in queue if entry.path not in pending]:
+        dirty, deleted = uncommitted_in(self._repositories, mount, git, within), self.deleted_paths(queue)
+        if clean := [e for e in queue if mount.as_listed(e.path) not in dirty and e.path not in deleted]:
             paths = [entry.path for entry in clean]
             self._faults.set_aside(clean, out_of_reach(self._repositories.root, mount, git, paths), set())
             self.dequeue(clean)

@@ -51,6 +51,8 @@ class Faults:
 
     def forget(self, mount: Mount) -> None:
         self._failures.pop(mount, None)
+        if mount != self._repositories.main:
+            self._blocked.pop(mount, None)
 
     def committed(self, mount: Mount, *, anonymous: bool) -> None:
         self._anonymous[mount] = condition.setup_stamp(mount.repository) if anonymous else None
@@ -74,45 +76,45 @@ class Faults:
 
     def should_try(self, mount: Mount, tick_s: float) -> bool:
         if trouble := self.obstacle(mount):
-            self._blocked.setdefault(mount, (trouble, time.monotonic()))
+            self._blocked.setdefault(mount, (trouble, time.monotonic() + _PASSING_S))
             lock = condition.held_lock(mount.repository)
             return trouble.key.startswith("git-lock") and bool(lock and 0 <= lock.age_s < LOCK_PATIENCE_S)
         failure = self._failures.get(mount)
         if not failure or failure.trouble.key.startswith(_SEEN_ON_DISK):
             return True
         pause_s = min(tick_s * (2 ** min(failure.count, 16) - 2), _LONGEST_PAUSE_S)
-        return time.monotonic() - failure.at >= pause_s or failure.setup != condition.setup_stamp(
-            mount.repository
-        )
+        return time.monotonic() - failure.at >= pause_s
 
     def look(self) -> bool:
-        """Brings obstacles up to date, and says whether there are any."""
-        mounts, blocked = self._repositories.all(), {}
-        for mount in mounts:
-            failure = self._failures.get(mount)
-            trouble = self.obstacle(mount)
-            refused = failure and failure.trouble.key.startswith(_SEEN_ON_DISK)
-            if trouble is None and failure and refused and time.monotonic() - failure.at > 0.5:
-                self.forget(mount)
-            # A submodule is usually on no branch, which is a fault only once a write of ours waits in it.
-            elif trouble and (mount == self._repositories.main or mount in self._blocked or refused):
-                earlier, since = self._blocked.get(mount, (trouble, time.monotonic()))
-                lock = condition.held_lock(mount.repository)
-                if refused or trouble.key == "git-conflict" or (lock and lock.age_s > LOCK_PATIENCE_S):
-                    since = -_PASSING_S
-                elif earlier.key != trouble.key or (lock and lock.age_s >= 0):
-                    since = time.monotonic()
-                blocked[mount] = (trouble, since)
-            if self._anonymous.get(mount) not in (None, condition.setup_stamp(mount.repository)):
-                self._anonymous[mount] = None
-        self._blocked = blocked
+        """Drops faults whose cause has gone, and says whether any is left."""
+        mounts = self._repositories.all()
         for gone in set(self._failures) - set(mounts):
             self.forget(gone)
-        return bool(blocked or self._failures)
+        self._blocked = {mount: blocked for mount in mounts if (blocked := self._look_at(mount))}
+        return bool(self._blocked or self._failures)
+
+    def _look_at(self, mount: Mount) -> tuple[GitTrouble, float] | None:
+        """The obstacle in a repository, and from when it is worth reporting."""
+        trouble, failure, now = self.obstacle(mount), self._failures.get(mount), time.monotonic()
+        setup = condition.setup_stamp(mount.repository)
+        if self._anonymous.get(mount) != setup:
+            self._anonymous.pop(mount, None)
+        refused = failure and failure.trouble.key.startswith(_SEEN_ON_DISK)
+        if failure and (not trouble if refused else failure.setup != setup):
+            self.forget(mount)
+        # A submodule is usually on no branch, which is a fault only once a write of ours waits in it.
+        if not trouble or not (mount == self._repositories.main or mount in self._blocked or refused):
+            return None
+        if refused or trouble.key == "git-conflict":
+            return trouble, now
+        if (lock := condition.held_lock(mount.repository)) and lock.age_s >= 0 and "lock" in trouble.key:
+            return trouble, now + LOCK_PATIENCE_S - lock.age_s
+        earlier = self._blocked.get(mount)
+        return trouble, earlier[1] if earlier and earlier[0].key == trouble.key else now + _PASSING_S
 
     def stopping(self, mount: Mount) -> GitTrouble | None:
-        trouble, since = self._blocked.get(mount, (None, 0))
-        if trouble and time.monotonic() - since >= _PASSING_S:
+        trouble, shown_from = self._blocked.get(mount, (None, 0))
+        if trouble and time.monotonic() >= shown_from:
             return trouble
         failure = self._failures.get(mount)
         return failure.trouble if failure else None

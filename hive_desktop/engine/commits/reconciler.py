@@ -72,8 +72,12 @@ class Reconciler:
 
     def stop(self) -> None:
         """Commits what is queued, without waiting for obsidian-git."""
+        began = time.monotonic()
         self._lookout.stop()
         self._ticker.worker.stop()
+        trouble = self._standing_trouble()
+        if trouble and trouble.key == "git-timeout" and time.monotonic() - began > 1:
+            return  # Quit has already waited out one hanging commit
         with contextlib.suppress(HiveError):
             if self._journal.queue_depth() and (status := self.commit_now(None)).state == "failed":
                 log.warning("Left queued for the next start: %s", status.reason)
@@ -85,9 +89,8 @@ class Reconciler:
                 self._rediscover_at = 0
             if not path:  # settings may have changed, and the tick with them
                 self._ticker.worker.wake()
-            if path.endswith("/.git"):
-                notes.append(path.removesuffix("/.git"))
-            elif "/.git/" not in f"/{path}/" and not is_temp_name(path.rpartition("/")[2]):
+            is_inside_git = "/.git/" in f"/{path}/" and not path.endswith(("/.git", "/.git/HEAD"))
+            if not is_inside_git and not is_temp_name(path.rpartition("/")[2]):
                 notes.append(path)
         self._backlog.touch(notes)
         self._lookout.wake()
@@ -180,7 +183,7 @@ class Reconciler:
         return CommitStatus("committed", sha)
 
     def require_repository(self) -> Mount:
-        self.repositories.refresh()
+        self.repositories.refresh(retry=True)
         if main := self.repositories.main:
             return main
         raise (self.repositories.trouble or no_repository()).with_traceback(None)

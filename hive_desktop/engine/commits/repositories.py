@@ -2,16 +2,18 @@
 
 import os
 import re
+import sys
 import threading
+import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.commits.obsidian_git import ObsidianGit, read_plugin
 from hive_desktop.git.condition import stamp
 from hive_desktop.git.process import find_git
-from hive_desktop.git.repository import Repository
+from hive_desktop.git.repository import Repository, is_true
 from hive_desktop.git.scratch import clear_leftovers
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.vault import paths
@@ -30,13 +32,22 @@ class Mount:
     prefix: str
     """Where that folder is in the repository; blank unless the repository is above the vault."""
 
+    composes: bool = False
+    """On macOS git knows a file by its composed name, however the disk spells it."""
+
     def to_repository(self, path: str) -> str:
-        return paths.join(self.prefix, paths.relative_to(path, self.folder))
+        name = paths.join(self.prefix, paths.relative_to(path, self.folder))
+        return unicodedata.normalize("NFC", name) if self.composes else name
+
+    def as_listed(self, path: str) -> str:
+        """A vault path as it comes back from git."""
+        return self.to_vault(self.to_repository(path)) or path
 
     def to_vault(self, path: str) -> str | None:
-        if self.prefix and not paths.is_within(path, self.prefix):
+        prefix = self.to_repository(self.folder)
+        if not paths.is_within(path, prefix):
             return None
-        return paths.join(self.folder, paths.relative_to(path, self.prefix))
+        return paths.join(self.folder, paths.relative_to(path, prefix))
 
     def localized(self, trouble: GitTrouble) -> GitTrouble:
         """The same trouble, naming vault paths."""
@@ -73,11 +84,12 @@ class Repositories:
         """Innermost first."""
         return sorted(self._mounts.values(), key=lambda mount: -len(mount.folder))
 
-    def refresh(self) -> None:
-        """Runs git only if the disk shows that a repository, or git itself, has come or gone."""
+    def refresh(self, *, retry: bool = False) -> None:
+        """Runs git only if a repository, or git itself, has come or gone; with `retry`, also if it failed."""
         with self._lock:
             self.plugin = read_plugin(self.root / config_folder(self.root, self._settings()))
-            if (evidence := self._gather_evidence()) == self._evidence:
+            failed = self.trouble is not None and self.trouble.key == "git-failed"
+            if (evidence := self._gather_evidence()) == self._evidence and not (retry and failed):
                 return
             try:
                 self._discover()
@@ -139,7 +151,8 @@ class Repositories:
         else:
             return None
         clear_leftovers(repository)
-        return mount
+        composes = sys.platform == "darwin" and is_true(repository.config().get("core.precomposeunicode"))
+        return replace(mount, composes=composes)
 
     def _inner(self, folder: str) -> Mount | None:
         try:

@@ -1,12 +1,11 @@
 """Committing whatever is uncommitted, the user's own work included, because somebody asked."""
 
-import os
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from hive_desktop.engine.commits.backlog import uncommitted_in
-from hive_desktop.engine.commits.batch import with_members
+from hive_desktop.engine.commits.batch import is_gone, out_of_reach, with_members
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.git import entries
 from hive_desktop.git.committing import Commit, commit_staged, transact
@@ -22,26 +21,38 @@ class Sweep:
     wanted: Callable[[str], bool]
     member: str
     exclusive: Exclusive
-    """Holds writes back while files are staged, so that a change to many is not caught half-way."""
+    """Holds agents' writes back."""
 
     def commit(
         self, repositories: Repositories, mount: Mount, journal: Journal, *, verify: bool, deadline: float
     ) -> tuple[Commit | None, Collection[QueuedPath]]:
         """Also returns the queue's entries that the commit settles."""
+        root = repositories.root
 
         def work(copy: Scratch) -> tuple[Commit | None, Collection[QueuedPath]]:
+            dirty = uncommitted_in(repositories, mount, copy.next, [mount.folder])
+            wanted = set(filter(self.wanted, dirty))
+            absent = {path for path in wanted if dirty[path] == "deleted"}
+            names = _stage(copy, mount, wanted - absent, absent)
+            # A change to many files may have been caught half-way, so our own paths are staged once more.
             with self.exclusive():
-                queue = journal.queued()
-                dirty = set(
-                    filter(self.wanted, uncommitted_in(repositories, mount, copy.next, [mount.folder]))
-                )
-                names = set(map(mount.to_repository, dirty))
-                present = {name for name in names if os.path.lexists(mount.repository.top / name)}
-                entries.remove(copy.next, names - present)
-                # An ignored file shows up here when the user has staged its removal.
-                entries.add_from_disk(copy.next, present - copy.next.ignored(present))
-            settled = [entry for entry in queue if entry.path in dirty]
+                queue = [
+                    e for e in journal.queued() if self.wanted(e.path) and repositories.owner(e.path) == mount
+                ]
+                ours = {entry.path for entry in queue}
+                ours -= out_of_reach(root, mount, copy.repository, ours)
+                absent = {e.path for e in queue if e.content_hash is None and is_gone(root / e.path)} & ours
+                names |= _stage(copy, mount, ours - absent, absent)
+            # A delete that came in meanwhile stays queued, for its bytes to be preserved.
+            settled = [entry for entry in queue if entry.path in ours and entry.content_hash]
             message = with_members(self.subject, {self.member, *(entry.member for entry in settled)})
             return commit_staged(copy, names.__contains__, lambda _: message, verify=verify), settled
 
         return transact(mount.repository.until(deadline), work)
+
+
+def _stage(copy: Scratch, mount: Mount, present: set[str], absent: set[str]) -> set[str]:
+    added, removed = set(map(mount.to_repository, present)), set(map(mount.to_repository, absent))
+    entries.remove(copy.next, removed)
+    entries.add_from_disk(copy.next, added)
+    return added | removed

@@ -120,7 +120,9 @@ class Sync:
                 except GitTrouble as trouble:
                     raise mount.localized(trouble) from None
             except GitTrouble as trouble:
-                self._trouble, self._failures = trouble, self._failures + 1
+                # Waiting for the user to commit is no reason to look less often.
+                self._failures = 0 if trouble.key == "sync-uncommitted" else self._failures + 1
+                self._trouble = trouble
                 raise
             else:
                 self._trouble, self._failures, self._last_success_at = None, 0, time.time()
