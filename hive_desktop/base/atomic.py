@@ -9,15 +9,26 @@ import time
 TEMP_PREFIX = ".hive-"
 TEMP_SUFFIX = ".tmp"
 TEMP_GLOB = f"{TEMP_PREFIX}*{TEMP_SUFFIX}"
+_OUTSIDE_A_VAULT = "file"
+_ABANDONED_AFTER_S = 60
 
 
 def is_temp_name(name: str) -> bool:
     return name.startswith(TEMP_PREFIX) and name.endswith(TEMP_SUFFIX)
 
 
-def write_temp(folder: str, data: bytes, mode: int | None) -> str:
+def temp_files(folder: str, label: str) -> list[str]:
+    """What `write_temp` has made under this label, and nobody has removed."""
+    try:
+        names = filter(is_temp_name, os.listdir(folder))
+    except OSError:
+        return []
+    return [os.path.join(folder, name) for name in names if name.startswith(f"{TEMP_PREFIX}{label}-")]
+
+
+def write_temp(folder: str, label: str, data: bytes, mode: int | None) -> str:
     """A new, fsynced file in `folder`. With no mode, the umask decides as it does for any new file."""
-    path = os.path.join(folder, f"{TEMP_PREFIX}{os.urandom(6).hex()}{TEMP_SUFFIX}")
+    path = os.path.join(folder, f"{TEMP_PREFIX}{label}-{os.urandom(4).hex()}{TEMP_SUFFIX}")
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     descriptor = os.open(path, flags, 0o666 if mode is None else 0o600)
     try:
@@ -68,7 +79,11 @@ def write_file(path: str | os.PathLike[str], data: bytes, mode: int | None = Non
     if mode is None:
         with contextlib.suppress(FileNotFoundError):
             mode = stat.S_IMODE(os.stat(target).st_mode)
-    temp = write_temp(folder, data, mode)
+    for leftover in temp_files(folder, _OUTSIDE_A_VAULT):
+        with contextlib.suppress(OSError):
+            if abs(time.time() - os.stat(leftover).st_mtime) > _ABANDONED_AFTER_S:
+                discard(leftover)
+    temp = write_temp(folder, _OUTSIDE_A_VAULT, data, mode)
     try:
         rename(temp, target)
     except BaseException:

@@ -1,33 +1,38 @@
 """Settling changes that were cut short: one that landed whole stands, and any other is taken back."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from hive_desktop.base.errors import Invalid, TooLarge, Unavailable
-from hive_desktop.state.journal import Journal
+from hive_desktop.base.errors import Invalid, NotFound, TooLarge, Unavailable
+from hive_desktop.state.journal import Change, Journal
 from hive_desktop.vault.files import VaultFiles
-from hive_desktop.vault.replacing import Edit, Raced, Replacement, remove_temp_files
+from hive_desktop.vault.paths import name_key
+from hive_desktop.vault.replacing import Edit, Raced, Replacement
 
 
-def recover(files: VaultFiles, journal: Journal) -> set[str]:
-    """Returns the paths concerned."""
-    touched: set[str] = set()
-    for change in journal.unfinished():
+def settle(files: VaultFiles, journal: Journal, change: Change) -> bool:
+    """False when there is no telling how far it got. Then nothing is touched, and our copies are kept."""
+    try:
         edits = journal.edits(change)
-        for edit in edits:
-            remove_temp_files(files, edit.path)
-            touched.add(edit.path)
-        landed = [edit for edit in edits if _holds(files, edit.path, edit.after)]
-        untouched = [edit for edit in edits if _holds(files, edit.path, edit.before)]
-        if len(landed) == len(edits):
-            journal.finish(change.id)
-        elif len(landed) + len(untouched) < len(edits):
-            # The user has edited one of the files since. Nothing is touched, and our copies are kept.
-            journal.finish(change.id, "unsure")
-        else:
-            roll_back(files, landed)
-            journal.abandon(change.id)
-    return touched
+    except NotFound:
+        journal.set_aside(change.id)
+        return False
+    for edit in edits:
+        with _putting_back(edit):
+            Replacement(files, edit).clean_up_after_a_crash()
+            Replacement(files, edit.reversed()).clean_up_after_a_crash()
+    landed = [edit for edit in edits if _holds(files, edit.path, edit.after)]
+    untouched = [edit for edit in edits if _holds(files, edit.path, edit.before)]
+    files.require_online()
+    if len(landed) == len(edits):
+        journal.finish(change.id)
+    elif len(landed) + len(untouched) < len(edits):  # the user has edited one of the files since
+        journal.set_aside(change.id)
+        return False
+    else:
+        roll_back(files, landed)
+        journal.abandon(change.id)
+    return True
 
 
 def _holds(files: VaultFiles, path: str, data: bytes | None) -> bool:
@@ -41,17 +46,29 @@ def _holds(files: VaultFiles, path: str, data: bytes | None) -> bool:
 
 def roll_back(files: VaultFiles, applied: Sequence[Edit]) -> None:
     """A file that somebody has saved since is theirs, and stays."""
-    # New files go first, as one may be the new spelling of a removed one. The journal holds both.
-    for edit in sorted(applied, key=lambda edit: edit.before is not None):
+    removed = {name_key(edit.path) for edit in applied if edit.after is None}
+
+    def turn(edit: Edit) -> int:
+        """A new file goes last, so that a moved note is always somewhere, unless it respells the old name."""
+        return 1 if edit.before is not None else 0 if name_key(edit.path) in removed else 2
+
+    for edit in sorted(applied, key=turn):
         replacement = Replacement(files, edit.reversed())
         try:
-            with contextlib.suppress(Raced):
+            with _putting_back(edit), contextlib.suppress(Raced):
                 replacement.prepare()
                 replacement.apply()
-        except OSError as error:
-            raise Unavailable(
-                f"A change was cut short, and '{edit.path}' cannot be put back yet: {error.strerror}.",
-                "It is put back as soon as the file can be written.",
-            ) from error
         finally:
             replacement.clean_up()
+    files.require_online()  # in a vault that has gone, every file looks like somebody else's doing
+
+
+@contextlib.contextmanager
+def _putting_back(edit: Edit) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Unavailable(
+            f"A change was cut short, and '{edit.path}' cannot be put back yet: {error.strerror}.",
+            "It is put back as soon as the file can be written.",
+        ) from error

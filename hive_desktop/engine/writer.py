@@ -7,17 +7,18 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, Unavailable
 from hive_desktop.base.locks import FileLock
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.draft import Draft
-from hive_desktop.engine.recovery import recover, roll_back
+from hive_desktop.engine.recovery import roll_back, settle
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.journal import Change, Journal, Origin
 from hive_desktop.vault.files import VaultFiles
-from hive_desktop.vault.replacing import Edit, Raced, Replacement
+from hive_desktop.vault.replacing import Edit, Raced, Replacement, has_room
 
 Plan = Callable[[Draft], object]
 """Fills in a draft. It runs again if somebody saves one of its files first, so it has no other effect."""
@@ -25,6 +26,15 @@ Plan = Callable[[Draft], object]
 _ATTEMPTS = 8
 _HIVE_VAULT_LOCKS = (".git/hive.lock", ".hive.lock")
 _FAILURE_SHOWN_S = 600
+_CUT_SHORT_SHOWN_S = 3600
+
+
+@dataclass(frozen=True)
+class _Notice:
+    problem: Problem
+    paths: set[str]
+    until: float
+    still_applies: Callable[[], bool] = lambda: True
 
 
 class Writer:
@@ -41,7 +51,7 @@ class Writer:
         self._touched = touched
         self._lock = threading.RLock()
         self._needs_recovery = True
-        self._failure: tuple[Problem, float] | None = None
+        self._notices: dict[str, _Notice] = {}
 
     def exclusive(self) -> contextlib.AbstractContextManager[object]:
         """While this is held, no other thread writes."""
@@ -62,37 +72,75 @@ class Writer:
                     return self._apply(origin, edits, key)
                 except Raced:
                     time.sleep(random.uniform(0, 0.005 * attempt))
-        raise Conflict("Another program keeps changing the note, so nothing was written.", "Try again.")
+        raise Conflict(
+            "Another program keeps changing the note, or has it open for writing, so nothing was written.",
+            "Try again.",
+        )
 
     def recover(self) -> None:
         """Settles changes that a crash or a fault cut short. Nothing is written until that has worked."""
         self._files.require_online()
-        with self._lock:
-            if self._needs_recovery:
-                if touched := recover(self._files, self._journal):
-                    self._touched(touched)
+        for key, notice in self._notices.copy().items():
+            if time.monotonic() > notice.until or not notice.still_applies():
+                self._withdraw(key)
+        if self._needs_recovery:
+            with self._lock:
+                for change in self._journal.unfinished() if self._needs_recovery else ():
+                    self._settle(change)
                 self._needs_recovery = False
 
+    def _settle(self, change: Change) -> None:
+        paths = {edit.path for edit in change.edits}
+        try:
+            is_settled = settle(self._files, self._journal, change)
+        except Unavailable as failure:
+            self._report(Problem("recovery", "error", failure.cause, failure.hint), paths, _FAILURE_SHOWN_S)
+            raise
+        self._withdraw("recovery")
+        if not is_settled:
+            self._report(_cut_short(change), paths, _CUT_SHORT_SHOWN_S)
+        self._touched(paths)
+
     def _apply(self, origin: Origin, edits: Sequence[Edit], key: CallKey | None) -> Change:
+        paths = {edit.path for edit in edits}
         try:
             change = self._journal.begin(origin, edits, key)
             self._needs_recovery = True
             self._replace_files(change, edits)
         except Unavailable as failure:
-            problem = Problem(
-                "write-failed", "error", f"An agent's write failed. {failure.cause}", failure.hint
-            )
-            self._failure = problem, time.monotonic()
+            self._report_failure(failure, edits)
             raise
         else:
-            self._failure = None
+            self._notices.pop("write-failed", None)
             # The note is on disk, so the write stands. Recovery records it once the journal works again.
             with contextlib.suppress(Unavailable):
                 self._journal.finish(change.id)
                 self._needs_recovery = False
             return change
         finally:
-            self._touched({edit.path for edit in edits})
+            self._touched(paths)
+
+    def _report_failure(self, failure: Unavailable, edits: Sequence[Edit]) -> None:
+        size = sum(len(edit.before or b"") + len(edit.after or b"") for edit in edits)
+
+        def is_blocked() -> bool:
+            replacements = (Replacement(self._files, edit) for edit in edits)
+            return not has_room(self._journal.folder, size) or any(r.is_blocked() for r in replacements)
+
+        if self._files.online():  # the indexer reports an offline vault
+            message = f"An agent's write failed. {failure.cause}"
+            problem = Problem("write-failed", "error", message, failure.hint)
+            # A cause that we cannot see cannot be seen to go, either.
+            still_applies = is_blocked if is_blocked() else lambda: True
+            until = time.monotonic() + _FAILURE_SHOWN_S
+            self._notices[problem.key] = _Notice(problem, {edit.path for edit in edits}, until, still_applies)
+
+    def _report(self, problem: Problem, paths: set[str], shown_s: float) -> None:
+        self._notices[problem.key] = _Notice(problem, paths, time.monotonic() + shown_s)
+
+    def _withdraw(self, key: str) -> None:
+        if notice := self._notices.pop(key, None):
+            self._touched(notice.paths)  # which has the tray look again
 
     def _replace_files(self, change: Change, edits: Sequence[Edit]) -> None:
         replacements = [Replacement(self._files, edit) for edit in edits]
@@ -129,9 +177,17 @@ class Writer:
             yield
 
     def problems(self) -> list[Problem]:
-        """The last write's failure, until a write works or it is old news."""
-        failure = self._failure
-        return [failure[0]] if failure and time.monotonic() - failure[1] < _FAILURE_SHOWN_S else []
+        return [notice.problem for notice in self._notices.copy().values()]
+
+
+def _cut_short(change: Change) -> Problem:
+    return Problem(
+        "change-cut-short",
+        "warning",
+        f"A restart cut short an agent's change ({change.subject.removeprefix('vault: ')}), and one of its "
+        "files has been edited since, so they were all left as they are.",
+        f"Check them against change {change.id} in the history, and commit what you want to keep.",
+    )
 
 
 def _explain(error: OSError, path: str) -> HiveError:

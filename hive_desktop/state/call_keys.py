@@ -7,7 +7,8 @@ from hive_desktop.base import limits
 from hive_desktop.state.database import Database
 
 RELAY_PREFIX = "relay:"
-_RELAY_KEYS_KEPT = 20_000
+# Age alone never expires this many, or a clock jump would let a retry apply twice.
+_ALWAYS_KEPT = 20_000
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,16 @@ class CallKeys:
         )
 
     def prune(self) -> None:
-        self._database.rows("DELETE FROM call_keys WHERE at < ?", (time.time() - limits.UNDO_DAYS * 86_400,))
         # A launcher resends within a minute, so its own keys need not last.
+        self._drop_oldest("key GLOB ?", f"{RELAY_PREFIX}*", _ALWAYS_KEPT)
+        self._drop_oldest("key NOT GLOB ?", f"{RELAY_PREFIX}*", limits.IDEMPOTENCY_KEYS)
+        self._drop_oldest("at < ?", time.time() - limits.UNDO_DAYS * 86_400, _ALWAYS_KEPT)
+
+    def _drop_oldest(self, condition: str, value: object, keep: int) -> None:
+        """Oldest by the order of the changes, which no clock can disturb."""
         self._database.rows(
-            """DELETE FROM call_keys WHERE key IN (
-                   SELECT key FROM call_keys WHERE key GLOB ? ORDER BY at DESC LIMIT -1 OFFSET ?)""",
-            (f"{RELAY_PREFIX}*", _RELAY_KEYS_KEPT),
+            f"""DELETE FROM call_keys WHERE key IN (
+                    SELECT key FROM call_keys WHERE {condition}
+                    ORDER BY change_id DESC, at DESC LIMIT -1 OFFSET ?)""",
+            (value, keep),
         )

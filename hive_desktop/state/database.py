@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import shutil
 import sqlite3
 import threading
 import time
@@ -11,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hive_desktop.base import atomic
+from hive_desktop.base import atomic, limits
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.base.problems import Problem
 from hive_desktop.state.schema import MIGRATIONS
@@ -19,11 +18,17 @@ from hive_desktop.state.schema import MIGRATIONS
 log = logging.getLogger(__name__)
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE_WORDS = ("unsupported file format", "Could not decode to UTF-8")
 _RESTORE_NOTICE_S = 7 * 86_400
+_QUICK_TO_CHECK_BYTES = 8 * limits.MIB
+_DAMAGED_FILES_KEPT = 3
+_LOST_CHANGES = 1_000_000
+_SUFFIXES = ("", "-wal", "-shm")
 
 
 def _is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED
+    code = getattr(error, "sqlite_errorcode", 0)
+    return code & 0xFF in _DAMAGED or any(words in str(error) for words in _DAMAGE_WORDS)
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -41,15 +46,25 @@ class Database:
         self._migrations = migrations
         self._lock = threading.RLock()
         self._backup_lock = threading.Lock()
-        self._set_aside = max(path.parent.glob(f"{path.name}.damaged-*[0-9]"), default=None)
+        self._depth = 0
+        self._restoring = False
+        self._set_aside = max(self._damaged_files(), default=None)
+        size = path.stat().st_size if path.exists() else 0
         try:
-            if self.backup_path.exists() and not (path.exists() and path.stat().st_size):
+            # Damage in a larger file is found when a call or the daily backup meets it.
+            if (size < _QUICK_TO_CHECK_BYTES and not _is_sound(path)) if size else self.backup_path.exists():
                 self._restore()
             else:
-                self._connection = self._open()
+                self._open_or_restore()
+        except sqlite3.Error as error:
+            raise self._refusal(error) from error
+
+    def _open_or_restore(self) -> None:
+        try:
+            self._connection = self._open()
         except sqlite3.Error as error:
             if not _is_damage(error):
-                raise self._refusal(error) from error
+                raise
             self._restore()
 
     def _open(self) -> sqlite3.Connection:
@@ -60,15 +75,17 @@ class Database:
             # NORMAL survives a killed process; `transaction(durable=True)` survives a power cut too.
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute(f"PRAGMA journal_size_limit = {8 * limits.MIB}")
             self._migrate(connection)
         except BaseException:
             connection.close()
             raise
+        self._identity = self.path.stat().st_ino
         return connection
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > len(self._migrations):
+        if not 0 <= version <= len(self._migrations):
             raise Unavailable(
                 f"{self.path} was written by a newer Hive Desktop.", "Upgrade to open this vault."
             )
@@ -78,20 +95,54 @@ class Database:
             connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
         connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()
 
+    def _damaged_files(self) -> list[Path]:
+        found = self.path.parent.glob(f"{self.path.name}.damaged-*")
+        return sorted(path for path in found if path.name.rpartition(".damaged-")[2].isdecimal())
+
     def _restore(self) -> None:
         """Sets the damaged file aside, and carries on from the last backup, or from nothing."""
+        if not self._restoring:
+            self._restoring = True
+            self._set_damaged_file_aside()
+        self._start_from_backup()
+        # Long since finished one way or the other: crash recovery must not act on these.
+        # And a number that an agent was given for a lost change must not come to name another.
+        self._connection.executescript(
+            f"""BEGIN;
+                UPDATE changes SET state = 'unsure' WHERE state = 'intent';
+                INSERT INTO changes SELECT ifnull(max(seq), 0) + {_LOST_CHANGES}, 0, '', '', '', '', 'gap'
+                    FROM sqlite_sequence WHERE name = 'changes';
+                DELETE FROM changes WHERE state = 'gap';
+                COMMIT"""
+        )
+        self._restoring = False
+
+    def _set_damaged_file_aside(self) -> None:
+        for old in self._damaged_files()[::-1][_DAMAGED_FILES_KEPT - 1 :]:
+            _remove(old)
         self._set_aside = self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}")
         log.error("%s is damaged; it is kept as %s", self.path, self._set_aside.name)
-        for suffix in ("", "-wal", "-shm"):
+        for suffix in _SUFFIXES:
             with contextlib.suppress(FileNotFoundError):
                 os.replace(f"{self.path}{suffix}", f"{self._set_aside}{suffix}")
-        if self.backup_path.exists() and _is_sound(self.backup_path):
-            shutil.copy(self.backup_path, self.path)
-        self._connection = self._open()
-        # Long since finished one way or the other: crash recovery must not act on these.
-        self._connection.execute("UPDATE changes SET state = 'unsure' WHERE state = 'intent'")
+        self._set_aside.touch(0o600)  # the notice lasts as long as this file does
 
-    def _refusal(self, error: sqlite3.Error) -> Unavailable:
+    def _start_from_backup(self) -> None:
+        _remove(self.path)
+        if self.backup_path.exists() and _is_sound(self.backup_path):
+            with contextlib.closing(_connect(self.backup_path)) as backup:
+                _copy(backup, self.path)
+        self._connection = self._open()
+
+    def _mend(self) -> None:
+        """While running. If this fails, as on a full disk, the next use tries again."""
+        try:
+            self._connection.close()
+            self._restore()
+        except (sqlite3.Error, OSError) as error:
+            raise self._refusal(error) from error
+
+    def _refusal(self, error: Exception) -> Unavailable:
         return Unavailable(
             f"Hive Desktop's journal in {self.path.parent} failed: {error}.",
             "Check that its disk has room and can be written to, then try again.",
@@ -100,14 +151,20 @@ class Database:
     @contextlib.contextmanager
     def _guarded(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
+            if self._restoring:
+                self._mend()
+            self._depth += 1
             try:
                 yield self._connection
             except sqlite3.Error as error:
+                if self._depth > 1:  # the open transaction has to be rolled back first
+                    raise
                 if not _is_damage(error):
                     raise self._refusal(error) from error
-                self._connection.close()
-                self._restore()
+                self._mend()
                 raise Unavailable("state.db was damaged and has just been restored.", "Try again.") from error
+            finally:
+                self._depth -= 1
 
     @contextlib.contextmanager
     def transaction(self, *, durable: bool = False) -> Iterator[sqlite3.Connection]:
@@ -130,19 +187,37 @@ class Database:
         with self._guarded() as connection:
             return connection.execute(sql, parameters).fetchall()
 
+    def is_gone(self) -> bool:
+        """Whether the file that we hold open has been deleted or replaced."""
+        try:
+            return self.path.stat().st_ino != self._identity
+        except OSError:
+            return True
+
     def back_up(self) -> None:
         """Copies from a connection of its own, so that writes go on. Damage found on the way is mended."""
         with self._backup_lock:
-            if not _is_sound(self.path):
-                with self._lock:
-                    self._connection.close()
-                    self._restore()
-                return
             try:
-                with contextlib.closing(_connect(self.path)) as source:
-                    _copy(source, self.backup_path)
-            except (sqlite3.Error, OSError) as error:
+                if self.is_gone() and not self._restoring:
+                    self._save_again()
+                elif self._restoring or not _is_sound(self.path):
+                    with self._lock:
+                        self._mend()
+                else:
+                    with contextlib.closing(_connect(self.path)) as source:
+                        _copy(source, self.backup_path)
+            except (sqlite3.Error, OSError, Unavailable) as error:
                 log.warning("state.db was not backed up: %s", error)
+
+    def _save_again(self) -> None:
+        """What we hold open is whole, and would go with the process."""
+        with self._lock:
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            _copy(self._connection, self.backup_path)
+            self._connection.close()
+            self._restoring = True
+            self._start_from_backup()
+            self._restoring = False
 
     def problems(self) -> list[Problem]:
         kept = self._set_aside
@@ -151,7 +226,7 @@ class Database:
         if not kept.exists():
             return []
         message = (
-            "state.db was damaged, so it was set aside and restored from its last backup, if there was one. "
+            "state.db was damaged or missing, so it was set aside and restored from its last backup, if there was one. "
             "Your notes are untouched; the most recent undo history and usage may be missing."
         )
         return [Problem("state-restored", "warning", message, f"Delete {kept} to dismiss this.")]
@@ -169,12 +244,17 @@ def _is_sound(path: Path) -> bool:
         return not _is_damage(error)
 
 
+def _remove(path: Path) -> None:
+    for suffix in reversed(_SUFFIXES):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
 def _copy(source: sqlite3.Connection, target: Path) -> None:
     partial = target.with_name(f"{target.name}.partial")
-    partial.unlink(missing_ok=True)
+    _remove(partial)
     try:
         with contextlib.closing(_connect(partial)) as copy:
             source.backup(copy)
         atomic.rename(str(partial), str(target))
     finally:
-        partial.unlink(missing_ok=True)
+        _remove(partial)

@@ -1,13 +1,15 @@
 """The write journal: what each change did, the bytes to undo it, and what still awaits a commit."""
 
+import contextlib
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import NotFound
+from hive_desktop.base.errors import NotFound, Unavailable
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.database import Database
 from hive_desktop.vault.files import digest
@@ -16,6 +18,7 @@ from hive_desktop.vault.replacing import Edit
 # Age alone never expires the newest changes, or a clock jump would wipe the undo history.
 _ALWAYS_KEPT = 1000
 _PAGE = 200
+_PRUNE_AFTER_BYTES = limits.UNDO_BYTES // 8
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,17 @@ class QueuedPath:
 class Journal:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._kept_bytes = 0
+
+    @property
+    def folder(self) -> Path:
+        return self._database.path.parent
 
     def begin(self, origin: Origin, edits: Sequence[Edit], key: CallKey | None = None) -> Change:
         """Records the intent. When text is about to leave the disk, our copy of it is fsynced first."""
+        if self._kept_bytes > _PRUNE_AFTER_BYTES:  # edits of large notes outrun the periodic pruning
+            with contextlib.suppress(Unavailable):
+                self.prune()
         now = time.time()
         destroys = any(edit.before and len(edit.after or b"") < len(edit.before) // 2 for edit in edits)
         with self._database.transaction(durable=destroys or len(edits) > 1) as connection:
@@ -93,21 +104,30 @@ class Journal:
             return None
         name = digest(data)
         if not self._database.rows("SELECT 1 FROM copies WHERE hash = ?", (name,)):
-            self._database.rows("INSERT INTO copies VALUES (?, ?)", (name, zlib.compress(data, 1)))
+            deflated = zlib.compress(data, 1)
+            self._database.rows("INSERT INTO copies VALUES (?, ?)", (name, deflated))
+            self._kept_bytes += len(deflated)
         return name
 
-    def finish(self, change_id: int, state: Literal["applied", "unsure"] = "applied") -> None:
-        """`unsure` is for a change that a crash cut short and the user has edited over since."""
+    def finish(self, change_id: int) -> None:
         with self._database.transaction() as connection:
-            connection.execute("UPDATE changes SET state = ? WHERE id = ?", (state, change_id))
-            # Audited here, so that not even a crash separates a change from its entry.
-            connection.execute(
-                """INSERT INTO audit SELECT NULL, at, iif(member = '', actor, member || ' (' || actor || ')'),
-                   tool, 'changed', path, before, after, 'change ' || id
-                   FROM changes JOIN edits ON change_id = id WHERE id = ?""",
-                (change_id,),
-            )
+            self._close(change_id, "applied")
             connection.execute("UPDATE edits SET queued = 1 WHERE change_id = ?", (change_id,))
+
+    def set_aside(self, change_id: int) -> None:
+        """For a change that may have landed only in part. It can be undone, but is not ours to commit."""
+        with self._database.transaction():
+            self._close(change_id, "unsure")
+
+    def _close(self, change_id: int, state: str) -> None:
+        self._database.rows("UPDATE changes SET state = ? WHERE id = ?", (state, change_id))
+        # Audited here, so that not even a crash separates a change from its entry.
+        self._database.rows(
+            """INSERT INTO audit SELECT NULL, at, iif(member = '', actor, member || ' (' || actor || ')'),
+               tool, 'changed', path, before, after, 'change ' || id
+               FROM changes JOIN edits ON change_id = id WHERE id = ?""",
+            (change_id,),
+        )
 
     def abandon(self, change_id: int) -> None:
         """Forgets a change that left no trace on disk, which frees its key."""
@@ -148,8 +168,10 @@ class Journal:
 
     def content(self, content_hash: str) -> bytes:
         for (deflated,) in self._database.rows("SELECT deflated FROM copies WHERE hash = ?", (content_hash,)):
-            return zlib.decompress(deflated)
-        raise NotFound("Our copy of that version has expired.", "Look for it in git's history.")
+            with contextlib.suppress(zlib.error, TypeError):  # SQLite keeps no checksums, but zlib does
+                return zlib.decompress(deflated)
+            self._database.rows("DELETE FROM copies WHERE hash = ?", (content_hash,))
+        raise NotFound("Our copy of that version has expired or is damaged.", "Look for it in git's history.")
 
     def edits(self, change: Change) -> list[Edit]:
         def load(content_hash: str | None) -> bytes | None:
@@ -185,15 +207,16 @@ class Journal:
 
     def prune(self, max_bytes: int = limits.UNDO_BYTES, max_days: float = limits.UNDO_DAYS) -> None:
         """Expires the oldest changes, but never the bytes that a commit is still waiting for."""
-        newest, oldest = self._database.rows("SELECT max(id), min(id) FROM changes")[0]
-        if newest is None:
-            return
-        self._expire("id <= ? AND at < ?", (newest - _ALWAYS_KEPT, time.time() - max_days * 86_400))
-        step = max(1, (newest - oldest) // 10)
-        for last_id in range(oldest + step - 1, newest, step):
+        self._kept_bytes = 0
+        ids = [change_id for (change_id,) in self._database.rows("SELECT id FROM changes ORDER BY id")]
+        if len(ids) > _ALWAYS_KEPT:
+            self._expire("id < ? AND at < ?", (ids[-_ALWAYS_KEPT], time.time() - max_days * 86_400))
+        # A heavy change may be among the last few, so the steps shrink towards the newest.
+        while len(ids) > 1:
             if self._database.rows("SELECT total(length(deflated)) FROM copies")[0][0] <= max_bytes:
                 break
-            self._expire("id <= ?", (last_id,))
+            ids = ids[max(1, len(ids) // 8) :]
+            self._expire("id < ?", (ids[0],))
 
     def _expire(self, condition: str, parameters: Sequence[object]) -> None:
         with self._database.transaction() as connection:

@@ -38,11 +38,12 @@ class State:
         for table in (self.journal, self.call_keys, self.usage, self.audit):
             table.prune()
         backup = self.database.backup_path
-        if not backup.exists() or abs(time.time() - backup.stat().st_mtime) > _BACKUP_EVERY_S:
+        is_stale = not backup.exists() or abs(time.time() - backup.stat().st_mtime) > _BACKUP_EVERY_S
+        if is_stale or self.database.is_gone():
             self.database.back_up()
 
     def close(self) -> None:
         self.usage.flush()
-        if self.database.path.exists() and self.database.path.stat().st_size < _QUICK_TO_COPY_BYTES:
+        if self.database.is_gone() or self.database.path.stat().st_size < _QUICK_TO_COPY_BYTES:
             self.database.back_up()
         self.database.close()

@@ -3,13 +3,19 @@
 import contextlib
 import errno
 import os
+import shutil
 import stat
 import sys
+import zlib
 from dataclasses import dataclass
 
 from hive_desktop.base import atomic
+from hive_desktop.base.errors import HiveError
 from hive_desktop.vault.exchange import exchange
 from hive_desktop.vault.files import VaultFiles, read_file
+from hive_desktop.vault.leases import writers_held_off
+
+_SPARE_BYTES = 256 * 1024
 
 
 class Raced(Exception):
@@ -34,19 +40,18 @@ class Replacement:
 
     def __init__(self, files: VaultFiles, edit: Edit) -> None:
         self.edit = edit
+        self._files = files
         self._target = os.path.realpath(files.location(edit.path))
         self._folder = os.path.dirname(self._target)
+        # Lets recovery tell this edit's temporary file from any other.
+        self._label = f"{zlib.crc32(edit.after or b'', zlib.crc32(edit.path.encode())):08x}"
         self._temp: str | None = None
         self._new_folders: list[str] = []
 
     def prepare(self) -> None:
-        # A rename would get past a read-only file, and so would root.
-        if self.edit.before is not None and not _has_write_bit(self._target):
-            raise PermissionError(errno.EACCES, "the file is read-only")
+        self._require_write_bits()
         self._make_folders(self._folder)
-        if not _has_write_bit(self._folder) and sys.platform != "win32":
-            raise PermissionError(errno.EACCES, "its folder is read-only")
-        self._temp = atomic.write_temp(self._folder, self.edit.after or b"", self.edit.mode)
+        self._temp = atomic.write_temp(self._folder, self._label, self.edit.after or b"", self.edit.mode)
         if self.edit.before is not None:
             _copy_owner_and_attributes(self._target, self._temp)
 
@@ -54,12 +59,8 @@ class Replacement:
         assert self._temp is not None
         if self.edit.before is None:
             self._create(self._temp)
-        elif not self._holds_before(self._target):
-            raise Raced(self.edit.path)
-        elif self.edit.after is None:
-            self._remove(self._temp)
         else:
-            self._replace(self._temp)
+            self._displace(self._temp)
         for folder in {self._folder, *map(os.path.dirname, self._new_folders)}:
             atomic.sync_folder(folder)
 
@@ -70,14 +71,48 @@ class Replacement:
             with contextlib.suppress(OSError):
                 os.rmdir(folder)  # succeeds only if the edit never landed in it
 
+    def clean_up_after_a_crash(self) -> None:
+        """A save that we had displaced, and not yet put back, goes back now."""
+        for temp in atomic.temp_files(self._folder, self._label):
+            if self._is_a_displaced_save(temp):
+                atomic.rename(temp, self._target)
+            atomic.discard(temp)
+
+    def is_blocked(self) -> bool:
+        """Whether permissions or a full disk visibly rule the edit out."""
+        try:
+            self._require_write_bits()
+        except (OSError, Raced) as error:
+            return isinstance(error, PermissionError)
+        return not has_room(_nearest_folder(self._folder), len(self.edit.after or b""))
+
+    def _is_a_displaced_save(self, temp: str) -> bool:
+        try:
+            held = read_file(temp, self.edit.path) or b""
+        except HiveError:
+            return False
+        is_ours = held == self.edit.before or (self.edit.after or b"").startswith(held)
+        return not is_ours and self.edit.before is not None and self._holds(self._target, self.edit.after)
+
+    def _require_write_bits(self) -> None:
+        # A rename would get past a read-only file, and so would root.
+        if self.edit.before is not None and not _has_write_bit(self._target):
+            raise PermissionError(errno.EACCES, "the file is read-only")
+        if sys.platform != "win32" and not _has_write_bit(_nearest_folder(self._folder)):
+            raise PermissionError(errno.EACCES, "its folder is read-only")
+
     def _make_folders(self, folder: str) -> None:
         if not os.path.isdir(folder):
+            self._files.require_online()  # or we would make a new vault where the old one is due back
             self._make_folders(os.path.dirname(folder))
             os.mkdir(folder)
             self._new_folders.append(folder)
 
-    def _holds_before(self, location: str) -> bool:
-        return read_file(location, self.edit.path) == self.edit.before
+    def _holds(self, location: str, data: bytes | None) -> bool:
+        try:
+            return read_file(location, self.edit.path) == data
+        except HiveError:
+            return False
 
     def _create(self, source: str) -> None:
         try:
@@ -87,19 +122,35 @@ class Replacement:
                 raise Raced(self.edit.path) from None
             atomic.rename(source, self._target)  # FAT and some mounts have no hard links
 
-    def _replace(self, temp: str) -> None:
-        # A swap leaves the displaced file in hand, so a save that slipped in after the check is put back.
-        if not exchange(temp, self._target):
-            atomic.rename(temp, self._target)
-        elif not self._holds_before(temp):
-            exchange(temp, self._target)
+    def _displace(self, temp: str) -> None:
+        """The old file stays in hand as `temp`, so a save that slipped in after the check is put back."""
+        with writers_held_off(self._target, temp) as is_unwanted:
+            if not (self._holds(self._target, self.edit.before) and is_unwanted()):
+                raise Raced(self.edit.path)
+            if self.edit.after is None:
+                atomic.rename(self._target, temp)
+            elif not exchange(temp, self._target):
+                return atomic.rename(temp, self._target)
+            if self._holds(temp, self.edit.before) and is_unwanted():
+                return None
+            if self.edit.after is None:
+                self._create(temp)
+            elif exchange(temp, self._target) and not self._holds(temp, self.edit.after):
+                exchange(temp, self._target)  # saved yet again meanwhile, and the later save wins
             raise Raced(self.edit.path)
 
-    def _remove(self, temp: str) -> None:
-        atomic.rename(self._target, temp)
-        if not self._holds_before(temp):
-            self._create(temp)
-            raise Raced(self.edit.path)
+
+def has_room(folder: str | os.PathLike[str], size: int) -> bool:
+    try:
+        return os.access(folder, os.W_OK) and shutil.disk_usage(folder).free > size + _SPARE_BYTES
+    except OSError:
+        return False
+
+
+def _nearest_folder(folder: str) -> str:
+    while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def _has_write_bit(location: str) -> bool:
@@ -119,11 +170,3 @@ def _copy_owner_and_attributes(source: str, target: str) -> None:
         with contextlib.suppress(OSError):
             for name in os.listxattr(source):
                 os.setxattr(target, name, os.getxattr(source, name))
-
-
-def remove_temp_files(files: VaultFiles, path: str) -> None:
-    """Clears what a killed process left beside `path`."""
-    folder = os.path.dirname(os.path.realpath(files.location(path)))
-    with contextlib.suppress(OSError):
-        for name in filter(atomic.is_temp_name, os.listdir(folder)):
-            atomic.discard(os.path.join(folder, name))
