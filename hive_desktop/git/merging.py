@@ -117,10 +117,7 @@ def move_to(copy: Scratch, target: str, deadline: float) -> list[str]:
                 paths=blocked,
                 severity="warning",
             )
-    git.run("update-index", "-q", "--refresh", ok=(0, 1))
-    with copy.locked():
-        git.run("read-tree", "-m", "-u", "--no-recurse-submodules", git.tree_of(copy.head), target)
-        copy.publish(target, "merge: sync")
+    copy.check_out(target, deadline)
     return list(changes)
 
 

@@ -14,12 +14,13 @@ from pathlib import Path
 
 from hive_desktop.base import atomic
 from hive_desktop.base.locks import FileLock
-from hive_desktop.git import condition
+from hive_desktop.git import condition, entries
 from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import GitTrouble, Overtaken
 
 _PREFIX = "hive-desktop-"
 _LAST_STEP_S = 5
+_SYNC_REASON = "merge: sync"
 
 
 class Scratch:
@@ -74,6 +75,15 @@ class Scratch:
                     file.write(self.folder.name)
         except FileExistsError:
             raise Overtaken from None
+
+    def check_out(self, commit: str, deadline: float) -> None:
+        """Moves the files too. Git refuses, before it touches any, if that would lose an uncommitted edit."""
+        git = self.next.until(deadline)
+        git.run("update-index", "-q", "--refresh", ok=(0, 1))
+        (self.folder / "checkout").write_text(f"{self.head or ''} {commit}")
+        with self.locked():
+            git.run("read-tree", "-m", "-u", "--no-recurse-submodules", git.tree_of(self.head), commit)
+            self.publish(commit, _SYNC_REASON)
 
     def publish(self, commit: str | None, reason: str) -> None:
         """Within `locked`. The index goes first: cut short, it has our change staged, never its undoing."""
@@ -140,5 +150,26 @@ def clear_leftovers(repository: Repository) -> None:
         with contextlib.suppress(OSError):
             if owner.acquire():
                 owner.release()
-                _release(repository.git_dir / "index.lock", folder)
+                lock = repository.git_dir / "index.lock"
+                if _read(lock) == folder.name.encode():
+                    with contextlib.suppress(GitTrouble):
+                        _finish_checkout(repository, folder)
+                    lock.unlink()
                 shutil.rmtree(folder)
+
+
+def _finish_checkout(repository: Repository, folder: Path) -> None:
+    """Git outlives us and moves the files. Without HEAD, another machine's text would pass for this one's."""
+    if not (planned := _read(folder / "checkout")):
+        return
+    give_up = time.monotonic() + _LAST_STEP_S
+    while (folder / "next.lock").exists() and time.monotonic() < give_up:
+        time.sleep(0.05)
+    old, _, new = planned.decode().partition(" ")
+    unpublished = (folder / "next").exists()
+    git = repository.with_index(folder / "next") if unpublished else repository
+    behind = entries.between(git, old or None, new).keys() & entries.staged(git, new).keys()
+    if not behind and repository.head() == (old or None):
+        if unpublished:
+            atomic.rename(str(folder / "next"), str(repository.git_dir / "index"))
+        repository.run("update-ref", "-m", _SYNC_REASON, "HEAD", new, old)

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +73,22 @@ def wrap_git(folder, before=":", after=":"):
     real = shlex.quote(shutil.which("git"))
     script(folder / "git", f'REAL={real}\n{before}\n$REAL "$@"\ncode=$?\n{after}\nexit $code')
     return f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+def run_until_killed(hive, statement, path):
+    """Opens the vault in another process, which the `git` on this PATH is to kill."""
+    code = f"""
+import pathlib, sys
+from tests.git.helpers import append
+from tests.support.in_process import InProcessHive
+hive = InProcessHive(pathlib.Path(sys.argv[1]))
+{statement}
+"""
+    command = [sys.executable, "-c", code, str(hive.root)]
+    assert (
+        subprocess.run(command, env=os.environ | {"PATH": path}, cwd=Path(__file__).parents[2]).returncode
+        == -9
+    )
 
 
 def is_running(pid):

@@ -1,9 +1,6 @@
 import os
 import shutil
-import subprocess
-import sys
 import time
-from pathlib import Path
 
 import pytest
 
@@ -19,6 +16,7 @@ from tests.git.helpers import (
     make_conflict,
     posix_only,
     problem,
+    run_until_killed,
     script,
     seed,
     wrap_git,
@@ -168,15 +166,6 @@ def test_a_vault_that_vanishes_keeps_its_queue_and_commits_on_its_return(hive):
     assert committed_paths(hive) == ["a.md"]
 
 
-_WRITE_AND_COMMIT = """
-import pathlib, sys
-from tests.support.in_process import InProcessHive
-hive = InProcessHive(pathlib.Path(sys.argv[1]))
-hive.configure(git_commit_no_verify=False)
-hive.call("vault_write", path="a.md", content="agent", commit=True)
-"""
-
-
 @posix_only
 @pytest.mark.parametrize("step", ["hook", "before HEAD moves", "after HEAD moves"])
 def test_a_kill_during_a_commit_leaves_nothing_of_ours_and_never_stages_its_undoing(hive, tmp_path, step):
@@ -191,9 +180,8 @@ def test_a_kill_during_a_commit_leaves_nothing_of_ours_and_never_stages_its_undo
     }[step]
     hang = f"echo $$ > {tmp_path}/pid; sleep 0.3; kill -9 $(cat {tmp_path}/victim); sleep 120"
     hook = script(hive.root / ".git/hooks/pre-commit", hang if step == "hook" else ":")
-    env = os.environ | {"PATH": wrap_git(tmp_path / "bin", before, after)}
-    command = [sys.executable, "-c", _WRITE_AND_COMMIT, str(hive.root)]
-    assert subprocess.run(command, env=env, cwd=Path(__file__).parents[2]).returncode == -9
+    write = "hive.configure(git_commit_no_verify=False); append(hive, 'a.md', 'agent', commit=True)"
+    run_until_killed(hive, write, wrap_git(tmp_path / "bin", before, after))
     assert leftovers(hive)
     assert "-agent" not in hive.git("diff", "--cached")
     if step == "hook":

@@ -4,7 +4,19 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hive_desktop.git.appends import merge_appends
-from tests.git.helpers import append, create, dirty, install_plugin, leftovers, problem, script, seed
+from tests.git.helpers import (
+    append,
+    create,
+    dirty,
+    install_plugin,
+    leftovers,
+    posix_only,
+    problem,
+    run_until_killed,
+    script,
+    seed,
+    wrap_git,
+)
 from tests.git.stand_in import bare_remote, connect
 from tests.support.sandbox import Sandbox
 from tests.support.scratch import ScratchVault, eventually, note
@@ -64,7 +76,19 @@ def test_sync_waits_rather_than_overwrite_what_is_not_committed(hive, other, pat
     assert (len(hive.subjects()), leftovers(hive)) == (1, [])
 
 
-def test_a_sync_that_was_cut_short_after_writing_files_finishes_next_time(hive, other):
+@posix_only
+def test_a_kill_while_files_move_doubles_no_line(hive, other, tmp_path):
+    pushed(other, a="one\ntwo\nfirst\n")
+    path = wrap_git(tmp_path / "bin", after='[ "$1" = read-tree ] && kill -9 $PPID')
+    run_until_killed(hive, "hive.vault.sync.now()", path)
+    pushed(other, a="one\ntwo\nfirst\nsecond\n")
+    append(hive, "a.md", "ours\n")
+    sync(hive)
+    assert hive.read("a.md").split() == ["one", "two", "first", "second", "ours"]
+    assert dirty(hive) == leftovers(hive) == []
+
+
+def test_a_file_that_already_reads_as_it_does_on_the_remote_is_not_in_the_way(hive, other):
     pushed(other, a="theirs\n", new="n\n")
     hive.put("a.md", "theirs\n")
     hive.put("new.md", "n\n")
