@@ -6,11 +6,22 @@ from typing import Annotated
 import typer
 
 from hive_desktop import __version__
-from hive_desktop.cli import running
+from hive_desktop.cli import (
+    calling,
+    changes,
+    checking,
+    computer,
+    imports,
+    knowledge,
+    running,
+    searching,
+    team,
+)
 from hive_desktop.cli.plain import say
 
-app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
-app.add_typer(running.commands)
+app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]})
+for module in (running, searching, checking, changes, calling, computer, team, knowledge, imports):
+    app.add_typer(module.commands)
 
 
 def _print_version(wanted: bool) -> None:
@@ -32,14 +43,10 @@ def _root(
 
 
 def run(arguments: list[str]) -> int:
-    command = typer.main.get_group(app)
-    if (
-        not arguments
-        or arguments[0] == "--background"
-        or (arguments[0] not in command.commands and _is_path(arguments[0]))
-    ):
+    first = arguments[0] if arguments else ""
+    if first in ("", "--background") or (_is_path(first) and first not in typer.main.get_group(app).commands):
         arguments = ["start", *arguments]
-    app(arguments, prog_name="hive-desktop")
+    typer.main.get_command(app).main(arguments, prog_name="hive-desktop")  # exits
     return 0
 
 

@@ -4,7 +4,7 @@ import io
 import sys
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.cli.plain import complain
+from hive_desktop.cli.plain import remark
 
 
 def main() -> None:
@@ -15,7 +15,7 @@ def main() -> None:
     try:
         sys.exit(_run(sys.argv[1:]))
     except HiveError as refusal:
-        complain(str(refusal))
+        remark(str(refusal))
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -13,3 +13,5 @@ Vault = Annotated[
     typer.Option("--vault", help="The vault's folder. By default HIVE_VAULT_PATH, or the app's choice."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Project = Annotated[str, typer.Option("--project", "-p", help="Only this project.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]

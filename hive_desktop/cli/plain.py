@@ -1,25 +1,26 @@
-"""Printing that needs no library, and that never lets a note's text drive the terminal."""
+"""Printing that needs no library."""
 
 import json
-import re
 import sys
 
-# Control characters but tab and line feed, and the marks that reorder a line.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+from hive_desktop.base.terminal import printable
 
 
 def say(text: str = "") -> None:
     print(printable(text), flush=True)
 
 
-def complain(text: str) -> None:
-    """One line on standard error."""
+def remark(text: str) -> None:
+    """One line on standard error, so that standard output holds only the answer."""
     print(printable(" ".join(text.splitlines())), file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2), flush=True)
+    # Whatever JSON does not know is a dataclass or a path.
+    print(
+        json.dumps(value, indent=2, default=lambda other: getattr(other, "__dict__", str(other))), flush=True
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

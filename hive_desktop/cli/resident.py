@@ -1,10 +1,48 @@
 """Reaching the resident, and being it."""
 
 import contextlib
+import os
 from typing import Any
 
 from hive_desktop.cli.plain import print_json
+from hive_desktop.client import environment
 from hive_desktop.client.link import Link
+from hive_desktop.client.starting import connect_or_start
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """The resident has another working folder."""
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def named_vault(given: os.PathLike[str] | None) -> str:
+    """Blank leaves the choice to the app."""
+    return absolute(given) if given else environment.vault_path()
+
+
+def ask(request: str, /, **fields: object) -> Any:
+    """Starts a headless resident if none runs."""
+    with contextlib.closing(connect_or_start()) as link:
+        return link.ask(request, **fields)
+
+
+class Remote:
+    """A vault's operations, run by the resident."""
+
+    def __init__(self, vault: os.PathLike[str] | None, profile: str = "owner") -> None:
+        self._fields = {
+            "vault": named_vault(vault),
+            "profile": profile,
+            "environment": environment.hive_variables(),
+        }
+
+    def call(self, name: str, /, **arguments: object) -> Any:
+        """The result, as JSON has it."""
+        return ask("call", name=name, arguments=arguments, **self._fields)
+
+    def reply(self, name: str, /, **arguments: object) -> str:
+        """What an agent would be told."""
+        return str(ask("call", name=name, arguments=arguments, text=True, **self._fields))
 
 
 def ask_running(request: str, /, **fields: object) -> Any:

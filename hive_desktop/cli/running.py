@@ -2,23 +2,24 @@
 
 import contextlib
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlencode
 
 import typer
 
-from hive_desktop.cli.options import AsJson, VaultArgument
-from hive_desktop.cli.plain import print_json, say
-from hive_desktop.cli.resident import ask_running
-from hive_desktop.client.environment import vault_path
+from hive_desktop.base.errors import HiveError, Invalid
+from hive_desktop.cli.options import AsJson, Vault, VaultArgument
+from hive_desktop.cli.plain import print_json, remark, say
+from hive_desktop.cli.resident import Remote, ask, ask_running, named_vault
 from hive_desktop.client.link import Link, NotRunning
 
 commands = typer.Typer()
 
 
 def _named(vault: Path | None) -> Path | None:
-    path = vault or vault_path()
-    return Path(os.path.abspath(os.path.expanduser(path))) if path else None
+    return Path(path) if (path := named_vault(vault)) else None
 
 
 @commands.command()
@@ -45,7 +46,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run the server alone, with no tray icon or window."""
-    from hive_desktop.resident.claim import become_resident, serve_until_stopped
+    from hive_desktop.resident.claim import become_resident, serve_until_stopped, stop_on_signals
     from hive_desktop.resident.options import Options, is_loopback
 
     options = Options(
@@ -59,6 +60,7 @@ def serve(
         public_names=tuple(public_name or ()),
     )
     resident = become_resident(options)
+    stop_on_signals(resident)
     with contextlib.suppress(OSError):  # a closed standard output is no reason to stop serving
         say(f"Hive Desktop is serving at {resident.site.url}")
         for opened in resident.vaults.all():
@@ -67,6 +69,64 @@ def serve(
         say("  Dashboard: hive-desktop open")
         say("Ctrl-C stops it.")
     serve_until_stopped(resident)
+
+
+@commands.command()
+def demo() -> None:
+    """Run the app on a fresh copy of the sample vault. Your own vault stays the default."""
+    from hive_desktop.desktop.app import run_desktop
+    from hive_desktop.machine.sample import copy_sample
+
+    say(f"The sample vault is at {(sample := copy_sample())}")
+    try:
+        _commit_sample(sample)
+    except HiveError as trouble:
+        remark(f"It has no git history. {trouble}")
+    raise typer.Exit(run_desktop(sample, remember=False))
+
+
+def _commit_sample(sample: Path) -> None:
+    from hive_desktop.git.committing import missing_identity
+    from hive_desktop.git.repository import Repository
+
+    Repository.create(sample)
+    if repository := Repository.find(sample):
+        repository.run("add", "--all")
+        committer = repository.with_env(**missing_identity(repository.config()))
+        committer.run("commit", "--no-verify", "--no-gpg-sign", "--message", "Add the sample notes")
+
+
+@commands.command("open")
+def open_dashboard(
+    vault: Vault = None,
+    only_print: Annotated[bool, typer.Option("--print", help="Print the link, and open nothing.")] = False,
+) -> None:
+    """Open the dashboard in a browser. With no display, print its link, which works once."""
+    import webbrowser
+
+    from hive_desktop.machine.toolkits import has_display
+
+    page = "/"
+    if path := named_vault(vault):
+        Remote(vault).call("vault_problems")  # opens the vault
+        page += "?" + urlencode({"vault": os.path.realpath(path)})
+    link = ask("url", page=page)
+    if not only_print and has_display() and webbrowser.open(link):
+        say("The dashboard is open in your browser.")
+    else:
+        say(link)
+
+
+@commands.command()
+def tui(vault: Vault = None) -> None:
+    """Browse agents' memory in the terminal."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Invalid("tui needs a terminal.", "In a script, use `hive-desktop search --json`.")
+    remote = Remote(vault)
+    remote.call("vault_problems")  # so that a missing vault is refused in plain words
+    from hive_desktop.tui.app import MemoryBrowser
+
+    MemoryBrowser(remote.call).run()
 
 
 @commands.command()

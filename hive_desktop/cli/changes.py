@@ -1,0 +1,130 @@
+"""`commit`, `sync`, `history` and `undo`."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from hive_desktop.base.errors import NotFound
+from hive_desktop.cli.display import line, moment, table
+from hive_desktop.cli.options import AsJson, Vault
+from hive_desktop.cli.plain import counted, print_json, say
+from hive_desktop.cli.resident import Remote
+
+commands = typer.Typer()
+
+NotePath = Annotated[str, typer.Argument(help="A file or folder, from the vault's root.", show_default=False)]
+ChangeId = Annotated[
+    int, typer.Option("--change", min=0, help="A change's number, from `history`.", show_default=False)
+]
+_UNDOES = re.compile(r"vault: undo change (\d+) ")
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@commands.command()
+def commit(
+    paths: Annotated[
+        list[str] | None, typer.Argument(help="Files or folders, from the vault's root.")
+    ] = None,
+    message: Annotated[str, typer.Option("--message", "-m", help="The commit's message.")] = "",
+    vault: Vault = None,
+    as_json: AsJson = False,
+) -> None:
+    """Commit everything, your own edits included, or only some paths."""
+    done = Remote(vault).call("commit_changes", message=message, paths=paths or None)
+    if as_json:
+        print_json(done)
+    else:
+        say(f"Committed {done['sha'][:10]}." if done["sha"] else "There is nothing to commit.")
+
+
+@commands.command()
+def sync(
+    keep_both: Annotated[
+        bool, typer.Option("--keep-both", help="On a conflict, add the other side as a conflicted copy.")
+    ] = False,
+    only_status: Annotated[
+        bool, typer.Option("--status", help="Say how sync stands, and contact nothing.")
+    ] = False,
+    vault: Vault = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fetch from the vault's git remote, merge and push."""
+    remote = Remote(vault)
+    done = remote.call("sync_status") if only_status else remote.call("sync_now", keep_both=keep_both)
+    if as_json:
+        print_json(done)
+    elif only_status:
+        say("\n  ".join([done["summary"], *done["conflicts"]]))
+    else:
+        say(
+            f"Synced with {done['upstream']}: received {counted(done['received'], 'commit')}, sent {done['sent']}."
+        )
+
+
+@commands.command()
+def history(
+    path: NotePath = "",
+    change: ChangeId = 0,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=200, help="How many changes.")] = 20,
+    vault: Vault = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the changes made through Hive Desktop, newest first, or show one's diff."""
+    found = Remote(vault).call("vault_history", path=path, change_id=change, limit=limit)
+    if as_json:
+        print_json(found)
+    elif change:
+        for text in found["diff"].splitlines():
+            line((text, _DIFF_STYLES.get(text[:1], "")))
+    elif found["changes"]:
+        rows = [(c["id"], moment(c["at"]), c["member"] or c["actor"], _subject(c)) for c in found["changes"]]
+        table(["Change", "When", "Who", "What"], rows)
+    else:
+        say("No change is on record.")
+
+
+@commands.command()
+def undo(
+    path: NotePath = "",
+    change: ChangeId = 0,
+    force: Annotated[
+        bool, typer.Option("--force", help="Go back even over later edits to the same lines.")
+    ] = False,
+    vault: Vault = None,
+    as_json: AsJson = False,
+) -> None:
+    """Undo the latest change made through Hive Desktop. Run it again to go further back."""
+    remote = Remote(vault)
+    done = remote.call("vault_restore", change_id=change or _latest_standing(remote, path), force=force)
+    if as_json:
+        print_json(done)
+        return
+    undone = done["undone"]
+    say(f"Undid change {undone['id']} by {undone['member'] or undone['actor']}: {_subject(undone)}")
+    say(f"To have it back: hive-desktop undo --change {done['saved']['change_id']}")
+
+
+def _subject(change: dict[str, Any]) -> str:
+    return str(change["subject"]).removeprefix("vault: ")
+
+
+def _latest_standing(remote: Remote, path: str) -> int:
+    """Passes over undos and what they undid, or a second `undo` would only redo."""
+    undone = set()
+    for change in _newest_first(remote, path):
+        if change["id"] in undone:
+            continue
+        if change["tool"] != "vault_restore" or not (target := _UNDOES.match(change["subject"])):
+            return int(change["id"])
+        undone.add(int(target[1]))
+    raise NotFound(f"There is no change{f' to {path}' if path else ''} left to undo.")
+
+
+def _newest_first(remote: Remote, path: str) -> Iterator[dict[str, Any]]:
+    offset = 0
+    while offset is not None:
+        page = remote.call("vault_history", path=path, offset=offset, limit=200)
+        yield from page["changes"]
+        offset = page["next_offset"]
