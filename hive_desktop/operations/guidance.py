@@ -9,6 +9,7 @@ from hive_desktop.base.errors import Conflict, NotFound
 from hive_desktop.engine.draft import Draft
 from hive_desktop.notes import edits, frontmatter
 from hive_desktop.notes.encoding import decode, with_lf
+from hive_desktop.notes.properties import set_properties
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.registry import Input
 from hive_desktop.vault import paths
@@ -94,15 +95,15 @@ def body_of(data: bytes) -> str:
     return frontmatter.parse(decode(data)).body.strip("\n")
 
 
-def as_body(content: str) -> str:
-    return with_lf(content).strip("\n") + "\n"
-
-
-def with_body(data: bytes, content: str | None) -> bytes:
-    """Unchanged text keeps its bytes, even when a form has respelled its line ends."""
-    if content is None or as_body(content) == as_body(body_of(data)):
+def with_content(data: bytes, content: str | None) -> bytes:
+    """A new body. Properties at its top join the note's own, and unchanged text keeps its bytes."""
+    if content is None:
         return data
-    return edits.replace_body(data, "\n" + as_body(content))
+    given = frontmatter.parse(content := with_lf(content))
+    if given.properties:
+        data, content = set_properties(data, given.properties), given.body
+    body = content.strip("\n")
+    return data if body == body_of(data) else edits.replace_body(data, f"\n{body}\n")
 
 
 def check_new_path(call: Call, path: str) -> None:

@@ -128,24 +128,21 @@ class SavedScroll:
 def save_scroll(call: Call, args: SaveScrollInput) -> SavedScroll:
     """Create a scroll, or replace the text of the one with this name."""
     path = _path_for(call, args.name.strip(), args.team.strip())
-    signed = {"author": call.caller.member.name} if call.caller.member else {}
+    ours = {"type": TYPE} | ({"author": call.caller.member.name} if call.caller.member else {})
     new = {"id": records.new_id(), "type": TYPE, "status": "published", "team": args.team.strip() or None}
     revision = ""
 
     def plan(draft: Draft) -> None:
         nonlocal revision
-        guidance.require_revision(path, current := draft.read(path), args.revision)
-        known = [] if current is None else _switch_in(path, current).projects
-        wanted = known if args.projects is None else args.projects
-        switch = Switch([name if name in known else _project(call, name).label for name in wanted], [])
-        if current is None:
+        guidance.require_revision(path, data := draft.read(path), args.revision)
+        if data is None:
             guidance.check_new_path(call, path)
-            data = frontmatter.render(
-                new | signed | switch.as_properties(), guidance.as_body(args.content)
-            ).encode()
-        else:
-            switched = switch.as_properties() if wanted != known else {}
-            data = set_properties(guidance.with_body(current, args.content), signed | switched)
+            data = frontmatter.render(new | {"projects": []}, "").encode()
+        known = _switch_in(path, data).projects
+        data = set_properties(guidance.with_content(data, args.content), ours)
+        if args.projects is not None and args.projects != known:
+            labels = [name if name in known else _project(call, name).label for name in args.projects]
+            data = set_properties(data, Switch(labels, []).as_properties())
         draft.put(path, data)
         revision = guidance.revision_of(data)
 

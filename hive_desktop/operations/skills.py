@@ -214,7 +214,7 @@ def save_skill(call: Call, args: SaveSkillInput) -> SavedSkill:
         guidance.require_revision(path, current := draft.read(path), args.revision)
         if current is None:
             guidance.check_new_path(call, path)
-        data = guidance.with_body(current or frontmatter.render({"name": name}, "").encode(), args.body)
+        data = guidance.with_content(current or frontmatter.render({"name": name}, "").encode(), args.body)
         old = frontmatter.parse(decode(data)).properties
         first_line = guidance.body_of(data).partition("\n")[0].lstrip("# ")[:200]
         description = " ".join((args.description or "").split()) or old.get("description") or first_line
