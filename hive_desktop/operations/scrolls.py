@@ -15,7 +15,7 @@ from hive_desktop.operations import guidance
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.guidance import Guide, Named, NamedRevision, Revised
 from hive_desktop.operations.registry import Input, operation
-from hive_desktop.operations.writing import _secret_warnings
+from hive_desktop.operations.writing import secret_warnings
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import Project
 
@@ -148,7 +148,7 @@ def save_scroll(call: Call, args: SaveScrollInput) -> SavedScroll:
 
     call.locate("", path)
     saved = call.write(plan, subject=f"vault: save scroll {path}")
-    saved.warnings.extend(_secret_warnings(args.content))
+    saved.warnings.extend(secret_warnings(args.content))
     return SavedScroll(guidance.guide_id(path), path, revision, saved)
 
 

@@ -20,7 +20,7 @@ from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.guidance import Guide, Named, NamedRevision, Revised
 from hive_desktop.operations.memory import Text
 from hive_desktop.operations.registry import Input, operation
-from hive_desktop.operations.writing import _secret_warnings
+from hive_desktop.operations.writing import secret_warnings
 from hive_desktop.vault import paths
 
 _FOLDER = "skills"
@@ -226,7 +226,7 @@ def save_skill(call: Call, args: SaveSkillInput) -> SavedSkill:
 
     subject = f"vault: save skill {name}" + (f": {args.summary}" if args.summary else "")
     saved = call.write(plan, subject=subject, commit=True)
-    saved.warnings.extend(_secret_warnings(args.body or ""))
+    saved.warnings.extend(secret_warnings(args.body or ""))
     version = len(call.vault.reconciler.history.recent(VERSIONS_COUNTED, path))
     return SavedSkill(guidance.guide_id(path), path, revision, version, saved)
 

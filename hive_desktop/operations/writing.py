@@ -91,7 +91,7 @@ def vault_write(call: Call, args: WriteInput) -> Written:
         "create" if is_new else "update", args.project, place, "" if args.path else args.section
     )
     saved = call.write(plan, subject=subject, commit=args.commit)
-    saved.warnings.extend(_secret_warnings(args.content))
+    saved.warnings.extend(secret_warnings(args.content))
     return Written(label, place.path, done, doc_type, saved)
 
 
@@ -141,7 +141,7 @@ def _replaced(call: Call, place: Place, current: bytes | None, args: WriteInput)
     return args.content.encode() if current is None else edits.replace_whole(current, args.content)
 
 
-def _secret_warnings(*texts: str) -> list[str]:
+def secret_warnings(*texts: str) -> list[str]:
     kinds = ", ".join(sorted({secret.kind for text in texts for secret in find_secrets(text)}))
     return (
         [f"This looks like it holds a secret ({kinds}). It was stored as given, and goes into git."]
@@ -199,5 +199,5 @@ def vault_patch(call: Call, args: PatchInput) -> Patched:
         draft.put(place.path, patches.apply(current, pairs))
 
     saved = call.write(plan, subject=commit_subject("patch", args.project, place), commit=args.commit)
-    saved.warnings.extend(_secret_warnings(*(replacement for _, replacement in pairs)))
+    saved.warnings.extend(secret_warnings(*(replacement for _, replacement in pairs)))
     return Patched(paths.join(args.project, place.relative), place.path, len(pairs), saved)
