@@ -64,7 +64,7 @@ def routes() -> Iterator[str]:
     for endpoint in endpoints():
         if not endpoint.path.startswith("/api/v1/ops/"):
             route = f"`{endpoint.method} {endpoint.path.replace(':path', '')}`"
-            yield _row(route, f"`{endpoint.operation}`", operations()[endpoint.operation].profile)
+            yield _row(route, f"`{endpoint.operation}`", endpoint.role)
     yield from ("", "## Operations that are not MCP tools", "")
     yield from _table("Operation", "Least role", "What it does")
     for found in operations().values():

@@ -129,6 +129,11 @@ class Settings(BaseModel):
     def _inner_folders(cls, folders: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(_inner_folder(folder) for folder in folders)
 
+    @field_validator("rules_file")
+    @classmethod
+    def _blank_or_inside(cls, path: str) -> str:
+        return path and _inner_folder(path)
+
     @field_validator("commit_tick_s", mode="before")
     @classmethod
     def _tick_or_default(cls, value: Any) -> float:
@@ -148,7 +153,7 @@ def _inner_folder(folder: str) -> str:
     slashed = folder.replace("\\", "/")
     parts = [part for part in slashed.split("/") if part not in ("", ".")]
     if not parts or ".." in parts or slashed.startswith("/") or slashed[1:2] == ":":
-        raise ValueError(f"{folder!r} is not a folder inside the vault")
+        raise ValueError(f"{folder!r} is not a path inside the vault")
     return "/".join(parts)
 
 

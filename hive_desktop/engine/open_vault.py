@@ -12,6 +12,7 @@ from hive_desktop.base.signals import Signal
 from hive_desktop.engine.commits.reconciler import Reconciler
 from hive_desktop.engine.commits.sync import Sync
 from hive_desktop.engine.indexer import Indexer
+from hive_desktop.engine.sentinel import Sentinel
 from hive_desktop.engine.vault_settings import VaultSettings
 from hive_desktop.engine.watcher import Watcher
 from hive_desktop.engine.writer import Writer
@@ -97,6 +98,7 @@ class OpenVault:
             self.sync,
             self.state.database,
             self.settings,
+            Sentinel(self.files, self.settings()),
         )
         found = [*self.app_problems, *(problem for part in parts for problem in part.problems())]
         return sorted(found, key=lambda problem: problem.severity != "error")

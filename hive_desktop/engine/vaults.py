@@ -25,8 +25,7 @@ class Vaults:
         """The vault that this run was started for."""
         self._environment = environment or {}
         self._open: dict[Path, OpenVault] = {}
-        self.opening = threading.RLock()
-        """Held while a vault is opened, closed or reconfigured."""
+        self._lock = threading.RLock()
         self._closed = False
         self._problems: dict[str, Problem] = {}
         self._config_stamp = _config_stamp()
@@ -34,9 +33,6 @@ class Vaults:
 
     def all(self) -> list[OpenVault]:
         return list(self._open.values())
-
-    def find(self, root: Path) -> OpenVault | None:
-        return self._open.get(root)
 
     def named(self, reference: str) -> OpenVault:
         """An open vault by its id or path. Blank is the default one."""
@@ -67,7 +63,7 @@ class Vaults:
 
     def open(self, path: str | os.PathLike[str]) -> OpenVault:
         root = config.canonical(path)
-        with self.opening:
+        with self._lock:
             if self._closed:
                 raise Unavailable("Hive Desktop is shutting down.")
             if root in self._open:
@@ -92,6 +88,18 @@ class Vaults:
             vault.start()
             self._open[root] = vault
         self.changed.send()
+        return vault
+
+    def open_with(self, root: Path, values: Mapping[str, str], launcher: str = "") -> OpenVault:
+        """Opens a vault for a launcher, or a command, that brings settings from its own environment."""
+        with self._lock:
+            is_new = root not in self._open
+            vault = self.open(root)
+            before = vault.settings()
+            if launcher or (is_new and values):
+                vault.settings.offer(values, launcher, opened_vault=is_new)
+            if vault.settings() != before:
+                vault.rescan()
         return vault
 
     def open_known(self) -> None:
@@ -122,7 +130,7 @@ class Vaults:
     def forget(self, root: Path) -> None:
         """Closes a vault and drops it from the app. Its notes and our undo copies stay."""
         config.forget_vault(root)
-        with self.opening:
+        with self._lock:
             self.reload_config()
             if self.preferred == root:
                 self.preferred = None
@@ -132,7 +140,7 @@ class Vaults:
         self.changed.send()
 
     def reload_config(self) -> None:
-        with self.opening:
+        with self._lock:
             if (stamp := _config_stamp()) == self._config_stamp:
                 return
             self._config_stamp = stamp
@@ -162,7 +170,7 @@ class Vaults:
             vault.changed.send()
 
     def close(self) -> None:
-        with self.opening, contextlib.ExitStack() as closing:
+        with self._lock, contextlib.ExitStack() as closing:
             self._closed = True
             while self._open:
                 closing.callback(self._open.popitem()[1].stop)

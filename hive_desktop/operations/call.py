@@ -196,7 +196,8 @@ class Call:
         for edit in edits:
             self.access.check_write(edit.path)
             self.vault.reconciler.check_writable(edit.path)
-        return [warning for edit in edits for guard in _guards for warning in guard(self, edit) or ()]
+        warnings = (warning for edit in edits for guard in _guards for warning in guard(self, edit) or ())
+        return list(dict.fromkeys(warnings))
 
     def _remember_own_edits(self, change: Change) -> None:
         """A connection's own edit keeps its copy current, unless somebody else's came in between."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from hive_desktop.base.profiles import Role
+from hive_desktop.base.settings import validate
 from hive_desktop.state.members import Member
 
 _READS_REMEMBERED = 10_000
@@ -23,6 +24,13 @@ class Caller:
     """What operations keep for this connection, such as the session that it started."""
     versions_read: dict[str, str] = field(default_factory=dict)
     """The hash of each note as this connection last knew it."""
+
+    @classmethod
+    def from_settings(cls, name: str, role: Role, values: Mapping[str, str]) -> "Caller":
+        """With those of a process's own settings that belong to its connection."""
+        own = validate(values)
+        scopes = own.vault_scopes if "vault_scopes" in values else None
+        return cls(name, role, None, scopes, own.hidden_folders, own.readonly_folders)
 
     @property
     def actor(self) -> str:

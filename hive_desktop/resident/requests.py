@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hive_desktop import __version__
+from hive_desktop.base import config, settings
 from hive_desktop.base.errors import Invalid
 from hive_desktop.base.profiles import Role
 from hive_desktop.engine.open_vault import OpenVault
@@ -37,13 +38,18 @@ class Requests:
             case {"request": "call", "vault": str(path), "name": str(name), "arguments": dict(arguments)}:
                 role: Role = request.get("profile", "owner")
                 present = reply_text if request.get("text") else lambda result: result
-                return dispatch(self._vault(path), Caller("cli", role), name, arguments, present)
+                values = settings.from_environment(request.get("environment", {}))
+                caller = Caller.from_settings("cli", role, values)
+                return dispatch(self._vault(path, values), caller, name, arguments, present)
         raise Invalid(
             f"Hive Desktop {__version__} does not know this request.", "Quit it and start it again."
         )
 
-    def _vault(self, path: str) -> OpenVault:
-        return self.site.vaults.open(path) if path else self.site.vaults.default()
+    def _vault(self, path: str, values: Mapping[str, str]) -> OpenVault:
+        vaults = self.site.vaults
+        if not path and vaults.all():
+            return vaults.default()
+        return vaults.open_with(config.canonical(path or vaults.default_root()), values)
 
     def _show(self, path: str, *, remember: bool) -> bool:
         """Whether there is a tray to show its window."""

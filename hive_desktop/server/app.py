@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 from hive_desktop import __version__
 from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError
-from hive_desktop.server import admin_routes, korva_routes
+from hive_desktop.server import admin_routes, knowledge_routes, korva_routes
 from hive_desktop.server.gate import Gate, cookie_name, refusal_response
 from hive_desktop.server.mcp_server import Asker, Context, build_server
 from hive_desktop.server.openapi import openapi_document
@@ -25,7 +25,12 @@ from hive_desktop.server.workers import off_loop
 
 
 def endpoints() -> list[Endpoint]:
-    return [*operation_endpoints(), *korva_routes.ENDPOINTS, *admin_routes.ENDPOINTS]
+    return [
+        *operation_endpoints(),
+        *korva_routes.ENDPOINTS,
+        *knowledge_routes.ENDPOINTS,
+        *admin_routes.ENDPOINTS,
+    ]
 
 
 def build_app(site: Site) -> ASGIApp:

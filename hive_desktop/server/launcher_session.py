@@ -31,14 +31,7 @@ class LauncherSession:
         self._launcher: str = hello["launcher"]
         self._path: str = hello["vault"]
         self._values = settings.from_environment(hello["environment"])
-        own = settings.validate(self._values)
-        self.caller = Caller(
-            "agent",
-            profile_from(hello["environment"]),
-            scopes=own.vault_scopes if "vault_scopes" in self._values else None,
-            hidden_folders=own.hidden_folders,
-            readonly_folders=own.readonly_folders,
-        )
+        self.caller = Caller.from_settings("agent", profile_from(hello["environment"]), self._values)
         self.connected_at = time.time()
         self.vault: OpenVault | None = None
         self._unanswered: dict[messages.RequestId, int] = {}
@@ -48,18 +41,12 @@ class LauncherSession:
             self._open_vault()
 
     def _open_vault(self) -> OpenVault:
-        if self.vault is None or self._vaults.find(self.vault.root) is not self.vault:
+        if self.vault is None or self.vault not in self._vaults.all():
             # Once found, the vault stays this connection's even if the app switches to another.
             root = (
                 self.vault.root if self.vault else config.canonical(self._path or self._vaults.default_root())
             )
-            with self._vaults.opening:
-                opened_vault = self._vaults.find(root) is None
-                self.vault = self._vaults.open(root)
-                self.vault.settings.offer(self._values, self._launcher, opened_vault=opened_vault)
-            if self._values:
-                self.vault.reconciler.files_changed({""})  # the tick may have changed
-                self.vault.changed.send()
+            self.vault = self._vaults.open_with(root, self._values, self._launcher)
         return self.vault
 
     def _asker(self, context: Context) -> Asker:

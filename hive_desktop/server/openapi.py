@@ -23,7 +23,7 @@ _REFUSAL = {
 
 
 def openapi_document(endpoints: Iterable[Endpoint], role: Role) -> dict[str, Any]:
-    allowed = [endpoint for endpoint in endpoints if allows(role, operations()[endpoint.operation].profile)]
+    allowed = [endpoint for endpoint in endpoints if allows(role, endpoint.role)]
     results, shared = TypeAdapter.json_schemas(
         [
             (name, "serialization", operations()[name].results)
@@ -66,7 +66,7 @@ def _describe(endpoint: Endpoint, path: str, result: dict[str, Any] | None) -> d
     described: dict[str, Any] = {
         "operationId": re.sub(r"\W+", "_", f"{endpoint.method.lower()}{path}").strip("_"),
         "description": found.description,
-        "tags": [found.profile],
+        "tags": [endpoint.role],
         "parameters": parameters,
         "responses": {
             str(endpoint.status): {"description": "Done", "content": content},

@@ -10,11 +10,12 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from hive_desktop.base.errors import Invalid
+from hive_desktop.base.errors import Forbidden, Invalid
+from hive_desktop.base.profiles import Role, allows
 from hive_desktop.operations.dispatch import AlreadyApplied
 from hive_desktop.operations.registry import operations
 from hive_desktop.server.replies.text import reply_text
-from hive_desktop.server.site import perform
+from hive_desktop.server.site import identity_of, perform
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class Endpoint:
     """Arguments that the route decides."""
     shape: Callable[[Any], object] | None = None
     """Turns the result into other JSON, or into a whole Response."""
+
+    @property
+    def role(self) -> Role:
+        """Its operation's, and no less than admin under /admin/."""
+        needed = operations()[self.operation].profile
+        return "admin" if self.path.startswith("/admin/") and not allows(needed, "admin") else needed
 
 
 def operation_endpoints() -> list[Endpoint]:
@@ -52,6 +59,10 @@ async def json_body(request: Request) -> dict[str, Any]:
 
 
 async def _answer(endpoint: Endpoint, request: Request) -> Response:
+    # An operation's own profile is left to the dispatcher, which audits the refusal.
+    role = identity_of(request).role
+    if allows(role, operations()[endpoint.operation].profile) and not allows(role, endpoint.role):
+        raise Forbidden("Routes under /admin/ need the admin key or an admin member.")
     given = {name: value for name, value in request.query_params.items() if name != "vault"}
     if endpoint.method in ("POST", "PUT"):
         given |= await json_body(request)

@@ -151,9 +151,8 @@ def _runtime(runtime: Runtime, commits: Commits) -> str:
             "uptime_s": _seconds(runtime.uptime_s),
             "tools_registered": f"{len(runtime.tools)} ({', '.join(runtime.tools)})",
             "wal_size_bytes": runtime.wal_size_bytes,
-            # Kept for hive-vault's readers. One process owns the databases, writes never wait for git, and
-            # nobody's lock is ever evicted.
-            "competing_pid_count": 0,
+            # Kept for hive-vault's readers. We measure neither of the first two, and evict nobody's lock.
+            "competing_pid_count": None,
             "last_git_lock_wait_ms": {"mean": None, "p99": None, "samples": 0},
             "obsidian_git_present": commits.obsidian_git_present,
             "git_repo": commits.git_repo,
