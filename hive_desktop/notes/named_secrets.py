@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from hive_desktop.notes.secret_span import LOOK, REDACTED, Span, is_reference, is_stand_in, looks_generated
 
@@ -12,10 +13,13 @@ _SURE_NAMES = (
 )
 # These also name harmless things, so the value has to look like a secret.
 _DOUBTFUL_NAMES = r"authorization|credential|cookie|(?<![a-z])(?:pass|auth|clave)|(?<=[_-])key"
+_ORDINARY_KEY = re.compile(
+    r"(?:primary|foreign|cache|sort|partition|idempotency|topic|public)[_-]$", re.IGNORECASE
+)
 _NAME_AND_SEPARATOR = r"""
     (?P<suffix> (?:[_.-]?[a-z0-9]){0,40}+ )
     (?P<closer> (?:\\?["'`”]\]?|\*{1,2}|__)? )
-    (?: [ \t]{0,40}+ (?P<sign> :=|=>|[!=]==?|[:：=](?!:|//) ) (?:\*\*(?=[ \t]))? (?P<gap> [ \t\xa0]*+ )
+    (?: [ \t]{0,40}+ (?P<sign> :=|=>|[!=]==?(?=[\s"']) | :(?!:|//) | [：=] ) (?:\*\*(?=[ \t]))? (?P<gap> [ \t\xa0]*+ )
       | (?P<tag> > ) (?=[^<>\n]{1,500}</)
       | [ \t]{1,40}+ (?P<verb> (?:is|was|es)[ \t]{1,8} )?
     )"""
@@ -25,7 +29,7 @@ _SURE_SUFFIX = re.compile(
 _HARMLESS_SUFFIX = re.compile(
     r"^(?:or|ary|iz|is|age|ed|ing|ive|ent)"
     r"|(?:file|path|dir|ur[il]|endpoint|name|type|count|len(?:gth)?|limit|ttl|expir[a-z]*|[_-]at|env|stdin"
-    r"|algo(?:rithm)?|version|field|header|policy)$",
+    r"|algo(?:rithm)?|version|field|header|policy|size|budget|timeout|seconds|days|prefix|enabled)$",
     re.IGNORECASE,
 )
 _NAME_START = re.compile(r"[\w.-]*")
@@ -42,12 +46,13 @@ _CODE = re.compile(
            | (?:self|this|process|os|settings|config|args|request|req|env)(?:\.[A-Za-z_]{{1,60}}){{1,5}}
            | \$?\{{\{{[\w .|-]{{1,80}}\}}\}} | <[A-Za-z_ -]{{1,60}}> | [{{\[(] ) {_ENDS}
         | (?:await|new)[ ][\w.]{{1,80}}\( | \$\([a-z]{{1,20}}[ )] | \{{["']
-        | [A-Za-z_][\w.]{{0,80}} (?: \(\) (?:{_ENDS}|\.) | [(\[]["'] )
+        | [A-Za-z_][\w.]{{0,80}} (?: \(\) (?:{_ENDS}|[.\[]) | [(\[]["'] )
         | [a-z_][A-Za-z_.]{{1,80}} [(\[]
           (?: [A-Za-z_][\w.=]{{0,60}} (?: [)\]]{_ENDS} | ,[ ] ) | \d{{1,4}}[)\]]{_ENDS} | $ )
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_COMPARISONS = ("==", "===", "!=", "!==")
 _PATH = re.compile(r"""["']?(?:[/~]|[A-Za-z]:[\\/])""")
 _AFTER_FLAG = re.compile(r"-|(?:flag|option|argument|parameter|switch|is|to|and|or|in|for|with)s?\b(?![\w-])")
 
@@ -55,10 +60,10 @@ _OPENING_QUOTE = re.compile(r"""(?:Secret\w{0,6}\(|[bru](?=["']))?(\"\"\"|'''|\\
 _CLOSING_QUOTES = {"“": "”", "‘": "’", "«": "»", "[": "]"}
 _QUOTE_ON_NEXT_LINE = re.compile(r"""\r?\n[ \t]{0,80}(?=["'][^\n"']{1,500}["'](?!:))""")
 _BLOCK_SCALAR = re.compile(r"[|>][+-]?[ \t]*\r?\n([ \t]+)(\S[^\r\n]*(?:\r?\n\1[^\r\n]*)*)")
-_RUN = re.compile(r"\S*")
+_ALONE_ON_NEXT_LINE = re.compile(r"\r?\n[ \t]{0,80}(?=\S{6,200}(?<!:)[ \t\r]{0,80}$)", re.MULTILINE)
+_RUN = re.compile(r"(?:(?!&[a-z_]{2,30}=)\S)*+")
 _RUN_IN = {
-    "?": re.compile(r"""[^\s&#"'<>)]*"""),
-    "&": re.compile(r"""[^\s&#"'<>)]*"""),
+    **dict.fromkeys("?&#", re.compile(r"""[^\s&#"'<>)]*""")),
     ";": re.compile(r"[^\s;]*"),
     '"': re.compile(r"[^\s,}]*"),
     "<": re.compile(r"[^<\n]*"),
@@ -69,9 +74,10 @@ _RUN_IN = {
 def find(text: str, keywords: tuple[str, ...]) -> Iterator[Span]:
     names = _names(keywords)
     position = 0
-    while name := names.search(text, position):
-        span = _value_of(name)
-        position = span.end if span else name.start() + 1
+    while match := names.search(text, position):
+        name = _read_name(match)
+        span = _value_of(match, name) if name else None
+        position = span.end if span else match.start() + 1
         if span:
             yield span
 
@@ -84,48 +90,86 @@ def _names(keywords: tuple[str, ...]) -> re.Pattern[str]:
     )
 
 
-def _value_of(name: re.Match[str]) -> Span | None:
-    text, start = name.string, name.end()
-    prefix = _run(_NAME_START, text[max(0, name.start() - 64) : name.start()][::-1], 0)[::-1]
-    name_start = name.start() - len(prefix)
-    before = text[max(0, name_start - 1) : name_start]
-    is_flag = prefix.startswith("-") and not name["closer"] and not _AFTER_FLAG.match(text, start)
-    if not (name["sign"] or name["verb"] or is_flag or (name["tag"] and before == "<")):
-        return None
-    if _HARMLESS_SUFFIX.search(name["suffix"]):
-        return None
-    word = text[name.start() : name.start("suffix")].lower()
-    if word == "pwd" and prefix.lower() in ("", "old") and _PATH.match(text, start):
-        return None
+class _Name(NamedTuple):
+    keyword: str
+    """The part that matched, in lower case."""
+    whole: str
+    before: str
+    """The character before it, which tells a URL's query or an XML tag from prose."""
+    is_sure: bool
+    """Whether any value is a secret, or only one that looks generated."""
 
-    sure = bool(name["sure"] and _SURE_SUFFIX.fullmatch(name["suffix"]) and not name["verb"])
-    skipped = _ANNOTATION.match(text, start) or (name["closer"] and _QUOTE_ON_NEXT_LINE.match(text, start))
-    start = skipped.end() if skipped else start
-    quote = _OPENING_QUOTE.match(text, start)
-    if quote and _closes_a_string(quote):
-        return None
-    if not quote and (_CODE.match(text, start) or (name["sign"] or "").endswith(("==", "!="))):
-        return None
-    start = quote.end() if quote else start
-    context = '"' if name["closer"].endswith('"') else before
-    if (sure or word == "authorization") and (scheme := _SCHEME.match(text, start)):
-        start, sure = scheme.end(), True
-        context = "line" if scheme[0].lower().startswith("digest") else context
-    if not sure and not _plausible(_run(_RUN, text[start : start + LOOK], 0).strip("\"'`,;.")):
-        return None
 
-    if quote:
-        end = _end_of_quoted(text, start, quote[1])
-    elif block := _BLOCK_SCALAR.match(text, start):
-        start, end = block.span(2)
+def _read_name(match: re.Match[str]) -> _Name | None:
+    """None for a harmless name, and for one that is given no value."""
+    text, suffix = match.string, match["suffix"]
+    prefix = _run(_NAME_START, text[max(0, match.start() - 64) : match.start()][::-1], 0)[::-1]
+    start = match.start() - len(prefix)
+    keyword, before = text[match.start() : match.start("suffix")].lower(), text[max(0, start - 1) : start]
+    is_flag = prefix.startswith("-") and not match["closer"] and not _AFTER_FLAG.match(text, match.end())
+    if (
+        not (match["sign"] or match["verb"] or is_flag or (match["tag"] and before == "<"))
+        or _HARMLESS_SUFFIX.search(suffix)
+        or (keyword == "key" and _ORDINARY_KEY.search(prefix))
+        or (keyword == "pwd" and prefix.lower() in ("", "old") and _PATH.match(text, match.end()))
+    ):
+        return None
+    whole = text[start : match.start("closer")]
+    is_variable = match["sign"] == "=" and whole.isupper() and suffix != "S"
+    if match["sure"]:
+        is_sure = not match["verb"] and (is_variable or _SURE_SUFFIX.fullmatch(suffix) is not None)
     else:
-        end = start + len(_without_punctuation(_run(_RUN_IN.get(context, _RUN), text, start)))
+        is_sure = is_variable and whole.endswith("_PASS")
+    return _Name(keyword, whole, before, is_sure)
+
+
+def _value_of(match: re.Match[str], name: _Name) -> Span | None:
+    text, start, is_sure = match.string, match.end(), name.is_sure
+    if skipped := _ANNOTATION.match(text, start) or (
+        match["closer"] and _QUOTE_ON_NEXT_LINE.match(text, start)
+    ):
+        start = skipped.end()
+    elif skipped := _ALONE_ON_NEXT_LINE.match(text, start):
+        start, is_sure = skipped.end(), False
+    if quote := _OPENING_QUOTE.match(text, start):
+        if _closes_a_string(quote):
+            return None
+        start = quote.end()
+    elif _CODE.match(text, start) or _is_passed_on(text, start, name) or match["sign"] in _COMPARISONS:
+        return None
+
+    context = '"' if match["closer"].endswith('"') else name.before
+    takes_scheme = name.keyword == "authorization" or (is_sure and not (quote and _kind(name) == "password"))
+    if takes_scheme and (scheme := _SCHEME.match(text, start)):
+        start, is_sure = scheme.end(), True
+        context = "line" if scheme[0].lower().startswith("digest") else context
+    if not is_sure and not _plausible(_run(_RUN, text[start : start + LOOK], 0).strip("\"'`,;.")):
+        return None
+
+    start, end = (
+        (start, _end_of_quoted(text, start, quote[1])) if quote else _bare_value(text, start, context)
+    )
     value = text[start:end]
     if not value or is_reference(value):
         return None
-    is_literal = bool(quote) or (name["sign"] == "=" and not name["gap"])
-    likely = (looks_generated(value) or (is_literal and sure and len(value) >= 8)) and not is_stand_in(value)
-    return Span(start, end, _kind(word), likely and value.isascii())
+    is_literal = bool(quote) or (match["sign"] == "=" and not match["gap"])
+    likely = (looks_generated(value) or (is_literal and is_sure and len(value) >= 8)) and not is_stand_in(
+        value
+    )
+    return Span(start, end, _kind(name), likely and value.isascii())
+
+
+def _is_passed_on(text: str, start: int, name: _Name) -> bool:
+    """As in `login(token=token)` and `token = user.token`."""
+    variable = _run(_NAME_START, text[start : start + LOOK], 0)
+    is_argument = variable == name.whole and text.startswith((",", ")"), start + len(variable))
+    return is_argument or variable.endswith(f".{name.whole}")
+
+
+def _bare_value(text: str, start: int, context: str) -> tuple[int, int]:
+    if block := _BLOCK_SCALAR.match(text, start):
+        return block.span(2)
+    return start, start + len(_without_punctuation(_run(_RUN_IN.get(context, _RUN), text, start)))
 
 
 def _run(pattern: re.Pattern[str], text: str, start: int) -> str:
@@ -159,7 +203,8 @@ def _without_punctuation(run: str) -> str:
     return value + "]" if run.startswith(REDACTED, len(value) - len(REDACTED) + 1) else value
 
 
-def _kind(word: str) -> str:
+def _kind(name: _Name) -> str:
+    word = name.keyword
     if word.startswith(("pass", "pwd", "contrase", "clave")):
         return "password"
     return "token" if word == "token" else "key" if word.endswith("key") else "secret"

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 from ulid import ULID
 
@@ -96,7 +97,7 @@ def render(properties: Mapping[str, object], title: str, content: str) -> bytes:
 
 def _property(key: str, value: object) -> str:
     """PyYAML's emitter would be a quarter of a save, so it gets only the values that need its care."""
-    items = value if isinstance(value, list) else [value]
+    items: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) and item.isprintable() for item in items):
         return yaml_writer.dump({key: value})
     written = [item if _PLAIN.fullmatch(item) else json.dumps(item, ensure_ascii=False) for item in items]

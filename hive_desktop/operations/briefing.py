@@ -9,9 +9,9 @@ from hive_desktop.notes.encoding import decode
 from hive_desktop.operations.call import Call, Place
 from hive_desktop.operations.checks import Checker
 from hive_desktop.operations.listing import Listing, ListInput, vault_list
-from hive_desktop.operations.recall import scrolls_within
+from hive_desktop.operations.recall import whole_within
 from hive_desktop.operations.registry import Input, operation
-from hive_desktop.operations.scrolls import Scroll
+from hive_desktop.operations.scrolls import Scroll, active_scrolls
 from hive_desktop.operations.sdd import standing
 from hive_desktop.vault.projects import Project
 
@@ -61,7 +61,7 @@ def session_briefing(call: Call, args: BriefingInput) -> Briefing | ProjectChoic
     project, index = call.project(args.project), call.index()
     checker = Checker(call, index, project.folder)
     sdd = standing(call, index.observations, project.folder)
-    scrolls, scrolls_omitted = scrolls_within(call, project, _SCROLL_CHARS)
+    scrolls, scrolls_omitted = whole_within(active_scrolls(call, project), _SCROLL_CHARS)
     briefing = Briefing(
         project=args.project,
         tasks=_excerpt(call, tasks.open_first(_body(call, project, "tasks")), _TASK_LINES),

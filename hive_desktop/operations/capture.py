@@ -31,9 +31,11 @@ _TASK = (
     '"context", the "problem", the "solution", a few "tags", and your "confidence" in it from 0 to 1. '
     "If the text teaches nothing, give an empty list."
 )
+# The lengths stop a small model that has begun to repeat itself.
 _FIELDS: dict[str, Any] = {
-    **{name: {"type": "string"} for name in ("title", "context", "problem", "solution")},
-    "tags": {"type": "array", "items": {"type": "string"}, "maxItems": 5},
+    "title": {"type": "string", "maxLength": 120},
+    **{name: {"type": "string", "maxLength": 500} for name in ("context", "problem", "solution")},
+    "tags": {"type": "array", "items": {"type": "string", "maxLength": 30}, "maxItems": 5},
     "confidence": {"type": "number"},
 }
 
@@ -171,7 +173,7 @@ def _append(
         if added:
             draft.put(place.path, data)
 
-    what = f"{len(proposals)} lessons" if captured.extracted else lessons.one_line(proposals[0].title)
+    what = f"{len(proposals)} lessons" if len(proposals) > 1 else lessons.one_line(proposals[0].title)
     saved = call.write(plan, subject=f"vault: capture_lesson {project} — {what}", commit=True)
     with suppress(Unavailable):  # the lesson is saved, and starts at the usual confidence without its row
         for title, confidence in added.items():

@@ -12,6 +12,7 @@ from hive_desktop.index.observations import Observations
 from hive_desktop.notes import frontmatter, observations, records
 from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.observations import Observation, ObservationType
+from hive_desktop.notes.secret_span import REDACTED
 from hive_desktop.operations import memory, repeats
 from hive_desktop.operations.call import Call, Place
 from hive_desktop.operations.memory import Short, Tags, Text, Title
@@ -226,6 +227,10 @@ def _new(call: Call, args: ObservationInput, project: str, session_id: str = "")
     given = args.model_dump(include=set(CreateInput.model_fields))
     given |= {"project": home.name, "title": args.title.strip(), "author": author, "team": team}
     given["session_id"] = args.session_id or session_id
+    if REDACTED in given.get(
+        "topic_key", ""
+    ):  # different keys now look alike, and would overwrite each other
+        given["topic_key"] = ""
     return Observation(id=record_id, created_at=created, path=memory.spelled(call, path), **given)
 
 

@@ -129,6 +129,13 @@ def test_a_similar_observation_needs_force_but_a_topic_updates_in_place(vault):
     assert save(vault, "Renamed", content=f"{LONG} now too", force=True)["id"] != first["id"]
 
 
+def test_topics_that_the_filter_makes_alike_do_not_overwrite_each_other(vault):
+    assert (
+        save(vault, "one", topic_key="token:refresh")["id"]
+        != save(vault, "two", topic_key="token:expiry")["id"]
+    )
+
+
 def test_an_update_keeps_what_the_user_added(vault):
     saved = save(vault, tags=["a"])
     edited = vault.read(saved["path"]).replace("status: active", "status: active # mine\nrating: 5")

@@ -41,10 +41,17 @@ def test_scrolls_come_whole_within_the_budget_or_are_named(vault):
     assert len(vault.call("vault_context", project="alpha", budget_tokens=300)) <= 1200
     context = ask(vault, "vault_context", project="alpha", budget_tokens=300)
     assert [scroll["content"] for scroll in context["scrolls"]] == ["Use tabs"]
-    assert (context["scrolls_omitted"], titles(context["context"])) == (["scrolls/Long.md"], ["Use WAL"])
+    assert (context["also_read"], titles(context["context"])) == (["scrolls/Long.md"], ["Use WAL"])
     assert "scrolls" not in ask(vault, "vault_context", project="my-app")
     briefing = vault.call("session_briefing", project="alpha")
     assert briefing.endswith("Use tabs\n\nToo long to show here; read it with vault_query: scrolls/Long.md")
+
+
+def test_a_prompt_brings_the_skills_that_suit_it(vault):
+    vault.put("skills/deploy/SKILL.md", "---\nname: deploy\ndescription: How to deploy\n---\nTag first\n")
+    assert "auto_skills" not in ask(vault, "vault_context", project="alpha")
+    (skill,) = ask(vault, "vault_context", project="alpha", prompt="Please deploy it")["auto_skills"]
+    assert skill["body"] == "Tag first"
 
 
 def test_a_delta_holds_what_this_connection_has_not_been_given(vault):

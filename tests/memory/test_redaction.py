@@ -88,6 +88,12 @@ def test_each_name_keeps_its_separator_and_loses_its_value(name):
         "password=«P4ss(word)!»",
         "password=«$ecret1»",
         "MYSQL_PWD=«/x»",
+        'password="«basic instinct»"',
+        "login(password=«supersecret», token=«my.secret»)",
+        "token=«//abc» password=«=:x»",
+        "STRIPE_SECRET_LIVE=«word» DB_PASS=«word»",
+        "https://host.test/#access_token=«x»&state=1 and token=«x»&page=2",
+        "password:\n  «hunter22»\nuser: ana",
         "the password is «hunter22».",
         "a «<private>diary token=x</private>» b",
         "a «<PRIVATE>one\ntwo</Private>» b «<private>c</private>»",
@@ -112,6 +118,9 @@ def test_only_the_secret_is_taken_out(marked):
         "next_token: str",
         "def page(next_token: str | None = None, secret: Optional[str]) -> None:",
         "PWD=/home/a",
+        'token = response.json()["token"]',
+        "login(token=user.token, password=password)",
+        "cache_key: user123456, MAX_TOKENS=2000 TOKEN_TTL=60",
         "token = get_token()",
         "token = fetch_token(user, scope)",
         "const token = await login(user);",
@@ -161,7 +170,18 @@ def test_filtering_twice_changes_nothing_more(text):
 
 
 @pytest.mark.parametrize(
-    "unit", ["token", "token=$(a ", 'token="', "<private ", "ey" + "Jaaaaaaa-", "://a:", "curl ", PEM_BEGIN]
+    "unit",
+    [
+        "token",
+        "token=$(a ",
+        "token=token,",
+        'token="',
+        "<private ",
+        "ey" + "Jaaaaaaa-",
+        "://a:",
+        "curl ",
+        PEM_BEGIN,
+    ],
 )
 def test_a_long_run_of_near_misses_is_got_through(unit):
     """Quadratic matching would take this past the suite's time limit."""
