@@ -1,7 +1,35 @@
 """Every route of the window."""
 
-from starlette.routing import BaseRoute
+from starlette.routing import BaseRoute, Route
+
+from hive_desktop.server.pages import (
+    activity,
+    audit,
+    changes,
+    health,
+    hosts,
+    memory,
+    notes,
+    scrolls,
+    search,
+    sentinel,
+    settings,
+    setup,
+    skills,
+    sync,
+    team,
+)
+from hive_desktop.server.pages.events import events
+from hive_desktop.server.pages.rendering import static_file
+
+_VAULT = (health, changes, activity, search, notes, memory)
+_SHARING = (scrolls, skills, sentinel, sync, team, audit)
+_COMPUTER = (setup, hosts, settings)
 
 
 def page_routes() -> list[BaseRoute]:
-    return []
+    return [
+        Route("/events", events),
+        Route("/static/{name}", static_file),
+        *(route for module in (*_VAULT, *_SHARING, *_COMPUTER) for route in module.ROUTES),
+    ]

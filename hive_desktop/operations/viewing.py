@@ -1,0 +1,124 @@
+"""A note as the window shows and edits it, and the pictures in it."""
+
+import base64
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from hive_desktop.base.errors import Conflict, Invalid
+from hive_desktop.base.problems import Problem
+from hive_desktop.engine.draft import Draft
+from hive_desktop.notes import edits, encoding
+from hive_desktop.operations.call import Call, Saved
+from hive_desktop.operations.guidance import check_new_path
+from hive_desktop.operations.links import visibility
+from hive_desktop.operations.registry import Input, operation
+from hive_desktop.vault.files import digest
+
+IMAGE_TYPES = {
+    ".avif": "image/avif",
+    ".bmp": "image/bmp",
+    ".gif": "image/gif",
+    ".jpeg": "image/jpeg",
+    ".jpg": "image/jpeg",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".webp": "image/webp",
+}
+
+
+def image_type(path: str) -> str:
+    """Blank for a file that is not a picture."""
+    return IMAGE_TYPES.get(PurePosixPath(path).suffix.lower(), "")
+
+
+class PathInput(Input):
+    path: str
+
+
+@dataclass(frozen=True)
+class ViewedNote:
+    path: str
+    text: str | None
+    """None for a file that is not text."""
+    version: str
+    """What edit_note takes."""
+    targets: dict[str, str]
+    """The file that each of its links names, by the link's target as written."""
+    can_edit: bool
+
+
+@operation("readonly", tool=False)
+def view_note(call: Call, args: PathInput) -> ViewedNote:
+    """A whole file, and where its links lead. It reinforces no lesson."""
+    place = call.locate("", args.path)
+    data = call.read(place)
+    text = None if image_type(place.path) else encoding.decode(data)
+    links = call.index().links.outgoing(place.path, visibility(call))
+    return ViewedNote(
+        place.path,
+        None if text is None or "\0" in text else text,
+        digest(data),
+        {each.link.target: each.path for each in links if each.path},
+        call.access.can_write(place.path),
+    )
+
+
+class EditInput(PathInput):
+    text: str
+    version: str
+    """From view_note; blank for a file that does not exist yet"""
+
+
+@dataclass(frozen=True)
+class Edited:
+    path: str
+    version: str
+    saved: Saved
+
+
+@operation(writes=True, destructive=True, tool=False)
+def edit_note(call: Call, args: EditInput) -> Edited:
+    """Replace a file's text, unless it has changed since `version`. Its encoding and line ends are kept."""
+    path = call.locate("", args.path).path
+    written = b""
+
+    def plan(draft: Draft) -> None:
+        nonlocal written
+        current = draft.read(path)
+        if ("" if current is None else digest(current)) != args.version:
+            raise Conflict(
+                f"'{path}' has changed since it was opened, so nothing was saved.", "Read it again."
+            )
+        if current is None:
+            check_new_path(call, path)
+        written = args.text.encode() if current is None else edits.replace_whole(current, args.text)
+        draft.put(path, written)
+
+    saved = call.write(plan, subject=f"vault: edit {path}")
+    return Edited(path, digest(written), saved)
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    base64: str
+
+
+@operation("readonly", tool=False)
+def read_image(call: Call, args: PathInput) -> Image:
+    """A picture in the vault."""
+    place = call.locate("", args.path)
+    if not (media_type := image_type(place.path)):
+        raise Invalid(f"'{place.path}' is not a picture.", f"Pictures end in {', '.join(IMAGE_TYPES)}.")
+    return Image(media_type, base64.b64encode(call.read(place)).decode())
+
+
+@dataclass(frozen=True)
+class Problems:
+    problems: list[Problem]
+
+
+@operation("readonly", tool=False)
+def vault_problems(call: Call, args: Input) -> Problems:
+    """The vault's standing faults. Unlike vault_health, it never waits for the index."""
+    return Problems(call.problems())

@@ -1,0 +1,41 @@
+"""The Changes page: what git does not have yet, and committing it."""
+
+import time
+
+from hive_desktop.base.errors import Invalid
+from hive_desktop.server.pages.routing import action, page, part
+from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
+
+
+def changes(visit: Visit) -> View:
+    listed = visit.run(
+        "list_changes", author=visit.text("author"), offset=visit.number("offset"), limit=PAGE_ROWS
+    )
+    return View(
+        "changes.html", changes=listed, problems=visit.run("vault_problems").problems, now=time.time()
+    )
+
+
+def diff(visit: Visit) -> View:
+    return View("parts/diff.html", diff=visit.run("change_diff", path=visit.text("path")).diff)
+
+
+def commit(visit: Visit) -> Done:
+    paths = None if visit.text("everything") else visit.form.getlist("path")
+    if paths == []:
+        raise Invalid("No file is selected.", "Tick some, or commit all.")
+    sha = visit.run("commit_changes", message=visit.text("message"), paths=paths).sha
+    return Done(f"Committed {sha[:7]}." if sha else "There was nothing to commit.")
+
+
+def start_repository(visit: Visit) -> Done:
+    created = visit.run("git_init").created
+    return Done("The vault is now a git repository." if created else "The vault already has a repository.")
+
+
+ROUTES = [
+    page("/changes", changes, "owner"),
+    part("/changes/diff", diff, "owner"),
+    action("/changes/commit", commit),
+    action("/changes/init", start_repository),
+]

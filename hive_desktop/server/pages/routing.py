@@ -1,0 +1,89 @@
+"""Turning a function of a visit into a route: a page to look at, or an action that a form sends."""
+
+import logging
+from collections.abc import Callable
+from urllib.parse import parse_qsl
+
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from hive_desktop.base.errors import Forbidden, HiveError, Invalid, Unavailable
+from hive_desktop.base.profiles import Role
+from hive_desktop.server.pages.rendering import render
+from hive_desktop.server.pages.visit import Done, View, Visit
+from hive_desktop.server.rest import json_response
+from hive_desktop.server.workers import off_loop
+
+log = logging.getLogger(__name__)
+
+_INDEX_PATIENCE_S = 1.0
+_FORM_FIELDS = 5000
+
+
+def page(
+    path: str, show: Callable[[Visit], View], role: Role = "readonly", *, indexed: bool = False
+) -> Route:
+    """An `indexed` page needs the index, and shows its progress instead of waiting long for it."""
+
+    def answer(visit: Visit) -> Response:
+        try:
+            _require(visit, role)
+            if visit.holds("owner") and not (visit.vault_if_any or path.startswith("/setup")):
+                return RedirectResponse("/" if visit.text("vault") else "/setup", 303)
+            if indexed and not (visit.vault.files.online() and visit.vault.indexer.settle(_INDEX_PATIENCE_S)):
+                return render(visit, View("waiting.html", problems=visit.run("vault_problems").problems), 202)
+            return render(visit, show(visit))
+        except HiveError as error:
+            return render(visit, View("refusal.html", error=error), error.status)
+        except Exception:
+            log.exception("The page %s failed", path)
+            fault = Unavailable("This page met a fault in Hive Desktop.", "The details are in its log.")
+            return render(visit, View("refusal.html", error=fault), 500)
+
+    return _route(path, "GET", answer)
+
+
+def part(path: str, show: Callable[[Visit], View | Response], role: Role = "readonly") -> Route:
+    """A piece of a page, fetched when it is opened. A refusal goes out as JSON, as REST's do."""
+    return _route(path, "GET", lambda visit: _reply(visit, show, role))
+
+
+def action(path: str, act: Callable[[Visit], Done | View], role: Role = "owner") -> Route:
+    """A view in reply is shown in a dialog, or in the form's own output."""
+    return _route(path, "POST", lambda visit: _reply(visit, act, role))
+
+
+def _reply(visit: Visit, work: Callable[[Visit], Done | View | Response], role: Role) -> Response:
+    _require(visit, role)
+    result = work(visit)
+    if isinstance(result, View):
+        return render(visit, result)
+    return result if isinstance(result, Response) else json_response(result)
+
+
+def _require(visit: Visit, role: Role) -> None:
+    if not visit.holds(role):
+        whose = (
+            "the person at the computer that runs Hive Desktop" if role == "owner" else f"the {role} profile"
+        )
+        raise Forbidden(f"This is for {whose}.", f"You are signed in with the {visit.identity.role} profile.")
+
+
+def _route(path: str, method: str, answer: Callable[[Visit], Response]) -> Route:
+    async def handle(request: Request) -> Response:
+        visit = Visit(request, _form(await request.body()))
+        return await off_loop(lambda: answer(visit))
+
+    return Route(path, handle, methods=[method])
+
+
+def _form(body: bytes) -> ImmutableMultiDict[str, str]:
+    try:
+        fields = parse_qsl(
+            body.decode(), keep_blank_values=True, errors="strict", max_num_fields=_FORM_FIELDS
+        )
+    except ValueError:
+        raise Invalid("The form is not UTF-8 text, or has too many fields.") from None
+    return ImmutableMultiDict(fields)

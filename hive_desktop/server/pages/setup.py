@@ -1,0 +1,116 @@
+"""First run, and adding a vault later: choose a folder, start git, connect hosts."""
+
+import contextlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_desktop.base import config
+from hive_desktop.base.errors import HiveError, Invalid, NotFound
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.machine.obsidian_vaults import known_vaults
+from hive_desktop.machine.sample import copy_sample
+from hive_desktop.operations.caller import Caller
+from hive_desktop.operations.dispatch import run
+from hive_desktop.server.pages.hosts import host_rows
+from hive_desktop.server.pages.routing import action, page
+from hive_desktop.server.pages.visit import Done, View, Visit
+from hive_desktop.vault.paths import is_storable
+
+_FOLDER_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    is_vault: bool
+
+
+def choose(visit: Visit) -> View:
+    missing = None if visit.vault_if_any else visit.site.vaults.config.default_vault
+    return View("setup/choose.html", known=known_vaults(), missing=missing)
+
+
+def browse(visit: Visit) -> View:
+    folder, inside, error = Path.home(), list[Path](), None
+    try:
+        folder = _folder(visit.text("path") or "~")
+        inside = _subfolders(folder)
+    except HiveError as refusal:
+        error = refusal
+    offset = visit.number("offset")
+    return View(
+        "setup/browse.html",
+        folder=folder,
+        inside=[Folder(path, os.path.isdir(path / ".obsidian")) for path in inside[offset:][:_FOLDER_ROWS]],
+        total=len(inside),
+        folder_rows=_FOLDER_ROWS,
+        is_too_wide=_is_too_wide(folder),
+        error=error,
+    )
+
+
+def _folder(typed: str) -> Path:
+    path = os.path.expanduser(typed)
+    if not (os.path.isabs(path) and os.path.isdir(path)):
+        raise NotFound(
+            f"There is no folder at '{typed[:300]}'.", "Give its whole path, or one that starts with ~."
+        )
+    return config.canonical(path)
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    try:
+        names = [name for name in os.listdir(folder) if not name.startswith(".") and is_storable(name)]
+    except OSError as error:
+        raise Invalid(f"{folder} cannot be read: {error.strerror}.") from None
+    return [folder / name for name in sorted(names, key=str.casefold) if os.path.isdir(folder / name)]
+
+
+def _is_too_wide(folder: Path) -> bool:
+    return folder == folder.parent or config.canonical("~").is_relative_to(folder)
+
+
+def open_folder(visit: Visit) -> Done:
+    if _is_too_wide(folder := _folder(visit.text("path"))):
+        raise Invalid(
+            f"Agents could read everything in {folder}.", "Choose the folder that holds your notes."
+        )
+    is_known = folder in visit.site.vaults.config.vaults
+    return Done(go=visit.url("/" if is_known else "/setup/ready", vault=_adopt(visit, folder).id))
+
+
+def open_sample(visit: Visit) -> Done:
+    vault, owner = _adopt(visit, copy_sample()), Caller("window", "owner")
+    with contextlib.suppress(HiveError):  # without git the sample still works, and the next page says so
+        run(vault, owner, "git_init")
+        run(vault, owner, "commit_changes", message="Add the sample notes")
+    return Done(go=visit.url("/setup/ready", vault=vault.id))
+
+
+def _adopt(visit: Visit, folder: Path) -> OpenVault:
+    """Only the first becomes the default, since hosts that name no vault follow that one."""
+    vaults = visit.site.vaults
+    if not vaults.all():
+        return vaults.choose(folder)
+    vault = vaults.open(folder)
+    vaults.configure(vault, {})
+    return vault
+
+
+def ready(visit: Visit) -> View:
+    return View(
+        "setup/ready.html",
+        changes=visit.run("list_changes", limit=1),
+        problems=visit.run("vault_problems").problems,
+        hosts=host_rows(visit),
+    )
+
+
+ROUTES = [
+    page("/setup", choose, "owner"),
+    page("/setup/browse", browse, "owner"),
+    page("/setup/ready", ready, "owner"),
+    action("/setup/open", open_folder),
+    action("/setup/sample", open_sample),
+]

@@ -1,0 +1,37 @@
+"""The Team page: the members that a vault is served to."""
+
+from hive_desktop.server.pages.routing import action, page
+from hive_desktop.server.pages.visit import Done, View, Visit
+
+
+def team(visit: Visit) -> View:
+    members = visit.run("team_list").members
+    return View("team.html", members=sorted(members, key=lambda member: (not member.active, member.team)))
+
+
+def add(visit: Visit) -> View:
+    issued = visit.run(
+        "team_add",
+        name=visit.text("name").strip(),
+        team=visit.text("team").strip(),
+        profile=visit.text("profile"),
+        projects=[name.strip() for name in visit.text("projects").split(",") if name.strip()],
+        expires_days=visit.text("expires_days") or None,
+    )
+    return View("dialogs/token.html", issued=issued)
+
+
+def rotate(visit: Visit) -> View:
+    return View("dialogs/token.html", issued=visit.run("team_rotate", name=visit.text("name")))
+
+
+def revoke(visit: Visit) -> Done:
+    return Done(f"{visit.run('team_revoke', name=visit.text('name')).name} no longer has access.")
+
+
+ROUTES = [
+    page("/team", team, "admin"),
+    action("/team/add", add, "admin"),
+    action("/team/rotate", rotate, "admin"),
+    action("/team/revoke", revoke, "admin"),
+]

@@ -1,0 +1,113 @@
+"""One request from the window: who is looking, at which vault, and what they may do there."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+
+from hive_desktop.base.errors import HiveError
+from hive_desktop.base.profiles import Role, allows
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.operations.dispatch import run
+from hive_desktop.operations.registry import operations
+from hive_desktop.server.pages.events import stamp
+from hive_desktop.server.pages.sections import SECTIONS, Section
+from hive_desktop.server.site import ConnectedAgent, identity_of, site_of, vault_of
+
+PAGE_ROWS = 25
+
+
+class View:
+    """A template and the values that it shows."""
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        self.template = template
+        self.values = values
+
+
+@dataclass(frozen=True)
+class Done:
+    """What the window does after an action."""
+
+    message: str = ""
+    go: str = ""
+    """A page to load; blank refreshes the present one."""
+    undo: str = ""
+    """The action that takes it back."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """New values for the form that was sent."""
+
+
+class Visit:
+    """Its methods block, so pages run off the event loop."""
+
+    def __init__(self, request: Request, form: ImmutableMultiDict[str, str]) -> None:
+        self.request = request
+        self.form = form
+        self.site = site_of(request)
+        self.identity = identity_of(request)
+        self._caller = self.site.credentials.caller_for(self.identity, "window")
+        self.stamp = stamp(request)
+        """Taken before anything is read, so that the event stream can tell whether the page missed a change."""
+
+    @cached_property
+    def vault(self) -> OpenVault:
+        return vault_of(self.request)
+
+    @cached_property
+    def vault_if_any(self) -> OpenVault | None:
+        try:
+            return self.vault
+        except HiveError:
+            return None
+
+    def run(self, operation: str, /, **arguments: object) -> Any:
+        return run(self.vault, self._caller, operation, **arguments)
+
+    def holds(self, role: Role) -> bool:
+        return allows(self.identity.role, role)
+
+    def may(self, operation: str) -> bool:
+        found = operations()[operation]
+        return self.holds(found.profile) and (self.holds("agent") or not found.writes)
+
+    def text(self, name: str) -> str:
+        """A field of the form, or else of the address."""
+        return self.form.get(name, self.request.query_params.get(name, ""))
+
+    def number(self, name: str) -> int:
+        text = self.text(name)
+        return int(text) if text.isdecimal() and len(text) < 16 else 0
+
+    def url(self, page: str, /, **query: object) -> str:
+        """Every address names its vault, so that a change of default never redirects a click."""
+        vault = self.vault_if_any
+        given = {name: value for name, value in ({"vault": vault and vault.id} | query).items() if value}
+        return f"{page}?{urlencode(given, quote_via=quote, errors='replace')}" if given else page
+
+    def here(self, **changes: object) -> str:
+        return self.url(self.request.url.path, **(dict(self.request.query_params) | changes))
+
+    def obsidian_url(self, path: str) -> str:
+        return f"obsidian://open?path={quote(str(self.vault.root / path), safe='', errors='replace')}"
+
+    def undo_url(self, change_id: int | None) -> str:
+        return self.url("/activity/undo", change=change_id) if change_id else ""
+
+    def sections(self) -> list[Section]:
+        return [section for section in SECTIONS if self.holds(section.role)]
+
+    def known_vaults(self) -> dict[Path, OpenVault | None]:
+        """None for one that is in the app's list, but not open."""
+        vaults = self.site.vaults
+        known = dict.fromkeys(vaults.config.vaults) | {vault.root: vault for vault in vaults.all()}
+        return known if self.holds("owner") else {}
+
+    def agents(self) -> list[ConnectedAgent]:
+        """Those connected to this vault from this computer, which is the owner's business alone."""
+        here = str(self.vault.root)
+        return [agent for agent in self.site.agents() if agent.vault == here] if self.holds("owner") else []

@@ -1,0 +1,92 @@
+// Forms. A GET form filters the page in place; a POST form runs an action and reports what became of it.
+
+import { confirmed, dialog, report, showDialog, showingProgress, toast } from "./feedback.js";
+import { go, refresh } from "./page.js";
+import { post } from "./server.js";
+
+const TYPING_PAUSE_MS = 120;
+let typingTimer = 0;
+let trials = 0;
+const edits = new WeakMap();
+
+function fieldsOf(form, submitter) {
+  const fields = new URLSearchParams(new FormData(form));
+  if (submitter?.name) fields.append(submitter.name, submitter.value);
+  return fields;
+}
+
+function filter(form) {
+  const given = [...fieldsOf(form)].filter(([, value]) => value);
+  return go(`${form.getAttribute("action")}?${new URLSearchParams(given)}`, { replace: true });
+}
+
+async function act(address, fields) {
+  const { html, json } = await showingProgress(post(address, fields));
+  if (html !== null) {
+    showDialog(html);
+    return null;
+  }
+  dialog.close();
+  const undo = json.undo ? () => act(json.undo).then(refresh, report) : null;
+  if (json.go) location.assign(json.go);
+  else if (json.message) toast(json.message, { undo });
+  return json;
+}
+
+// An editor keeps its text, and takes what was sent as the new unedited state.
+function markSaved(form, sent, fields) {
+  for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
+  for (const area of form.querySelectorAll("textarea")) {
+    const { value, selectionStart, selectionEnd } = area;
+    area.defaultValue = sent.get(area.name).replaceAll("\r\n", "\n");
+    if (area.value !== value) area.value = value;
+    area.setSelectionRange(selectionStart, selectionEnd);
+  }
+}
+
+async function send(form, submitter) {
+  const question = submitter?.dataset.confirm;
+  if (form.hasAttribute("aria-busy")) return;
+  if (question && !(await confirmed(question, submitter.dataset.verb ?? submitter.textContent))) return;
+  const [sent, editsSoFar] = [fieldsOf(form, submitter), edits.get(form)];
+  form.setAttribute("aria-busy", "true");
+  try {
+    const done = await act(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), sent);
+    if (done?.go) return;
+    await refresh();
+    if (form.hasAttribute("data-keep")) done && markSaved(form, sent, done.fields);
+    else if (edits.get(form) === editsSoFar) form.reset();
+  } catch (error) {
+    report(error);
+    if (form.hasAttribute("data-auto")) return form.reset();
+  } finally {
+    form.removeAttribute("aria-busy");
+  }
+  // A switch that was flipped again meanwhile would otherwise show a state that was never sent.
+  if (form.hasAttribute("data-auto") && edits.get(form) !== editsSoFar) send(form);
+}
+
+async function tryOut(form) {
+  const trial = ++trials;
+  const { html } = await post(form.dataset.trial, fieldsOf(form));
+  if (trial === trials) form.querySelector("output").innerHTML = html;
+}
+
+document.addEventListener("submit", (event) => {
+  const method = event.target.getAttribute("method");
+  if (method === "dialog") return;
+  event.preventDefault();
+  clearTimeout(typingTimer);
+  if (method === "post") send(event.target, event.submitter);
+  else filter(event.target);
+});
+
+document.addEventListener("input", ({ target: { form } }) => {
+  if (!form) return;
+  edits.set(form, (edits.get(form) ?? 0) + 1);
+  if (!form.matches("[data-auto], [data-trial]")) return;
+  clearTimeout(typingTimer);
+  if (form.dataset.trial) typingTimer = setTimeout(() => tryOut(form).catch(report), TYPING_PAUSE_MS);
+  else if (form.getAttribute("method") === "post") form.requestSubmit();
+  else typingTimer = setTimeout(() => filter(form), TYPING_PAUSE_MS);
+});

@@ -1,0 +1,60 @@
+// Keyboard shortcuts. The "?" dialog in base.html lists them.
+
+const CHORD_MS = 1500;
+const STEPS = { ArrowDown: 1, ArrowUp: -1, j: 1, k: -1 };
+let chordStartedAt = -CHORD_MS;
+
+function step(event, by) {
+  const rows = [...document.querySelectorAll("main [data-row]")];
+  const focused = document.activeElement;
+  let at = rows.findIndex((row) => (row.closest("li") ?? row).contains(focused));
+  const isSearching = focused.id === "query";
+  if (isSearching) at = rows.findIndex((row) => row.hasAttribute("aria-current"));
+  // Outside a list, the arrows scroll.
+  else if (event.key.startsWith("Arrow") && !focused.hasAttribute("data-row")) return;
+  const row = rows[at < 0 ? 0 : at + by];
+  if (!row) return;
+  event.preventDefault();
+  if (isSearching) row.scrollIntoView({ block: "nearest" });
+  else row.focus();
+  if (row.dataset.row === "select") row.click();
+}
+
+function search() {
+  const box = document.querySelector("#query");
+  if (!box) return document.querySelector("[data-chord=s]")?.click();
+  box.focus();
+  box.select();
+}
+
+function closeMenu() {
+  const menu = document.querySelector(".switcher[open]");
+  if (menu) menu.open = false;
+  (menu?.querySelector("summary") ?? document.querySelector("main")).focus({ preventScroll: true });
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (event.isComposing || document.querySelector("dialog[open]")) return;
+  const editor = document.querySelector("#editor");
+  if ((event.ctrlKey || event.metaKey) && key === "s" && editor) {
+    event.preventDefault();
+    editor.requestSubmit();
+  }
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTyping = target.matches("input:not([type=checkbox], [type=radio]), textarea, select");
+  if (key === "Escape") return closeMenu();
+  if (isTyping) {
+    if (target.id === "query" && key.startsWith("Arrow") && key in STEPS) step(event, STEPS[key]);
+    return;
+  }
+  const isChord = event.timeStamp - chordStartedAt < CHORD_MS;
+  chordStartedAt = key === "g" ? event.timeStamp : -CHORD_MS;
+  if (isChord) document.querySelector(`[data-chord="${CSS.escape(key)}"]`)?.click();
+  else if (key in STEPS) step(event, STEPS[key]);
+  else if (key === "?") document.querySelector("#shortcuts").showModal();
+  else if (key === "/") {
+    event.preventDefault();
+    search();
+  }
+});

@@ -1,0 +1,56 @@
+// Wires up the data-* attributes that templates put on links and buttons.
+
+import { toggleDrawer } from "./drawers.js";
+import { report, showDialog, showingProgress } from "./feedback.js";
+import "./forms.js";
+import "./keys.js";
+import { go, listen } from "./page.js";
+import { ask } from "./server.js";
+import { showAges } from "./times.js";
+
+const AGES_EVERY_MS = 30_000;
+
+async function followInPlace(link) {
+  const list = link.closest(".foot")?.parentElement;
+  await go(link.href, { replace: link.dataset.row === "select" });
+  if (!link.isConnected) document.querySelector("main [data-row]")?.focus({ preventScroll: true });
+  list?.scrollTo(0, 0);
+  if (list?.getBoundingClientRect().top < 0) list.scrollIntoView();
+}
+
+async function copy(button) {
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  // There is no clipboard over plain HTTP from another machine. The text is selected instead.
+  await navigator.clipboard?.writeText(source.textContent).then(() => (button.textContent = "Copied"));
+}
+
+const CLICKS = {
+  "a[data-in-place]": followInPlace,
+  "[data-drawer]": toggleDrawer,
+  "[data-dialog]": async (button) => showDialog((await showingProgress(ask(button.dataset.dialog))).html),
+  "[data-opens]": (button) => document.getElementById(button.dataset.opens).showModal(),
+  "[data-closes]": (button) => button.closest("dialog").close(),
+  "[data-copy]": copy,
+};
+
+document.addEventListener("click", (event) => {
+  const menu = document.querySelector(".switcher[open]");
+  if (menu && !menu.contains(event.target)) menu.open = false;
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  for (const [selector, handle] of Object.entries(CLICKS)) {
+    const element = event.target.closest(selector);
+    if (!element) continue;
+    event.preventDefault();
+    Promise.resolve(handle(element)).catch(report);
+  }
+});
+
+addEventListener("beforeunload", (event) => {
+  const editor = document.querySelector("#editor");
+  if (editor && editor.elements.text.value !== editor.elements.text.defaultValue) event.preventDefault();
+});
+addEventListener("pageshow", listen);
+document.addEventListener("visibilitychange", listen);
+showAges(document);
+setInterval(() => document.hidden || showAges(document), AGES_EVERY_MS);
