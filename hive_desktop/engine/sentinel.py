@@ -7,13 +7,15 @@ from hive_desktop.base.errors import HiveError
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
 from hive_desktop.notes import rules
-from hive_desktop.notes.rule_findings import Finding, TooSlow, lines_of, rules_for, scan
+from hive_desktop.notes.rule_findings import Finding, TooSlow, is_binary, lines_of, rules_for, scan
 from hive_desktop.notes.rules import Fault, RuleSet
 from hive_desktop.vault.files import VaultFiles
-from hive_desktop.vault.paths import name_key
+from hive_desktop.vault.paths import is_note, name_key
 
-BAD_RULES = "rules"
-"""The `rule` of a finding about the rules file itself."""
+_ATTACHMENTS = (
+    ".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".avif", ".heic", ".pdf", ".zip", ".mp3", ".wav", ".m4a",
+    ".ogg", ".flac", ".3gp", ".mp4", ".webm", ".ogv", ".mov", ".mkv",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,21 @@ class Sentinel:
         self.bad_rules = [self._about_rules(fault) for fault in found.faults]
 
     def _about_rules(self, fault: Fault) -> Finding:
-        return Finding(self.path, fault.line, BAD_RULES, "error", fault.message)
+        return Finding(self.path, fault.line, "rules", "error", fault.message)
 
     def check(self, paths: Iterable[str], read: Callable[[str], bytes | None]) -> list[Finding]:
         """A rule that takes too long joins `bad_rules`, and is not tried on later files."""
         findings = []
         for path in paths if self.rules else ():
-            if not (applying := rules_for(path, self.rules)) or name_key(path) == name_key(self.path):
+            is_exempt = path.lower().endswith(_ATTACHMENTS) or name_key(path) == name_key(self.path)
+            if is_exempt or not (applying := rules_for(path, self.rules)):
                 continue
             try:
-                lines = lines_of(path, read(path))
+                lines = lines_of(data := read(path))
             except HiveError as error:
                 findings.append(Finding(path, 0, "unchecked", "warning", error.cause))
+                continue
+            if data and not is_note(path) and is_binary(data):
                 continue
             for rule in applying:
                 try:

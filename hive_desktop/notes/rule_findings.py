@@ -10,10 +10,6 @@ from hive_desktop.notes.rules import Rule, Severity
 
 _RULE_S = 0.5
 _EXTRA_PER_CHARACTER_S = 1e-6
-_ATTACHMENTS = (
-    ".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".avif", ".heic", ".pdf", ".zip", ".mp3", ".wav", ".m4a",
-    ".ogg", ".flac", ".3gp", ".mp4", ".webm", ".ogv", ".mov", ".mkv",
-)  # fmt: skip
 
 Line = tuple[int, str]
 
@@ -36,15 +32,16 @@ class TooSlow(Exception):
 
 
 def rules_for(path: str, rules: Iterable[Rule]) -> list[Rule]:
-    return [] if path.lower().endswith(_ATTACHMENTS) else [rule for rule in rules if rule.applies_to(path)]
+    return [rule for rule in rules if rule.applies_to(path)]
 
 
-def lines_of(path: str, data: bytes | None) -> list[Line]:
-    """Empty for a binary file. A note is never taken for one, or a stray NUL would lift every rule."""
+def is_binary(data: bytes) -> bool:
+    return "\0" in decode(data[:8192])
+
+
+def lines_of(data: bytes | None) -> list[Line]:
     text = decode(data or b"")
-    if not text or ("\0" in text and not path.lower().endswith(".md")):
-        return []
-    return list(enumerate(compose(text).removesuffix("\n").split("\n"), 1))
+    return list(enumerate(compose(text).removesuffix("\n").split("\n"), 1)) if text else []
 
 
 def only_in(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:

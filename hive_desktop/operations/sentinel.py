@@ -129,7 +129,7 @@ def try_rules(call: Call, args: TryRulesInput) -> Trial:
     """What some rules find in a sample text. Nothing is written."""
     parsed = rules.parse((read_rules(call, Input()).text if args.rules is None else args.rules).encode())
     path, findings, faults = args.path or "sample.md", [], list(parsed.faults)
-    lines = lines_of(path, args.sample.encode())
+    lines = lines_of(args.sample.encode())
     for rule in rules_for(path, parsed.rules) if args.path else parsed.rules:
         try:
             findings += scan(rule, path, lines)

@@ -4,7 +4,7 @@ import contextlib
 
 from hive_desktop.base.errors import Forbidden, Invalid
 from hive_desktop.engine.sentinel import Sentinel
-from hive_desktop.notes.rule_findings import Finding, TooSlow, lines_of, only_in, rules_for, scan
+from hive_desktop.notes.rule_findings import Finding, TooSlow, is_binary, lines_of, only_in, rules_for, scan
 from hive_desktop.operations.call import Call, write_guard
 from hive_desktop.vault import paths
 from hive_desktop.vault.replacing import Edit
@@ -49,7 +49,9 @@ def _new_findings(call: Call, sentinel: Sentinel, edit: Edit) -> list[Finding]:
     old_path, old_data = edit.path, edit.before
     if old_data is None and call.tool == "vault_move":
         old_path, old_data = call.target.path, call.vault.files.read(call.target.path)
-    old, new = lines_of(old_path, old_data), lines_of(edit.path, edit.after)
+    if edit.after == old_data and is_binary(edit.after) and not paths.is_note(edit.path):
+        return []
+    old, new = lines_of(old_data), lines_of(edit.after)
     added, replaced = only_in(new, old), only_in(old, new)
     applied_before = rules_for(old_path, applying)
     findings = []
