@@ -48,6 +48,7 @@ class Dashboard:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
+                start_new_session=True,  # Ctrl-C is for us; the window follows when its stdin closes
                 creationflags=NO_CONSOLE,
             )
         except OSError:

@@ -27,7 +27,16 @@ class GtkIcon(pystray.Icon):  # type: ignore[misc]
     def notify(self, message: str, title: str) -> None:
         """Never waits, and never replaces the notice of another problem."""
         body = html.escape(message, quote=False)
-        notice = ("Hive Desktop", 0, bundled("assets", "icon.png"), title, body, [], {}, -1)
+        notice: tuple[object, ...] = (
+            "Hive Desktop",
+            0,
+            bundled("assets", "icon.png"),
+            title,
+            body,
+            [],
+            {},
+            -1,
+        )
         try:
             Gio.bus_get_sync(Gio.BusType.SESSION).call(
                 _NOTIFIER,

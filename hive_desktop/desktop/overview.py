@@ -78,7 +78,8 @@ def take_overview(site: Site, handshake: Handshake | None, starts_at_login: bool
 
 
 def _vault_overview(vault: OpenVault) -> VaultOverview:
-    backlog, status, writes = vault.reconciler.backlog(), None, ()
+    backlog, status = vault.reconciler.backlog(), None
+    writes: tuple[AgentWrite, ...] = ()
     # A failing state.db is among the problems, and they must still be shown.
     with contextlib.suppress(HiveError):
         status, writes = vault.reconciler.status(), _recent_writes(vault)

@@ -63,7 +63,7 @@ class StatusIcon:
         return MenuItem(
             label,
             self._menu(item.children) if item.children else lambda: item.action and self._act(item.action),
-            checked=None if item.checked is None else lambda _: item.checked,
+            checked=None if item.checked is None else lambda _: bool(item.checked),
             default=item.action == Show() and self._icon.HAS_DEFAULT_ACTION,
             enabled=bool(item.action or item.children),
         )

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
@@ -92,8 +92,8 @@ class Tray:
             self._icon.notify(Notice("Hive Desktop", str(refusal)))
         self._stale.set()
 
-    def _vaults(self, roots: tuple[Path, ...]) -> Iterator[OpenVault]:
-        return filter(None, map(self._resident.vaults.find, roots))
+    def _vaults(self, roots: tuple[Path, ...]) -> list[OpenVault]:
+        return [vault for vault in self._resident.vaults.all() if vault.root in roots]
 
     def _commit(self, vault: OpenVault) -> None:
         try:

@@ -1,12 +1,12 @@
-"""The bundle's `hive-desktop`."""
+"""The bundle's `hive-desktop`. The two flags stand in for `python -m`, which a bundle lacks."""
 
-import multiprocessing
 import sys
 
-if __name__ == "__main__":
-    multiprocessing.freeze_support()
-    if sys.argv[1:] == ["--probe-toolkits"]:
-        from hive_desktop.machine.toolkits import report as main
-    else:
-        from hive_desktop.cli.main import main
-    sys.exit(main())
+if sys.argv[1:] == ["--probe-toolkits"]:
+    from hive_desktop.machine.toolkits import report as main
+elif sys.argv[1:] == ["--index-helper"]:
+    from hive_desktop.index.helper import main
+else:
+    from hive_desktop.cli.main import main
+
+main()

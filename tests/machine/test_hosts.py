@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import sys
@@ -6,10 +7,12 @@ import tomllib
 import pytest
 
 from hive_desktop.base.errors import Conflict, Invalid, NotFound
+from hive_desktop.machine.handshake import shake_hands
 from hive_desktop.machine.hosts import HOSTS, add_host, jsonc, list_hosts, remove_host
 from hive_desktop.machine.hosts.catalog import find_host
 from hive_desktop.machine.hosts.config_file import ConfigFile
 from hive_desktop.machine.installation import launcher_path
+from tests.support.mcp_host import Host
 
 COMMENTED = """\
 // My servers
@@ -251,3 +254,19 @@ def test_a_symlinked_config_keeps_its_link_and_mode(home):
 
     assert (home / ".claude.json").is_symlink() and "hive-mcp" in real.read_text()
     assert (real.stat().st_mode & 0o777, backup.stat().st_mode & 0o777) == (0o640, 0o600)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="programs there need more of the environment")
+def test_an_entry_starts_with_a_bare_path_and_explains_the_missing_git(sandbox, home, monkeypatch):
+    sandbox.put("10_projects/p/00-context.md", "# P\n")
+    monkeypatch.setenv("HIVE_HOME", str(sandbox.home))
+    config = add_host("claude-desktop", vault=sandbox.root).host.config
+    entry = json.loads(config.read_text())["mcpServers"]["hive"]
+    bare = {"PATH": str(home), "HOME": str(home), "HIVE_PORT": "0"}
+
+    with contextlib.closing(Host([entry["command"], *entry["args"]], bare | entry["env"])) as host:
+        reply = host.call("vault_write", project="p", section="context", content="Saved", commit=True)
+        handshake = shake_hands(attach_only=True)
+
+    assert "saved, not committed: git is not installed" in reply
+    assert handshake.works and handshake.tools >= 9
