@@ -24,6 +24,7 @@ T = TypeVar("T")
 STAND_IN_IDENTITY = {"name": "Hive Desktop", "email": "hive-desktop@localhost"}
 LOCK_PATIENCE_S = 2.0
 _ATTEMPTS = 8
+_ATTEMPTS_GIVING_WAY = 2
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,15 @@ class Commit:
 
 def transact(repository: Repository, work: Callable[[Scratch], T]) -> T:
     """Runs `work` on a fresh copy of the index, again if another program gets in first."""
-    for _ in range(_ATTEMPTS):
+    for attempt in range(_ATTEMPTS):
+        # A merge that meets a lock can be left open with nothing merged, and the next commit then drops the
+        # other side's changes. So a pull is let through first, though not for ever.
+        gives_way = attempt < _ATTEMPTS_GIVING_WAY
+        if gives_way and condition.just_fetched(repository):
+            time.sleep(condition.PULL_S)
         _wait_for_locks(repository)
         with contextlib.suppress(Overtaken), scratch(repository) as copy:
+            copy.gives_way = gives_way
             if unmerged := copy.next.unmerged():
                 raise condition.conflict(unmerged)
             if trouble := condition.interruption(repository):

@@ -16,6 +16,8 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
 }
 
+PULL_S = 0.5
+
 Stamp = tuple[int, int, int] | None
 
 
@@ -62,6 +64,12 @@ def held_lock(repository: Repository) -> Lock | None:
         if found := stamp(file):
             return Lock(file, time.time() - found[1] / 1e9)
     return None
+
+
+def just_fetched(repository: Repository) -> bool:
+    """A merge usually follows a fetch at once."""
+    found = stamp(repository.git_dir / "FETCH_HEAD")
+    return found is not None and 0 <= time.time() - found[1] / 1e9 < PULL_S
 
 
 def conflict(paths: list[str]) -> GitTrouble:

@@ -49,7 +49,7 @@ def find_upstream(repository: Repository) -> Upstream:
 def fetch(repository: Repository, upstream: Upstream) -> str | None:
     """The remote branch's commit; None if the remote has no such branch yet."""
     tracking = f"refs/remotes/{upstream.name}"
-    options = ("--quiet", "--no-tags", "--no-recurse-submodules")
+    options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
     doing = f"Fetching from {upstream.remote}"
     finished = repository.attempt(
         "fetch", *options, "--", upstream.remote, f"+{upstream.ref}:{tracking}", doing=doing, may_hang=True

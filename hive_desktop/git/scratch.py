@@ -27,6 +27,8 @@ class Scratch:
     def __init__(self, repository: Repository, folder: Path) -> None:
         self.repository = repository
         self.folder = folder
+        self.gives_way = False
+        """Whether to step back for a pull that has just begun."""
         self._real = repository.git_dir / "index"
         self._original = folder / "original"
         self._next = folder / "next"
@@ -51,6 +53,8 @@ class Scratch:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Holds index.lock, provided that nothing has moved since the copy was made."""
+        if self.gives_way and condition.just_fetched(self.repository):
+            raise Overtaken
         lock = self.repository.git_dir / "index.lock"
         self._take(lock)
         try:

@@ -105,7 +105,7 @@ def run_beside_plugin(hive, folder, *, hand_off, seconds, tick_s):
                 _stage_as_the_user(hive, staged := f"user-{plugin.runs}.md")
                 if plugin.runs % 3 == 0:
                     phone.git("pull", "-q", "--no-rebase")
-                    seed(phone, phone=f"{plugin.runs}\n")
+                    seed(phone, **{f"phone-{plugin.runs}": "from another device\n"})
                     phone.git("push", "-q")
                 stop.wait(chance.uniform(0, 0.2))
                 assert f"A  {staged}" in dirty(hive)
@@ -127,6 +127,7 @@ def run_beside_plugin(hive, folder, *, hand_off, seconds, tick_s):
     ours_touched = set(pushed.git("log", "--grep=^vault: ", "--name-only", "--format=").split())
     assert ours_touched <= {f"{name}.md" for name in _NOTES}
     assert dirty(hive) == []
+    assert len(list(hive.root.glob("phone-*.md"))) == len(list(phone.root.glob("phone-*.md")))
     return plugin, len(written), ours
 
 

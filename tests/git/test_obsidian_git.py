@@ -5,7 +5,17 @@ from unittest import mock
 import pytest
 
 from hive_desktop.engine.commits.obsidian_git import read_plugin
-from tests.git.helpers import append, create, dirty, drained, install_plugin, problem, seed
+from tests.git.helpers import (
+    append,
+    create,
+    dirty,
+    drained,
+    install_plugin,
+    posix_only,
+    problem,
+    seed,
+    wrap_git,
+)
 from tests.git.stand_in import Plugin, bare_remote, connect, run_beside_plugin
 from tests.support.scratch import ScratchVault, eventually
 
@@ -140,3 +150,14 @@ def test_four_agents_beside_the_plugin_lose_and_double_nothing(hive, tmp_path, h
     assert lines
     if hand_off:
         assert (plugin.met_a_lock, our_commits) == (0, 0)
+
+
+@posix_only
+def test_a_pull_that_begins_during_our_commit_merges_before_we_take_the_lock(hive, tmp_path, monkeypatch):
+    seed(hive, a="a\n")
+    calls = tmp_path / "calls"
+    fetch = f'[ "$1" = commit-tree ] && ! [ -e {calls} ] && touch .git/FETCH_HEAD'
+    record = f'case "$1" in commit-tree|update-ref) echo "$1" >> {calls};; esac'
+    monkeypatch.setenv("PATH", wrap_git(tmp_path / "bin", after=f"{fetch}\n{record}"))
+    assert "(committed" in append(hive, "a.md", "b", commit=True)
+    assert calls.read_text().split() == ["commit-tree", "commit-tree", "update-ref"]

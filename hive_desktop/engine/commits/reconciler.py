@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 _REST_S = 0.15
 _UNWATCHED_POLL_S = 0.3
 _POLL_S = 2.0
+_STAGING_S_PER_PATH = 0.01
 _OUT_OF_REACH = CommitStatus("untracked", reason="git ignores this path, or it is outside the repository")
 _EDITED = CommitStatus(
     "untracked", reason="it was edited again at once, and that is left for the user to commit"
@@ -214,7 +215,7 @@ class Reconciler:
     ) -> CommitStatus:
         """Commits the whole vault, or these files and folders, whoever changed them. Raises a GitTrouble."""
         self.require_repository()
-        self._backlog.update()
+        backlog = self.backlog(fresh=True)
         chosen = None if paths is None else set(paths)
 
         def wanted(path: str) -> bool:
@@ -225,6 +226,8 @@ class Reconciler:
         sweep = Sweep(" ".join(message.split()) or "vault: batch update", wanted, member, exclusive)
         sha, failure = "", None
         with self.committer.turn() as deadline:
+            # The first commit of a large vault compresses every file.
+            deadline += _STAGING_S_PER_PATH * (backlog.count if backlog else 0)
             for mount in self.repositories.all():
                 try:
                     if commit := self.committer.sweep(mount, sweep, deadline):
