@@ -13,7 +13,7 @@ from hive_desktop.engine.draft import Draft
 from hive_desktop.index.observations import Observations, Selection
 from hive_desktop.notes import records
 from hive_desktop.notes.redaction import redact
-from hive_desktop.operations.call import Call, Place
+from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.registry import Input
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import META_PROJECT, Project
@@ -21,6 +21,7 @@ from hive_desktop.vault.projects import META_PROJECT, Project
 Arguments = TypeVar("Arguments", bound=Input)
 PAGE_ROWS = 200
 SESSION = "session"
+_SECRET_PROJECT = "The project's name looks like a secret, so it cannot name a folder."
 
 
 def _at_most(limit: int) -> AfterValidator:
@@ -59,7 +60,7 @@ def filtered(call: Call, args: Arguments) -> Arguments:
     """The arguments with every text in them, however deep, put through the privacy filter."""
     cleaned: Arguments = _filtered(args, call.settings.private_patterns)
     if getattr(cleaned, "project", "") != getattr(args, "project", ""):
-        raise Invalid("The project's name looks like a secret, so nothing was stored.")
+        raise Invalid(_SECRET_PROJECT)
     return cleaned
 
 
@@ -74,7 +75,9 @@ def _filtered(value: Any, keywords: tuple[str, ...]) -> Any:
 def home(call: Call, reference: str) -> Home:
     reference = reference.strip()
     project = call.projects.find(reference)
-    if project is None or _is_memory_folder(call, project):
+    if project is None or ("/" not in reference and _is_memory_folder(call, project)):
+        if redact(reference, call.settings.private_patterns) != reference:
+            raise Invalid(_SECRET_PROJECT)
         project = call.projects.new(reference)
     call.target = Place(project, "")
     # A name like `org/repo` is kept whole; `work:repo` and `work/repo` are spellings of `repo`.
@@ -130,7 +133,7 @@ def moment(value: str, name: str, *, end_of_day: bool = False) -> str:
     return f"{value}T23:59:59Z" if end_of_day and value == stamp[:10] else stamp
 
 
-def create(call: Call, notes: Mapping[str, bytes], subject: str) -> None:
+def create(call: Call, notes: Mapping[str, bytes], subject: str) -> Saved:
     """Writes new notes, all or none."""
 
     def plan(draft: Draft) -> None:
@@ -139,7 +142,7 @@ def create(call: Call, notes: Mapping[str, bytes], subject: str) -> None:
                 raise Conflict(f"'{path}' appeared just now, so nothing was written.", "Try again.")
             draft.put(path, note)
 
-    call.write(plan, subject=subject)
+    return call.write(plan, subject=subject)
 
 
 @contextmanager

@@ -45,13 +45,14 @@ class SaveInput(CreateInput):
 
 
 class SaveResult(TypedDict, total=False):
-    status: Literal["saved", "duplicate_detected", "ambiguous_project", "dry_run"]
+    status: Literal["saved", "saved_with_warnings", "duplicate_detected", "ambiguous_project", "dry_run"]
     saved: bool
     id: str
     path: str
     similar_id: str
     similar_title: str
     candidates: list[str]
+    warnings: list[str]
     message: str
     filtered_title: str
     filtered_content: str
@@ -255,13 +256,16 @@ def _store(
     call: Call, new: Observation, earlier: Observation | None, *, index_was_current: bool
 ) -> SaveResult:
     if earlier is None:
-        memory.create(call, {new.path: observations.render(new)}, f"vault: save {new.path}")
+        saved = memory.create(call, {new.path: observations.render(new)}, f"vault: save {new.path}")
     elif new.topic_key:
-        path, revision = earlier.path, replace(new, path=earlier.path)
-        call.write(
-            lambda draft: draft.put(path, observations.revised(draft.existing(path), revision)),
-            subject=f"vault: update {path}",
+        new = replace(new, id=earlier.id, path=earlier.path)
+        saved = call.write(
+            lambda draft: draft.put(new.path, observations.revised(draft.existing(new.path), new)),
+            subject=f"vault: update {new.path}",
         )
+    else:
+        return {"status": "saved", "id": earlier.id, "path": earlier.path}
     repeats.note_saved(call, [new], index_was_current=index_was_current)
-    stored = earlier or new
-    return {"status": "saved", "id": stored.id, "path": stored.path}
+    if saved.warnings:
+        return {"status": "saved_with_warnings", "id": new.id, "path": new.path, "warnings": saved.warnings}
+    return {"status": "saved", "id": new.id, "path": new.path}

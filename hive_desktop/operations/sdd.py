@@ -19,14 +19,16 @@ from hive_desktop.operations.registry import Input, operation
 from hive_desktop.vault.replacing import Edit
 
 _KEEPERS = ("vault_sdd_phase", "set_sdd_phase", "vault_qa_checkpoint", "import_korva")
+# A move, and its undoing, may update the links in a checkpoint's notes, which decide nothing.
+_RELINKERS = ("vault_move", "vault_restore")
 
 
 @write_guard
 def _only_sdd_tools_write_steps(call: Call, edit: Edit) -> None:
-    """The text below a step's properties decides nothing, so a move may still update the links in it."""
     if call.tool in _KEEPERS or not sdd.is_own_path(edit.path):
         return
-    if edit.before is None or edit.after is None or _block(edit.before) != _block(edit.after):
+    keeps_properties = edit.before and edit.after and _block(edit.before) == _block(edit.after)
+    if not (keeps_properties and call.tool in _RELINKERS):
         raise Forbidden(
             f"'{edit.path}' is part of a project's SDD record, which only the SDD tools change.",
             "Use vault_sdd_phase and vault_qa_checkpoint.",

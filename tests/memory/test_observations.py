@@ -88,6 +88,15 @@ def test_a_new_project_gets_a_folder_but_a_respelling_does_not(vault):
     assert "outside" in vault.refused("vault_save", project="../x", title="a", content="b", type="task")
 
 
+def test_memory_gives_health_nothing_to_complain_of(vault):
+    for project in ("alpha", "my-app"):
+        vault.call("vault_session_start", project=project, goal="Ship")
+        vault.call("vault_sdd_phase", project=project, phase="apply")
+        save(vault, project=project, content="token=abc123xyz")
+    assert "Duplicate" not in vault.call("vault_health")
+    assert "Vault clean" in vault.call("vault_health", checks=["frontmatter", "stale", "links", "secrets"])
+
+
 def test_the_working_folder_names_the_project(vault):
     assert "/my-app/memory/" in save(vault, project="", working_dir="C:\\code\\My-App\\src")["path"]
     assert "/other/memory/" in save(vault, project="", working_dir="/code/other/")["path"]
@@ -227,6 +236,7 @@ def test_no_secret_in_any_field_reaches_a_file_a_database_or_git(hive, caplog):
     assert "looks like a secret" in hive.refused(
         "vault_save", project=leak, title="a", content="b", type="task"
     )
+    assert "looks like a secret" in hive.refused("vault_context", project=leak)
     assert save(hive, leak, dry_run=True)["filtered_title"] == "pin=[REDACTED]"
     own_files = hive.vault.data_folder
     hive.close()

@@ -77,7 +77,7 @@ def test_no_jump_goes_round_a_gate(vault, start):
 def test_no_generic_write_goes_round_a_gate(hive):
     hive.put("10_projects/alpha/00-context.md", note())
     move(hive, "apply")
-    check(hive)
+    check(hive, notes="See [[00-context]]")
     check(hive, score=10)
     entered, passing, failing = steps(hive)
     last_change = max(entry.change_id for entry in hive.vault.state.journal.queued())
@@ -87,13 +87,15 @@ def test_no_generic_write_goes_round_a_gate(hive):
         ("vault_patch", {"path": failing, "find": "score: 10", "replace": "score: 99"}),
         ("vault_write", {"path": entered, "operation": "replace", "content": forged}),
         ("vault_write", {"project": "alpha", "path": "Memory/SDD/new.md", "content": forged}),
+        ("vault_write", {"path": failing, "content": "A remark"}),
         ("vault_delete", {"path": failing}),
         ("vault_move", {"path": failing, "to": "10_projects/alpha/away.md"}),
         ("vault_move", {"project": "alpha", "path": "forged.md", "to": "memory/sdd/forged.md"}),
         ("vault_restore", {"change_id": last_change}),
     ]:
         assert "SDD record" in hive.refused(tool, admin(), **arguments)
-    hive.call("vault_write", path=passing, content="A remark")
+    hive.call("vault_move", project="alpha", path="00-context.md", to="about.md")
+    assert "[[about]]" in hive.read(passing)
     assert ask(hive, "vault_sdd_phase", project="alpha")["phase"] == "apply"
     assert "under 70" in blocked(hive, "verify")
 
