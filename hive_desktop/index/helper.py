@@ -5,7 +5,6 @@ deliver is read here instead.
 """
 
 import contextlib
-import gc
 import logging
 import os
 import pickle
@@ -21,6 +20,7 @@ from typing import IO, Any
 
 from hive_desktop.base import limits, locations
 from hive_desktop.base.settings import Settings
+from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.reading import Batch, Read, read_batch
 from hive_desktop.vault.files import VaultFiles
 
@@ -123,9 +123,8 @@ def read_with_help(files: VaultFiles, batches: Iterator[Batch]) -> Generator[Rea
 
 
 def main() -> None:
-    gc.set_threshold(100_000)
     # By descriptor, since a windowed bundle has no sys.stdin.
-    with open(0, "rb") as requests, open(1, "wb") as answers, ThreadPoolExecutor(1) as sender:
+    with bulk_work(), open(0, "rb") as requests, open(1, "wb") as answers, ThreadPoolExecutor(1) as sender:
         for request in _messages(requests):
             root, batch = pickle.loads(request)
             sender.submit(_send, answers, pickle.dumps(read_batch(VaultFiles(root, Settings), batch)))

@@ -1,6 +1,7 @@
 """Bringing the index in line with the disk. Hints say where to look, and hashes decide."""
 
 import contextlib
+import itertools
 import logging
 import os
 import sqlite3
@@ -10,8 +11,9 @@ from typing import NamedTuple
 
 from hive_desktop.base.errors import HiveError
 from hive_desktop.index import helper, parsing
+from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.index import Index
-from hive_desktop.index.reading import Batch, Change, read_batch, stamp
+from hive_desktop.index.reading import Batch, Change, Read, read_batch, stamp
 from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
@@ -72,24 +74,23 @@ class Updater:
 
     def carry_out(self, plan: Plan) -> Generator[int, None, None]:
         """Yields how many files each transaction dealt with."""
-        for start in range(0, len(plan.gone), _BATCH_FILES):
-            removed = plan.gone[start : start + _BATCH_FILES]
-            self._index.apply([], removed)
-            yield len(removed)
         groups = list(_groups(plan.stale))
         batches = map(self._with_hashes, groups)
-        if len(groups) >= _BATCHES_WORTH_HELP:
-            reads = helper.read_with_help(self._files, batches)
-        else:
-            reads = (read_batch(self._files, batch) for batch in batches)
-        with contextlib.closing(reads):
-            for changes, vanished in reads:
+        with contextlib.ExitStack() as stack:
+            reads: Iterator[Read] = (read_batch(self._files, batch) for batch in batches)
+            if len(groups) + len(plan.gone) // _BATCH_FILES > 1:
+                stack.enter_context(bulk_work())
+            if len(groups) >= _BATCHES_WORTH_HELP:
+                reads = stack.enter_context(contextlib.closing(helper.read_with_help(self._files, batches)))
+            starts = range(0, len(plan.gone), _BATCH_FILES)
+            removals = (Read([], plan.gone[start : start + _BATCH_FILES]) for start in starts)
+            for changes, vanished in itertools.chain(removals, reads):
                 if vanished:
                     self._index.apply([], vanished)
                 self._store(changes)
                 yield len(changes) + len(vanished)
-        while self._index.catch_up():
-            yield 0
+            while self._index.catch_up():
+                yield 0
 
     def _with_hashes(self, paths: list[str]) -> Batch:
         return dict.fromkeys(paths) | self._index.hashes(paths)

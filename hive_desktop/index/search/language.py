@@ -88,5 +88,11 @@ def relatives(word: str) -> tuple[str, ...]:
     return _FAMILIES.get(word) or _FAMILIES.get(stems(word, [word])[0], ())
 
 
+def pieces(run: str) -> list[str]:
+    """Overlapping stand-ins for the words of a spaceless run. Alphabets need more characters than Han."""
+    size, step = (4, 2) if run[0] < "\u3000" else (2, 1)
+    return [*(run[at : at + size] for at in range(0, len(run) - size, step)), run[-size:]]
+
+
 def is_spaceless(word: str) -> bool:
     return bool(SPACELESS_RUN.match(word))

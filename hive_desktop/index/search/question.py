@@ -11,7 +11,7 @@ from hive_desktop.index.search import language
 from hive_desktop.notes.encoding import fold
 
 _MOST_WORDS = 64
-_MOST_TERMS = 24
+_MOST_TERMS = 40
 _MOST_EXACT = 8
 _MOST_FORMS = 200
 _LONGEST_WORD = 200
@@ -85,13 +85,18 @@ def _exactly(text: str) -> re.Pattern[str]:
 
 
 def _telling_words(tokens: list[str]) -> list[str]:
-    """Without fillers, and without the lone character that closes a spaceless run."""
-    whole = [
-        token
-        for previous, token in zip(["", *tokens], tokens, strict=False)
-        if len(token) <= _LONGEST_WORD and not (language.is_spaceless(token) and previous[1:] == token)
-    ]
-    return list(dict.fromkeys([word for word in whole if word not in language.FILLERS] or whole))[
+    """Without fillers. Spaceless runs are put together again, and cut into pieces of about a word's size."""
+    typed: list[str] = []
+    run = ""
+    for token in tokens:
+        if not language.is_spaceless(token):
+            typed += [token] * (len(token) <= _LONGEST_WORD)
+            continue
+        run += token[0]
+        if len(token) == 1:  # A lone character closes each run.
+            typed += language.pieces(run)
+            run = ""
+    return list(dict.fromkeys([word for word in typed if word not in language.FILLERS] or typed))[
         :_MOST_WORDS
     ]
 
@@ -103,7 +108,9 @@ class _TermReader:
 
     def term(self, word: str, is_last: bool) -> Term | None:
         if language.is_spaceless(word):
-            expression = words.quoted(word) + "*" * (len(word) == 1)
+            expression = (
+                words.quoted(words.spaced(word).rstrip()[:-1]) if word[1:] else f"{words.quoted(word)}*"
+            )
             query = "SELECT count(*) FROM words WHERE words MATCH ?"
             (notes,) = self._connection.execute(query, (expression,)).fetchone()
             return Term({word: 1}, (word,), expression, notes, self._rarity(notes), True) if notes else None

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _BLOCK = 30
 """Fixed, so that the pages of one search agree whatever their size."""
 _NEAREST = 10
-_MEANING_WEIGHT = 0.2
+_MEANING_WEIGHT = 0.1
 """Of the best text score, for each standard deviation by which a note is nearer than the average."""
 _LEAST_SIMILARITY = 0.25
 """Below it, a note that shares no word with the query is unrelated."""

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import math
 import re
 import sqlite3
 import time
@@ -11,7 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 import regex
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import Invalid, TooLarge
+from hive_desktop.base.errors import Invalid
 from hive_desktop.index import texts, vocabulary
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.index import Index
@@ -20,12 +19,12 @@ from hive_desktop.index.search import literals
 from hive_desktop.index.search.hits import LINES_SHOWN, Hit, Outline, Passage, excerpt
 from hive_desktop.index.search.selection import Selection
 from hive_desktop.notes.encoding import compose, fold, with_lf
+from hive_desktop.notes.regexes import compile_bounded
 
 REGEX_SECONDS = 1.5
-_MOST_REPEATS = 100_000
+_HINT = "Correct it, or leave use_regex off to search for the text itself."
 _FIRST_CHUNK, _CHUNK_BYTES = 12, 2 * limits.MIB
 _HOLDS = "(instr(names, ?{0}) OR instr(tags, ?{0}) OR instr(folded, ?{0}))"
-_REPEAT = re.compile(r"([)}]?)\{(\d+)")
 _SPANS_LINES = re.compile(r"(?<!\\)(?:\\\\)*\\n|\n|\(\?[a-z]*s")
 _LOOKS_PAST_LINE = re.compile(r"\\[AZzG]|\(\?<?[!>]|[*+?}]\+")
 
@@ -146,7 +145,9 @@ class _Matcher:
 
     def __init__(self, pattern: str) -> None:
         self._deadline = time.monotonic() + REGEX_SECONDS
-        self._pattern = _compile(pattern)
+        self._pattern = compile_bounded(
+            pattern, regex.IGNORECASE | regex.MULTILINE, limits.REGEX_CHARS, _HINT
+        )
         self._spans_lines = bool(_SPANS_LINES.search(pattern.replace("[^\\n]", "")))
         self._can_skip_ahead = not _LOOKS_PAST_LINE.search(pattern)
 
@@ -172,19 +173,3 @@ class _Matcher:
                 return start + found.start()
             start = end + 1
         return -1
-
-
-def _compile(pattern: str) -> regex.Pattern[str]:
-    if len(pattern) > limits.REGEX_CHARS:
-        raise TooLarge(f"The regex is longer than {limits.REGEX_CHARS} characters.", "Shorten it.")
-    # Compiling unrolls counted repeats, and no timeout covers that.
-    repeats = [(bool(nested), int(count) or 1) for nested, count in _REPEAT.findall("".join(pattern.split()))]
-    innermost = max((count for nested, count in repeats if not nested), default=1)
-    if innermost * math.prod(count for nested, count in repeats if nested) > _MOST_REPEATS:
-        raise TooLarge("The regex repeats something too many times.", "Use + or * in place of a count.")
-    try:
-        return regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE, cache_pattern=False)
-    except Exception as error:  # Besides its own error, the parser lets KeyError and others through.
-        raise Invalid(
-            f"Invalid regex: {error}.", "Correct it, or leave use_regex off to search for the text itself."
-        ) from None

@@ -14,11 +14,9 @@ _K1, _B = 1.2, 0.75
 _TYPICAL_CHARS = 3000
 _NAME_WEIGHT, _TAG_WEIGHT, _DETAIL_WEIGHT = 4.0, 3.0, 1.5
 PASSAGE_CHARS = 400
-_PASSAGE_WEIGHT = 1.0
 _PASSAGE_K1 = 0.5
 _ADJACENT_CHARS = 12
-_ADJACENT_WEIGHT = 0.3
-_NAMED_WEIGHT = 1.0
+_ADJACENT_WEIGHT = 0.6
 _MOST_OCCURRENCES = 100
 _MOST_TRIES = 2000
 _NEGLIGIBLE = 0.1
@@ -60,8 +58,8 @@ def score(question: Question, names: str, tags: str, details: str, body: str) ->
         whole += term.rarity * _saturated(frequency / length + _NAME_WEIGHT * named[-1] + labelled, _K1)
     occurrences.sort()
     passage, position = _best_passage(terms, occurrences, named)
-    total = whole + _PASSAGE_WEIGHT * passage + _ADJACENT_WEIGHT * _adjacency(terms, occurrences)
-    total += _NAMED_WEIGHT * _naming(terms, names)
+    total = whole + passage + _ADJACENT_WEIGHT * _adjacency(terms, occurrences)
+    total += _naming(terms, names, named)
     exact = 0
     for each in reversed(question.exact):
         in_body, in_names = each.pattern.search(body), each.pattern.search(names)
@@ -84,7 +82,7 @@ def _occurrences(text: str, term: Term, number: int = 0) -> list[Occurrence]:
                 break
             end = start + len(beginning)
             if term.spaceless:
-                found.append((start, start + 1, number, 1.0))
+                found.append((start, end, number, 1.0))
             elif not (start and text[start - 1].isalnum() and not language.is_spaceless(text[start - 1])):
                 rest = _WORD_REST.match(text, end)
                 end = rest.end() if rest else end
@@ -95,7 +93,7 @@ def _occurrences(text: str, term: Term, number: int = 0) -> list[Occurrence]:
 
 
 def _presence(text: str, term: Term) -> float:
-    if not any(beginning in text for beginning in term.beginnings):
+    if not any(map(text.__contains__, term.beginnings)):
         return 0
     return max((each[3] for each in _occurrences(text, term)), default=0)
 
@@ -129,16 +127,20 @@ def _adjacency(terms: list[Term], occurrences: list[Occurrence]) -> float:
         if abs(right[2] - left[2]) == 1
         and right[0] - left[1] <= (0 if terms[left[2]].spaceless else _ADJACENT_CHARS)
     }
-    return sum(min(terms[number].rarity, terms[number + 1].rarity) for number in pairs) * 2
+    return sum(min(terms[number].rarity, terms[number + 1].rarity) for number in pairs)
 
 
-def _naming(terms: list[Term], names: str) -> float:
+def _naming(terms: list[Term], names: str, named: list[float]) -> float:
     """Rewards a name that the query spells out in full, over one that only contains its words."""
     best = 0.0
     for name in names.split("\n"):
-        found = [each[0] for n, term in enumerate(terms) if (each := _occurrences(name, term, n))]
+        found = [
+            each[0] for n, term in enumerate(terms) if named[n] and (each := _occurrences(name, term, n))
+        ]
         if found:
-            covered = min(1, sum(end - start + 1 for start, end, _, _ in found) / len(name))
+            covered = len({at for start, end, _, _ in found for at in range(start, end + 1)}) / (
+                len(name) + 1
+            )
             best = max(
                 best, covered**2 * sum(terms[number].rarity * weight for _, _, number, weight in found)
             )
