@@ -89,6 +89,7 @@ def check(
     """Apply the health checks and Sentinel's rules. Exits with 1 on errors, and 2 on bad rules."""
     if staged and install_hook:
         raise Invalid("Give --staged or --install-hook, not both.")
+    vault = vault if named_vault(vault) else _surrounding_vault()
     if install_hook:
         return _install_hook(_root(vault), as_json)
     if staged:
@@ -108,6 +109,16 @@ def check(
         if report["total"] or bad or not staged:  # a hook with nothing to say stays quiet
             remark(f"Sentinel: {_totals(report)}{bad}.")
     raise typer.Exit(2 if report["bad_rules"] else 1 if report["errors"] else 0)
+
+
+def _surrounding_vault() -> Path | None:
+    """Like git, `check` is about the place where it is run."""
+    from hive_desktop.base import config
+
+    known, here = config.load().vaults, config.canonical(".")
+    return next(
+        (each for each in (here, *here.parents) if each in known or (each / ".obsidian").is_dir()), None
+    )
 
 
 def _root(vault: Path | None) -> Path:

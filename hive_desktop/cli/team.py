@@ -114,12 +114,12 @@ def _state(member: Entry) -> str:
 
 @commands.command()
 def audit(
-    actor: Annotated[str, typer.Option(help="Only this agent or member.")] = "",
+    actor: Annotated[str, typer.Option(help="Only actors with this in their name.")] = "",
     action: Annotated[str, typer.Option(help="Only this tool or operation.")] = "",
     outcome: Annotated[
         Literal["changed", "refused", "admin"] | None, typer.Option(help="Only these.")
     ] = None,
-    target: Annotated[str, typer.Option(help="Only this path.")] = "",
+    target: Annotated[str, typer.Option(help="Only targets with this in their path.")] = "",
     since: Annotated[str, typer.Option(help="A date, a time, or a span such as 7d.")] = "",
     until: Annotated[str, typer.Option(help="The same.")] = "",
     limit: Annotated[

@@ -110,8 +110,9 @@ def _rule(entry: Any) -> Rule:
         raise Invalid("It needs a pattern, as text.", "Put it in single quotes.")
     if re.search(r"[\0-\x08\n]", pattern):
         raise Invalid("Its pattern holds a line break or a control character.", "Put it in single quotes.")
-    if (severity := entry.get("severity") or "error") not in get_args(Severity):
-        raise Invalid(f"Its severity has to be {', '.join(get_args(Severity)[:-1])} or info.")
+    severity: Any = entry.get("severity") or "error"
+    if severity not in get_args(Severity):
+        raise Invalid("Its severity has to be error, warning or info.")
     description = one_line(text(entry, "description"))
     message = one_line(text(entry, "message")) or description or "This line matches the rule's pattern"
     paths = (_paths(entry, key) for key in ("paths_include", "paths_exclude"))

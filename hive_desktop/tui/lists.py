@@ -75,7 +75,10 @@ class Listing(Pane):
 
 class Explorer(Listing):
     COLUMNS = ("Saved", "Type", "Project", "Title")
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("slash", "search", "Search", key_display="/")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        # With priority, the keys typed straight after it already go to the search box.
+        Binding("slash", "search", "Search", key_display="/", priority=True)
+    ]
 
     _words = ""
 
@@ -84,7 +87,10 @@ class Explorer(Listing):
         yield from super().compose()
 
     def action_search(self) -> None:
-        self.query_one(Input).focus()
+        self.screen.set_focus(self.query_one(Input))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "search" or not self.query_one(Input).has_focus
 
     def on_input_changed(self, changed: Input.Changed) -> None:
         self._words = changed.value
