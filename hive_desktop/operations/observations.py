@@ -183,6 +183,8 @@ def remove_notes(call: Call, doomed: list[str], subject: str) -> None:
     kept = {
         edit.path: edit.before or b"" for edit in call.rehearse(lambda draft: [*map(draft.remove, doomed)])
     }
+    if len(kept) > 1:  # or each that is still queued would get a commit of its own
+        call.vault.reconciler.commit_now(doomed, f"vault: keep {len(kept)} notes before deleting them")
     for path, data in kept.items():
         call.vault.reconciler.preserve(path, data)
 

@@ -207,6 +207,13 @@ def test_deleted_and_purged_observations_can_be_had_back_from_git(hive):
         assert gone["id"] in hive.git("log", "-p", "--", gone["path"])
 
 
+def test_a_purge_of_uncommitted_observations_takes_two_commits(hive):
+    for title in ("one", "two", "three"):
+        save(hive, title)
+    hive.call("purge_observations", admin(), project="alpha")
+    assert hive.subjects() == ["vault: purge 3 observations", "vault: keep 3 notes before deleting them"]
+
+
 def test_no_secret_in_any_field_reaches_a_file_a_database_or_git(hive, caplog):
     hive.configure(private_patterns=["pin"])
     secret = "zq" + "9secret7"
