@@ -57,6 +57,8 @@ def test_a_second_launch_shows_the_one_window_and_quit_leaves_no_process(desktop
     app = launch("--background", **desktop.environment)
     desktop.choose("Open dashboard")
     (window,) = eventually(desktop.windows, 60)
+    # An empty or refused page leaves the right half of the window blank.
+    eventually(lambda: len(desktop.screenshot().crop((640, 100, 1200, 800)).getcolors(2**20)) > 50, 60)
 
     desktop.xdotool("windowminimize", "--sync", window)
     assert sandbox.manage(**desktop.environment).returncode == 0

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,8 @@ WINDOW_TITLE = "Hive Desktop"
 _BUS_CONFIG = """<busconfig><type>session</type><listen>unix:dir={folder}</listen>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
 </busconfig>"""
+# Each look at the desktop is costly, so polling loops are slowed to leave the CPU to the app.
+_LOOK_S = 0.15
 _MENU_PATH = "/org/ayatana/NotificationItem/hive_desktop/Menu"
 
 
@@ -91,6 +94,7 @@ class Desktop:
         process.communicate()
 
     def screenshot(self):
+        time.sleep(_LOOK_S)
         return ImageGrab.grab(xdisplay=self.environment["DISPLAY"])
 
     def icons_of(self, colour):
@@ -104,6 +108,7 @@ class Desktop:
         from jeepney import DBusAddress, MessageType, message_bus, new_method_call
         from jeepney.io.blocking import open_dbus_connection
 
+        time.sleep(_LOOK_S)
         with open_dbus_connection(self.environment["DBUS_SESSION_BUS_ADDRESS"]) as bus:
             for name in bus.send_and_get_reply(message_bus.ListNames()).body[0]:
                 if name.startswith(":") and name != bus.unique_name:
@@ -131,6 +136,7 @@ class Desktop:
         )
 
     def windows(self):
+        time.sleep(_LOOK_S)
         return self._run("xdotool", "search", "--onlyvisible", "--name", f"^{WINDOW_TITLE}$").split()
 
     def xdotool(self, *arguments):
