@@ -7,7 +7,9 @@ import { post } from "./server.js";
 const TYPING_PAUSE_MS = 120;
 let typingTimer = 0;
 let trials = 0;
+// For each form: how many edits it has had, and at which of them a choice last asked to be sent.
 const edits = new WeakMap();
+const choices = new WeakMap();
 
 function fieldsOf(form, submitter) {
   const fields = new URLSearchParams(new FormData(form));
@@ -58,12 +60,13 @@ async function send(form, submitter) {
     else if (edits.get(form) === editsSoFar) form.reset();
   } catch (error) {
     report(error);
-    if (form.hasAttribute("data-auto")) return form.reset();
+    for (const box of form.querySelectorAll("[role=switch]")) box.checked = box.defaultChecked;
+    return form.hasAttribute("data-auto") && form.reset();
   } finally {
     form.removeAttribute("aria-busy");
   }
   // A switch that was flipped again meanwhile would otherwise show a state that was never sent.
-  if (form.hasAttribute("data-auto") && edits.get(form) !== editsSoFar) send(form);
+  if (choices.get(form) > editsSoFar) send(form);
 }
 
 async function tryOut(form) {
@@ -81,12 +84,17 @@ document.addEventListener("submit", (event) => {
   else filter(event.target);
 });
 
-document.addEventListener("input", ({ target: { form } }) => {
+document.addEventListener("input", ({ target }) => {
+  const { form } = target;
   if (!form) return;
   edits.set(form, (edits.get(form) ?? 0) + 1);
-  if (!form.matches("[data-auto], [data-trial]")) return;
+  // A switch looks as if it acts at once, so it does.
+  if (!form.matches("[data-auto], [data-trial]") && target.getAttribute("role") !== "switch") return;
   clearTimeout(typingTimer);
   if (form.dataset.trial) typingTimer = setTimeout(() => tryOut(form).catch(report), TYPING_PAUSE_MS);
-  else if (form.getAttribute("method") === "post") form.requestSubmit();
-  else typingTimer = setTimeout(() => filter(form), TYPING_PAUSE_MS);
+  else if (form.getAttribute("method") !== "post") typingTimer = setTimeout(() => filter(form), TYPING_PAUSE_MS);
+  else {
+    choices.set(form, edits.get(form));
+    form.requestSubmit();
+  }
 });

@@ -1,0 +1,96 @@
+from html.parser import HTMLParser
+from urllib.parse import urlencode
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from hive_desktop.operations.history import unified_diff
+from hive_desktop.server.pages.formats import diff_rows
+from hive_desktop.server.pages.note_html import note_html
+from hive_desktop.vault.replacing import Edit
+
+TARGETS = {"My note": "a/My note.md", "My note.md": "a/My note.md", "pic.png": "a/pic.png"}
+NOTE = "/note?path=a%2FMy+note.md"
+
+
+def rendered(body):
+    return note_html(body, TARGETS, lambda page, **query: f"{page}?{urlencode(query)}").replace(
+        ' rel="noopener noreferrer"', ""
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("[[My note]]", f'<a href="{NOTE}">My note</a>'),
+        ("[[My note#Big Idea!|a_b_]]", f'<a href="{NOTE}#note-big-idea">a_b_</a>'),
+        ("[text](My%20note.md)", f'<a href="{NOTE}">text</a>'),
+        ("| a |\n|--:|\n| [[My note\\|label]] |", f'<td class="right"><a href="{NOTE}">label</a></td>'),
+        ("[[Nowhere]]", '<a class="unresolved">Nowhere</a>'),
+        ("# Big *Idea*!", '<h2 id="note-big-idea">'),
+        ("![[pic.png|120]]", '<img src="/image?path=a%2Fpic.png" alt="pic.png" width="120">'),
+        ("![[My note]]", f'<span class="embed"><a href="{NOTE}">My note</a></span>'),
+        ("![cat](https://example.invalid/c.png)", '<a class="outside" href="https://example.invalid/c.png">cat</a>'),
+        ("See https://example.invalid/a_b#c.", '<a class="outside" href="https://example.invalid/a_b#c">'),
+        ("> [!warning] Mind *it*\n> Body", '<div class="callout warning"><div class="callout-title">Mind <em>it</em>'),
+        ("> [!faq]-\n> Body", '<details class="callout warning"><summary class="callout-title">Faq</summary>'),
+        ("> [!note]\n> > quoted\n\nafter", "</blockquote>\n</div>\n<p>after</p>"),
+        ("- [ ] open", '<span class="task"><span class="unseen">To do:</span></span>'),
+        ("- [/] half", '<span class="task done">'),
+        ("a ==b== c == d", "a <mark>b</mark> c == d"),
+        ("#a/b and #12", '<a class="tag" href="/search?tag=a%2Fb">#a/b</a> and #12'),
+        ("a %%hidden%% b ^id", '<p>a  b <span id="note-^id"></span></p>'),
+        ("`[[My note]] #a`\n\n```\n==b== %%c%%\n```", "<code>[[My note]] #a</code></p>\n<pre><code>==b== %%c%%\n"),
+        ("short\nlines", "short<br>\nlines"),
+        ("a[^1]\n\n[^1]: b", '<a href="#note-1">1</a>'),
+    ],
+)  # fmt: skip
+def test_obsidians_syntax_is_rendered(body, expected):
+    assert expected in rendered(body)
+
+
+class Elements(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.found = []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.found.append((tag, dict(attributes)))
+
+
+PIECES = [
+    "<script>alert(1)</script>", "<img src=x onerror=alert(1)>", '<img src="https://example.invalid/a">',
+    "<img src='/events'>", "<a href='/settings'>", '<a href="javascript:alert(1)">', "[a](javascript:alert(1))",
+    "[a](obsidian://new?name=x)", "[a](//example.invalid)", '<form action="/team/add">', "<style>*{}</style>",
+    '<div id="app" class="sidebar" style="color:red" data-dialog="/x">', "<iframe src=/>", "<svg onload=alert(1)>",
+    "[[", "]]", "![[pic.png|", '" onload="', "> [!note] ", "# ", "\n", "\n\n", '<a title="', "</blockquote>", "`", "==",
+]  # fmt: skip
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12))
+@example(PIECES)
+@example([f"{piece}\n\n" for piece in PIECES])
+def test_no_note_can_run_script_load_from_elsewhere_or_pose_as_the_window(pieces):
+    for tag, attributes in Elements(rendered("".join(pieces))).found:
+        assert tag not in ("script", "style", "form", "iframe", "svg", "input")
+        assert attributes.keys() <= {"href", "src", "alt", "width", "class", "id", "open"}
+        assert attributes.get("src", "/image?").startswith("/image?")
+        assert attributes.get("href", "#").startswith(("#", "/note?", "/search?", "https://"))
+        assert attributes.get("id", "note-").startswith("note-")
+        assert "sidebar" not in attributes.get("class", "")
+
+
+LINES = st.lists(st.sampled_from(["a", "b", "", "-- a/x", "++ b/y", "@@ -1 +1 @@"]), max_size=20)
+
+
+@given(LINES, LINES)
+def test_a_diffs_rows_carry_the_line_numbers_of_both_sides(old, new):
+    before, after = ("".join(f"{line}\n" for line in lines).encode() for lines in (old, new))
+    rows = list(diff_rows(unified_diff(Edit("n.md", before, after))))
+    assert all(row.text == old[row.old - 1] for row in rows if row.old)
+    assert all(row.text == new[row.new - 1] for row in rows if row.new)
+    kinds = [row.kind for row in rows]
+    assert kinds.count("added") - kinds.count("removed") == len(new) - len(old)
+    assert kinds.count("file") == (old != new)
