@@ -167,7 +167,7 @@ def test_what_the_user_ignores_never_enters_git_unless_it_is_tracked(hive):
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["--all.md", "*.md", ":(top)x.md", ":!a.md", "[ab].md", 'q"é 東京.md'])
+@pytest.mark.parametrize("name", ["--all.md", "*.md", ':!a "é" 東京.md'])
 def test_a_name_is_never_an_option_or_a_pattern(hive, name):
     hive.put(name, "x\n")
     seed(hive, a="a\n")

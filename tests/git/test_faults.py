@@ -50,7 +50,7 @@ def test_a_lock_dated_after_a_clock_jump_is_still_reported(hive):
 
 @posix_only
 @pytest.mark.parametrize("hanging", ["pre-commit", "reference-transaction", "signing"])
-def test_a_hanging_hook_or_prompt_is_ended_at_the_deadline_and_blocks_no_write(hive, tmp_path, hanging):
+def test_a_hanging_hook_or_prompt_is_ended_at_the_deadline(hive, tmp_path, hanging):
     seed(hive, a="a\n")
     pid_file = tmp_path / "pid"
     program = script(hive.root / ".git/hooks" / hanging, f"sleep 120 & echo $! > {pid_file}; wait")
@@ -71,6 +71,24 @@ def test_a_hanging_hook_or_prompt_is_ended_at_the_deadline_and_blocks_no_write(h
     hive.configure(commit_tick_s=0.05, commit_flush_deadline_s=30)
     drained(hive)
     assert not problem(hive, "git-timeout")
+
+
+@posix_only
+def test_agents_write_and_read_while_a_slow_commit_runs(hive):
+    seed(hive, a="a\n")
+    script(hive.root / ".git/hooks/pre-commit", "touch .git/began; until [ -e .git/go ]; do sleep 0.05; done")
+    hive.configure(git_commit_no_verify=False, commit_tick_s=0.05)
+    append(hive, "a.md", "first")
+    eventually((hive.root / ".git/began").exists)
+    append(hive, "a.md", "second")
+    assert "second" in hive.call("vault_query", path="a.md")
+    assert not (hive.root / ".git/index.lock").exists()
+    hive.put(".git/go", "")
+    drained(hive)
+    assert [hive.git("show", f"{commit}:a.md").split()[-1] for commit in ("HEAD~", "HEAD")] == [
+        "first",
+        "second",
+    ]
 
 
 def test_during_a_conflict_the_note_is_refused_other_writes_wait_and_nothing_is_committed(hive):

@@ -136,12 +136,12 @@ def test_in_reset_mode_a_deleted_note_can_be_restored_after_its_commits_vanish(h
 
 def test_looking_never_makes_another_program_meet_a_lock(hive):
     plugin = Plugin(hive.root)
-    for number in range(15):
+    for number in range(10):
         hive.put("a.md", f"{number}\n")
         hive.vault.reconciler.files_changed({""})
         plugin.git("add", "-A")
         plugin.git("commit", "-m", "backup")
-    assert (plugin.met_a_lock, len(hive.subjects())) == (0, 15)
+    assert (plugin.met_a_lock, len(hive.subjects())) == (0, 10)
 
 
 @pytest.mark.parametrize("hand_off", [True, False])

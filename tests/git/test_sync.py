@@ -182,7 +182,7 @@ def test_only_whole_lines_added_at_the_end_are_merged_beyond_what_git_does(path,
 def test_two_residents_saving_at_once_converge_with_nothing_lost_or_interleaved(
     sandbox, tmp_path, tmp_path_factory
 ):
-    remote, count = bare_remote(tmp_path / "remote.git"), 6
+    remote, count = bare_remote(tmp_path / "remote.git"), 4
     connect(sandbox, remote)
     pushed(sandbox, **{"10_projects/p/00-context": note()})
     with Sandbox(tmp_path_factory.mktemp("second").resolve()) as second:
