@@ -1,9 +1,8 @@
 """Taking one edit back out of a note that has been edited again since."""
 
-import difflib
+from hive_desktop.notes.diffing import hunks
 
 _Hunk = tuple[int, int, list[bytes]]
-_COMPARED_LINES = 5000  # difflib is quadratic; past this, the changed stretch counts as one hunk
 
 
 def without_edit(before: bytes, after: bytes, current: bytes) -> bytes | None:
@@ -29,21 +28,4 @@ def without_edit(before: bytes, after: bytes, current: bytes) -> bytes | None:
 
 def _hunks(old: list[bytes], edited: bytes) -> list[_Hunk]:
     new = edited.splitlines(keepends=True)
-    head = _shared_start(old, new)
-    tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    if len(old) + len(new) > _COMPARED_LINES:
-        return [(head, head + len(old), new)]
-    steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    return [
-        (head + start, head + end, new[first:last])
-        for kind, start, end, first, last in steps
-        if kind != "equal"
-    ]
-
-
-def _shared_start(one: list[bytes], other: list[bytes]) -> int:
-    return next(
-        (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]),
-        min(len(one), len(other)),
-    )
+    return [(start, end, new[first:last]) for start, end, first, last in hunks(old, new)]

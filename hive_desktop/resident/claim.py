@@ -36,9 +36,10 @@ def become_resident(options: Options) -> "Resident":
     turn = contextlib.nullcontext() if options.kind == "launcher" else turn_to_start()
     with turn, contextlib.ExitStack() as on_failure:
         on_stop = on_failure.enter_context(contextlib.ExitStack())
-        on_stop.callback(_take_lock(options.kind).release)
+        lock = _take_lock(options.kind)
+        on_stop.callback(lock.release)
         try:
-            resident = Resident(options, on_stop)
+            resident = Resident(options, lock, on_stop)
             resident.start()
         except OSError as error:
             raise Unavailable(

@@ -14,6 +14,7 @@ import uvicorn
 from hive_desktop import __version__
 from hive_desktop.base import atomic, limits, locations, settings
 from hive_desktop.base.errors import HiveError, Unavailable
+from hive_desktop.base.locks import FileLock
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.profiles import profile_from
 from hive_desktop.client.link import ADDRESS_FILE, QUIT_MARKER
@@ -47,8 +48,9 @@ class _HttpServer(uvicorn.Server):
 class Resident:
     """Serves on threads of its own, which leaves the main thread to the tray. Made by `become_resident`."""
 
-    def __init__(self, options: Options, stopped: contextlib.ExitStack) -> None:
+    def __init__(self, options: Options, lock: FileLock, stopped: contextlib.ExitStack) -> None:
         self.options = options
+        self._lock = lock
         self._on_stop = stopped
         self._stopping = threading.Event()
         self._stopped = threading.Event()
@@ -135,7 +137,8 @@ class Resident:
         http = asyncio.ensure_future(self._http.serve([self._http_listener]))
         http.add_done_callback(lambda _: self._http.finish.set())
         await self._http.finish.wait()
-        atomic.discard(locations.in_home(ADDRESS_FILE))
+        if not self._lock.is_lost():  # else the file is our successor's
+            atomic.discard(locations.in_home(ADDRESS_FILE))
         serving.close()
         self.site.closing.send()
         await asyncio.gather(http, self._clients.drain(_DRAIN_S))
@@ -145,6 +148,8 @@ class Resident:
         busy_at, requests_seen = time.monotonic(), 0
         chores = Housekeeping(self.vaults, open_known=self.options.kind == "tray")
         while True:
+            if self._lock.is_lost():  # HIVE_HOME was deleted, so a second writer could start beside us
+                return self.stop(is_quit=False)
             chores.do_round()
             http = self._http.server_state
             if self._clients.count or http.connections or http.total_requests != requests_seen:
@@ -152,7 +157,7 @@ class Resident:
             elif self.options.kind == "launcher" and time.monotonic() - busy_at > idle_exit_s:
                 self.stop(is_quit=False)
             if self._stopping.wait(min(_HOUSEKEEPING_S, idle_exit_s)):
-                return
+                return None
 
 
 def _url(options: Options, port: int) -> str:

@@ -53,11 +53,15 @@ class VaultFiles:
         self.root = root
         self._prefix = os.path.join(os.path.realpath(root), "")
         self._settings = settings
+        self._is_a_drive = os.path.ismount(self._prefix)
 
     def location(self, path: str) -> str:
         return self._prefix + (path if os.sep == "/" else path.replace("/", os.sep))
 
     def online(self) -> bool:
+        # An unmounted drive leaves an empty folder, where a new note would be hidden on the drive's return.
+        if self._is_a_drive and not os.path.ismount(self._prefix):
+            return bool(self.entries(""))
         return os.path.isdir(self._prefix)
 
     def require_online(self) -> None:

@@ -15,6 +15,8 @@ from hive_desktop.vault.files import VaultFiles
 
 META_SCOPE = "meta"
 META_PROJECT = "_meta"
+MEMORY_FOLDER = "memory"
+"""Inside a project, it holds observations and sessions, and never another project."""
 SECTIONS = {
     "context": "00-context.md",
     "roadmap": "10-roadmap.md",
@@ -158,7 +160,8 @@ class Projects:
             for name in sorted(names_in(current)):
                 if self._access.can_enter(folder := paths.join(current, name)):
                     yield folder
-                    pending.append(folder)
+                    if name != MEMORY_FOLDER or current == parent:
+                        pending.append(folder)
 
     def _suggestion(self, reference: str) -> str:
         labels: dict[str, str] = {}
