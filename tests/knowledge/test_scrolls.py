@@ -60,7 +60,7 @@ def test_a_note_written_in_obsidian_is_a_scroll_and_keeps_its_bytes_when_switche
 def test_a_scroll_past_the_budget_is_named_and_not_cut(hive):
     hive.result("save_scroll", name="Long", content="word " * 2000, projects=["alpha"])
     context = json.loads(hive.call("vault_context", project="alpha", budget_tokens=300))
-    assert context["scrolls_omitted"] == ["scrolls/Long.md"]
+    assert context["also_read"] == ["scrolls/Long.md"]
     assert "scrolls" not in context
 
 
