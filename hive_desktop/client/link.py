@@ -49,7 +49,7 @@ class Link:
         self._lines = self._socket.makefile("rb")
         try:
             self._greet(published["secret"])
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError, RecursionError):
             self.close()
             raise NotRunning from None
         self.version: str = published["version"]

@@ -48,7 +48,8 @@ class Vaults:
     def default_root(self) -> Path:
         """For a launcher that names no vault: the one chosen in the app, else hive-vault's usual place."""
         usual = config.canonical(_HIVE_VAULTS_DEFAULT)
-        if root := self.preferred or self.config.default_vault or (usual if usual.is_dir() else None):
+        # This run's own vault comes last, or a demo would take the writes meant for the user's notes.
+        if root := self.config.default_vault or (usual if usual.is_dir() else None) or self.preferred:
             return root
         raise NotFound(
             "No vault has been chosen.",
@@ -56,10 +57,11 @@ class Vaults:
         )
 
     def default(self) -> OpenVault:
+        """For the window, REST and commands: this run's own vault first."""
         opened = self.all()
         if opened and (self.preferred or self.config.default_vault) not in self._open:
             return opened[0]
-        return self.open(self.default_root())
+        return self.open(self.preferred or self.default_root())
 
     def open(self, path: str | os.PathLike[str]) -> OpenVault:
         root = config.canonical(path)

@@ -1,6 +1,5 @@
 """What agents did, and undoing it from our own copies, with or without git."""
 
-import difflib
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pydantic import Field
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid, NotFound
 from hive_desktop.engine.draft import Draft
+from hive_desktop.notes import diffing
 from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.undoing import without_edit
 from hive_desktop.operations.call import Call, Saved
@@ -61,7 +61,7 @@ def unified_diff(edit: Edit) -> str:
         return lines, "/dev/null" if data is None else f"{prefix}/{edit.path}"
 
     (old, old_name), (new, new_name) = side(edit.before, "a"), side(edit.after, "b")
-    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, lineterm=""))
+    return "".join(f"{line}\n" for line in diffing.unified(old, new, old_name, new_name))
 
 
 def _is_visible(call: Call, change: Change) -> bool:

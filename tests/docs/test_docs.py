@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,14 @@ def test_links_between_pages_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_tool_in_contributing_needs_no_file_but_its_own_two(sandbox, tmp_path):
+    shutil.copytree(ROOT / "hive_desktop", tmp_path / "hive_desktop")
+    for folder in ("webui", "assets"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    examples = re.findall(r"```python\n# (\S+)\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text(), re.DOTALL)
+    for path, source in examples:
+        (tmp_path / path).write_text(source)
+    sandbox.put("a.md", "one two three")
+    assert sandbox.connect(PYTHONPATH=str(tmp_path)).call("vault_count", path="a.md") == "a.md has 3 words."

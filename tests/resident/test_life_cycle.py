@@ -147,3 +147,11 @@ def test_two_vaults_keep_separate_queues_indexes_and_keys(box, tmp_path):
     assert "a.md" in second.call("vault_search", query="okapi")
     assert "a.md" not in second.call("vault_search", query="zebra")
     assert len(box.status()["vaults"]) == 2
+
+
+def test_a_host_that_names_no_vault_keeps_to_the_users_own_while_another_is_served(box, tmp_path):
+    box.home.mkdir()
+    (box.home / "config.toml").write_text(f"default_vault = '{box.root}'\n")
+    box.serve(tmp_path)
+    assert "projects/p" in box.connect(HIVE_VAULT_PATH="").call("vault_list")
+    assert box.http().post("/api/v1/ops/vault_list").json()["projects"] == []
