@@ -38,6 +38,13 @@ class FileLock:
                 self._descriptor = descriptor
                 return True
 
+    def is_lost(self) -> bool:
+        """Whether the locked file has been deleted, so that another process can lock a new one in its place."""
+        try:
+            return self._descriptor is not None and not os.fstat(self._descriptor).st_nlink
+        except OSError:
+            return False
+
     def release(self) -> None:
         if self._descriptor is not None:
             os.close(self._descriptor)

@@ -16,6 +16,7 @@ from hive_desktop.client.link import Link, NotRunning
 START_TIMEOUT_S = 90
 _STDERR_FILE = "resident-start.log"
 _ATTEMPTS = 5
+_ROOM_TO_START = 65_536
 
 
 @contextlib.contextmanager
@@ -82,9 +83,22 @@ def _start() -> Link:
             not exit_codes or exit_codes[0] > 0
         ):  # a resident that was killed, rather than failed, gets another go
             break
-    with open(locations.in_home(_STDERR_FILE), encoding="utf-8", errors="replace") as file:
-        reason = " ".join(file.read().strip().splitlines()[-3:])
-    raise Unavailable(f"Hive Desktop did not start. {reason}".strip(), "`hive-desktop doctor` may say why.")
+    raise _why_not_started()
+
+
+def _why_not_started() -> Unavailable:
+    import shutil
+
+    home, reason = locations.hive_home(), ""
+    with contextlib.suppress(OSError):
+        if shutil.disk_usage(home).free < _ROOM_TO_START:  # then it could not even say so
+            return Unavailable(
+                f"Hive Desktop did not start: the disk that holds {home} is full.",
+                "Free some space and try again.",
+            )
+        with open(os.path.join(home, _STDERR_FILE), encoding="utf-8", errors="replace") as file:
+            reason = " ".join(file.read().strip().splitlines()[-3:])
+    return Unavailable(f"Hive Desktop did not start. {reason}".strip(), "`hive-desktop doctor` may say why.")
 
 
 def _spawn() -> list[int]:

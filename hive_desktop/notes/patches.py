@@ -8,7 +8,7 @@ import regex
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, TooLarge
-from hive_desktop.notes import frontmatter
+from hive_desktop.notes import frontmatter, plain_patching
 from hive_desktop.notes.document import Document
 from hive_desktop.notes.encoding import compose, with_lf
 from hive_desktop.notes.view import LineCounter, Splice, View
@@ -17,6 +17,7 @@ from hive_desktop.notes.view import LineCounter, Splice, View
 _CLUSTER = regex.compile(r"[^\n]?[\p{M}\u1160-\u11ff]++|[^\x00-\x7f]")
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++\n")
 _LINES_LISTED = 5
+_LENIENT_COST = 16
 
 
 def apply(data: bytes, patches: Sequence[tuple[str, str]]) -> bytes:
@@ -26,16 +27,38 @@ def apply(data: bytes, patches: Sequence[tuple[str, str]]) -> bytes:
             f"{len(patches):,} patches are more than the {limits.PATCHES_PER_CALL} allowed in one call.",
             "Send them in several calls.",
         )
-    for number, (find, replace) in enumerate(patches, 1):
+    size = len(data) + sum(len(replace) for _, replace in patches)
+    _check_work(len(patches), size)
+    done = lenient = 0
+    while True:
+        data, plain = plain_patching.apply_leading(data, patches[done:])
+        if (done := done + plain) == len(patches):
+            return data
+        if (lenient := lenient + 1) > 1:
+            _check_work(lenient * _LENIENT_COST, size)
         try:
-            document = Document(data)
-            data = document.edited([_splice(document.text, with_lf(find), with_lf(replace))])
+            data = apply_leniently(data, *patches[done])
         except HiveError as error:
             if len(patches) == 1:
                 raise
-            cause = f"Patch {number} of {len(patches)} failed, so none was applied. {error.cause}"
+            cause = f"Patch {done + 1} of {len(patches)} failed, so none was applied. {error.cause}"
             raise type(error)(cause, error.hint) from None
-    return data
+        done += 1
+
+
+def _check_work(passes: int, size: int) -> None:
+    """Each patch reads the whole note, while other agents' writes wait."""
+    if passes * size > limits.PATCH_WORK_BYTES:
+        raise TooLarge(
+            "That is too many patches at once for a note of this size, so none was applied.",
+            "Send them in several calls.",
+        )
+
+
+def apply_leniently(data: bytes, find: str, replace: str) -> bytes:
+    """In any encoding, and whatever the line ends, accent composition or trailing spaces."""
+    document = Document(data)
+    return document.edited([_splice(document.text, with_lf(find), with_lf(replace))])
 
 
 def _splice(text: str, find: str, replace: str) -> Splice:

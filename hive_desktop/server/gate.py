@@ -12,7 +12,8 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import Forbidden, HiveError, TooBusy, TooLarge, Unauthenticated
+from hive_desktop.base.errors import Forbidden, HiveError, TooBusy, Unauthenticated
+from hive_desktop.server.bodies import Bodies, too_large
 from hive_desktop.server.credentials import Identity
 from hive_desktop.server.site import Site
 
@@ -65,6 +66,7 @@ class Gate:
         self._site = site
         self._rate = RateLimit(limits.HTTP_REQUESTS_PER_SECOND)
         self._strangers = RateLimit(limits.HTTP_REFUSALS_PER_SECOND)
+        self._bodies = Bodies()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -83,13 +85,14 @@ class Gate:
             self._check_host_and_origin(request)
             scope["identity"] = identity = None if scope["path"] in _OPEN_PATHS else self._identify(request)
             if int(request.headers.get("content-length", 0)) > limits.REQUEST_BYTES:
-                raise _too_large()
+                raise too_large()
         except HiveError as refusal:
             return await refusal_response(request, refusal)(scope, receive, send_with_headers)
-        handling = self._app(scope, _bounded(receive), send_with_headers)
-        if identity and identity.member and scope["method"] == "GET":
-            return await self._while_a_member(identity, asyncio.ensure_future(handling))
-        return await handling
+        with self._bodies.bounded(receive) as receive_bounded:
+            handling = self._app(scope, receive_bounded, send_with_headers)
+            if identity and identity.member and scope["method"] == "GET":
+                return await self._while_a_member(identity, asyncio.ensure_future(handling))
+            return await handling
 
     def _check_host_and_origin(self, request: HTTPConnection) -> None:
         host = request.headers.get("host", "").lower()
@@ -154,22 +157,3 @@ class Gate:
             pass
         finally:
             handling.cancel()
-
-
-def _too_large() -> TooLarge:
-    return TooLarge(f"The request is larger than the limit of {limits.REQUEST_BYTES // limits.MIB} MiB.")
-
-
-def _bounded(receive: Receive) -> Receive:
-    """A chunked body declares no length."""
-    received = 0
-
-    async def receive_counting() -> Message:
-        nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        if received > limits.REQUEST_BYTES:
-            raise _too_large()
-        return message
-
-    return receive_counting

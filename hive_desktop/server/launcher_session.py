@@ -12,7 +12,7 @@ from mcp import types
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from hive_desktop.base import config, settings
+from hive_desktop.base import config, limits, settings
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.profiles import profile_from
 from hive_desktop.engine.open_vault import OpenVault
@@ -98,7 +98,10 @@ class LauncherSession:
                     writer.write(messages.failure(request_id, "invalid", text))
                     continue
                 if isinstance(message, types.JSONRPCRequest):
-                    await self._until_fewer_than(_CALLS_AT_ONCE)
+                    is_large = len(frame) > limits.LARGE_REQUEST_BYTES
+                    await self._until_fewer_than(
+                        limits.LARGE_REQUESTS_IN_FLIGHT if is_large else _CALLS_AT_ONCE
+                    )
                     if not self._accepting:
                         continue
                     self._unanswered[message.id] = int(number)

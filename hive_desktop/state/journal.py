@@ -18,7 +18,6 @@ from hive_desktop.vault.replacing import Edit
 # Age alone never expires the newest changes, or a clock jump would wipe the undo history.
 _ALWAYS_KEPT = 1000
 _PAGE = 200
-_PRUNE_AFTER_BYTES = limits.UNDO_BYTES // 8
 
 
 @dataclass(frozen=True)
@@ -73,9 +72,9 @@ class Journal:
 
     def begin(self, origin: Origin, edits: Sequence[Edit], key: CallKey | None = None) -> Change:
         """Records the intent. When text is about to leave the disk, our copy of it is fsynced first."""
-        if self._kept_bytes > _PRUNE_AFTER_BYTES:  # edits of large notes outrun the periodic pruning
+        if self._kept_bytes > limits.UNDO_BYTES // 8:  # edits of large notes outrun the periodic pruning
             with contextlib.suppress(Unavailable):
-                self.prune()
+                self.prune(limits.UNDO_BYTES)
         now = time.time()
         destroys = any(edit.before and len(edit.after or b"") < len(edit.before) // 2 for edit in edits)
         with self._database.transaction(durable=destroys or len(edits) > 1) as connection:
