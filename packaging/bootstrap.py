@@ -64,12 +64,12 @@ def pin(upgrade: bool) -> int:
 
 def prepare(system_packages: list[str], selection: list[str]) -> None:
     install_system_packages(system_packages)
-    if can_build_gtk_bindings():
-        selection = [*selection, "--extra", "gtk"]
-    elif sys.platform == "linux":
-        print("Going on without tray and window; `hive-desktop doctor` says how to add them.")
-
-    wanted = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + repr((ROOT, selection)).encode()
+    with_gtk = can_build_gtk_bindings()
+    wanted = (
+        PINS.read_bytes()
+        + (ROOT / "pyproject.toml").read_bytes()
+        + repr((ROOT, selection, with_gtk)).encode()
+    )
     stamp, fingerprint = VENV / "bootstrap.stamp", hashlib.sha256(wanted).hexdigest()
     python = shutil.which("python", path=str(VENV / SCRIPTS))
     if python and stamp.exists() and stamp.read_text() == fingerprint:
@@ -78,7 +78,11 @@ def prepare(system_packages: list[str], selection: list[str]) -> None:
         base = sys.executable if sys.version_info >= (3, 11) else "3.11"
         require([uv(), "venv", "--quiet", "--clear", "--python", base, str(VENV)])
     install = [uv(), "pip", "install", "--python", str(VENV), "--constraints", "packaging/pins.txt"]
-    require([*install, "--requirements", "pyproject.toml", *selection, "--editable", "."])
+    install += ["--requirements", "pyproject.toml", *selection, "--editable", "."]
+    if not with_gtk or call([*install, "--extra", "gtk"]) != 0:
+        require(install)
+        if sys.platform == "linux":
+            print("Going on without tray and window; `.venv/bin/hive-desktop doctor` says how to add them.")
     stamp.write_text(fingerprint)
 
 
