@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from hive_desktop.base.errors import HiveError, Unavailable
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
-from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.index import Index
 from hive_desktop.notes.redaction import redact
 from hive_desktop.vault.access import Access
@@ -107,8 +106,7 @@ class Embedder:
             asked = self._asked
             try:
                 self._catch_up(self._settings())
-            except (_Interrupted, Rebuilding):
-                self._unload()
+            except _Interrupted:
                 self._wake.set()
             except Exception as error:
                 self._fail(error)

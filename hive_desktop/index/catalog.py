@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from hive_desktop.notes.redaction import Secret
 
+Shape = Callable[[str, tuple[str, ...]], bool]
+"""Chooses notes by their type and the names of their properties."""
+
 
 class Note(NamedTuple):
     id: int
@@ -109,13 +112,23 @@ class Catalog:
     def of_type(self, note_type: str, folder: str = "") -> list[Note]:
         return self.shaped(lambda found, _: found == note_type, folder)
 
-    def shaped(self, wanted: Callable[[str, tuple[str, ...]], bool], folder: str = "") -> list[Note]:
-        """Notes chosen by type and property names, in path order. It costs nothing for the others."""
+    def shaped(self, wanted: Shape, folder: str = "") -> list[Note]:
+        """In path order. The notes that are not wanted cost nothing."""
         prefix = f"{folder}/" if folder else ""
         with self._lock:
             groups = [paths for shape, paths in self._by_shape.items() if wanted(*shape)]
             found = sorted(path for paths in groups for path in paths if path.startswith(prefix))
             return [self._by_id[self._entries[path].id] for path in found]
+
+    def few_shaped(self, wanted: Shape, folder: str, most: int) -> list[int] | None:
+        """The ids of such notes in any order, or None when there are more than `most`."""
+        prefix = f"{folder}/" if folder else ""
+        with self._lock:
+            groups = [paths for shape, paths in self._by_shape.items() if wanted(*shape)]
+            if sum(map(len, groups)) > most * (3 if folder else 1):
+                return None
+            ids = [self._entries[path].id for paths in groups for path in paths if path.startswith(prefix)]
+        return ids if len(ids) <= most else None
 
     def replace_all(self, entries: Iterable[tuple[str, Entry]]) -> None:
         fresh = Catalog()

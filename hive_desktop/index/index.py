@@ -3,12 +3,13 @@
 import json
 import sqlite3
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from hive_desktop import __version__
 from hive_desktop.index import texts, vocabulary
+from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.catalog import Catalog, Entry, Note
 from hive_desktop.index.database import IndexDatabase
 from hive_desktop.index.links import Links
@@ -26,6 +27,7 @@ CREATE TABLE files (
     stamp INTEGER, mtime REAL, size INTEGER, hash TEXT, facts TEXT
 );
 """
+_ROWS_AT_ONCE = 1000
 _FIRST_FACT = Note._fields.index("lines")
 """The fields from here on are stored as one JSON list."""
 
@@ -59,27 +61,33 @@ class Index:
         schemas = (_SCHEMA, texts.SCHEMA, vocabulary.SCHEMA, *(each.SCHEMA for each in self._projections))
         self.database.open(";\n".join(schemas), f"{__version__} {unicodedata.unidata_version}")
         self._shared.clear()
-        with self.database.writing() as connection:
-            rows = connection.execute("SELECT id, path, mtime, size, stamp, facts FROM files")
-            self.catalog.replace_all(
-                (row[1], Entry(row[0], row[4], row[5] and self._stored_note(row[:4], row[5]))) for row in rows
-            )
+        with bulk_work(), self.database.writing() as connection:
+            self.catalog.replace_all(self._stored_entries(connection))
             for projection in self._projections:
                 projection.load(connection)
+
+    def _stored_entries(self, connection: sqlite3.Connection) -> Iterator[tuple[str, Entry]]:
+        cursor = connection.execute("SELECT id, path, mtime, size, stamp, coalesce(facts, 'null') FROM files")
+        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            decoded = json.loads(f"[{','.join(row[5] for row in rows)}]")
+            for row, facts in zip(rows, decoded, strict=True):
+                yield row[1], Entry(row[0], row[4], facts and self._note(row[:4], facts))
 
     def close(self) -> None:
         self.database.close()
         self.tokenizer.close()
 
-    def _stored_note(self, head: Sequence[Any], facts: str) -> Note:
-        *values, secrets = json.loads(facts)
-        return self._note(head, [*values, tuple(Secret(*each) for each in secrets)])
-
     def _note(self, head: Sequence[Any], facts: Sequence[Any]) -> Note:
-        """Most notes repeat each other's types, tags and property names, which are then held once."""
-        share = self._shared.setdefault
-        values = [tuple(value) if type(value) is list else value for value in facts]
-        return Note(*head, *(share(v, v) if v and type(v) in (str, tuple) else v for v in values))
+        """Most notes repeat each other's types, dates, tags and property names, which are then held once."""
+        lines, title, kind, status, team, created, updated, tags, aliases, names, *rest, secrets = facts
+        shape = (kind, status, team, tuple(names))
+        kind, status, team, names = self._shared.setdefault(shape, shape)
+        labels = (created, updated, tuple(tags))
+        labels = self._shared.setdefault(labels, labels)
+        found = tuple(Secret(*each) for each in secrets) if secrets else ()
+        return Note._make(
+            (*head, lines, title, kind, status, team, *labels, tuple(aliases), names, *rest, found)
+        )
 
     def apply(self, changes: Sequence[Change], removed: Sequence[str] = ()) -> None:
         """One transaction. When it fails, nothing has changed."""
@@ -130,10 +138,15 @@ class Index:
     def _write_file(self, connection: sqlite3.Connection, change: Change) -> Entry:
         old = self.catalog.entry(change.path)
         note = change.parsed.note if change.parsed else old and old.note
-        facts = (
-            json.dumps([*note[_FIRST_FACT:-1], [(s.line, s.kind) for s in note.secrets]]) if note else None
+        facts = note and [*note[_FIRST_FACT:-1], [(secret.line, secret.kind) for secret in note.secrets]]
+        values = (
+            change.stamp,
+            change.mtime,
+            change.size,
+            change.hash,
+            facts and json.dumps(facts),
+            change.path,
         )
-        values = (change.stamp, change.mtime, change.size, change.hash, facts, change.path)
         if old:
             file_id = old.id
             connection.execute(
@@ -143,4 +156,4 @@ class Index:
             insert = "INSERT INTO files (stamp, mtime, size, hash, facts, path) VALUES (?, ?, ?, ?, ?, ?)"
             file_id = connection.execute(insert, values).lastrowid or 0
         head = (file_id, change.path, change.mtime, change.size)
-        return Entry(file_id, change.stamp, self._note(head, note[_FIRST_FACT:]) if note else None)
+        return Entry(file_id, change.stamp, self._note(head, facts) if facts else None)

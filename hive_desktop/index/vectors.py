@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hive_desktop.index.database import IndexDatabase
+from hive_desktop.index.database import IndexDatabase, Rebuilding
 from hive_desktop.vault.files import digest
 
 _SCHEMA = """
@@ -91,7 +91,7 @@ class VectorStore:
             self._load(model)
         except Exception as error:
             self.database.close()
-            if not (self.database.is_damage(error) or isinstance(error, ValueError | TypeError)):
+            if not (self.database.is_damage(error) or isinstance(error, Rebuilding | ValueError | TypeError)):
                 raise
             self.database.discard()
             self._load(model)

@@ -30,6 +30,8 @@ def recent_paths(call: Call, index: Index, folder: str, days: int) -> set[str]:
     recent = {
         path for path in changed if path.startswith(prefix) and is_note(path) and "/." not in f"/{path}"
     }
+    # Git also names files that are not indexed, such as symlinks, and those are not deleted.
+    recent = {path for path in recent if index.catalog.get(path) or not call.vault.files.stat(path)}
     first_day, last_day = (datetime.date.fromtimestamp(at).isoformat() for at in (cutoff, now + _DAY_S))
     recent.update(
         note.path

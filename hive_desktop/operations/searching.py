@@ -214,6 +214,10 @@ def _hits(
         )
         return
     if args.ranked:
+        if args.offset > _MOST_RESULTS:
+            raise Invalid(
+                f"Ranked search ends after the first {_MOST_RESULTS} notes.", "Add a word or a filter."
+            )
         nearness = call.vault.indexer.embedder.nearness(args.query)
         ranked = ranking.ranked(index, args.query, selection, most, args.offset, nearness=nearness)
         if ranked or (args.offset and ranking.ranked(index, args.query, selection, 1, nearness=nearness)):

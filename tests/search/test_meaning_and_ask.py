@@ -73,6 +73,12 @@ def test_an_endpoint_embeds_each_visible_passage_once_across_moves_and_restarts(
     assert sent(model) == [text, "Fresh"]
     found = plain_hive.result("vault_search", query="unwritten", ranked=True).notes
     assert [note.path for note in found] == ["moved.md", "new.md"]
+    plain_hive.close()
+    vectors = database.with_name("vectors.db")
+    vectors.write_bytes(vectors.read_bytes()[:8192] + b"\xa5" * 32768)
+    model.requests.clear()
+    embedded(plain_hive)
+    assert sorted(sent(model)) == ["Fresh", text]
 
 
 @needs_numpy

@@ -124,6 +124,7 @@ def test_bad_requests_are_refused_with_their_cause(plain_hive):
         ({"query": "a", "project": "alpah"}, "Did you mean"),
         ({"query": "a", "project": "alpha", "scope": "work"}, "not in the scope"),
         ({"query": "a", "rank_by": "luck"}, "reinforcements"),
+        ({"query": "a", "ranked": True, "offset": 9999}, "first 2000"),
         ({"since_days": -1}, "since_days"),
     ]:
         assert cause in plain_hive.refused("vault_search", **arguments)
@@ -133,7 +134,7 @@ def test_a_regex_that_backtracks_without_end_is_stopped(plain_hive, monkeypatch)
     monkeypatch.setattr(scanning, "REGEX_SECONDS", 0.2)
     plain_hive.put("b.md", "a" * 60 + "!")
     arguments = {"query": "^(a|aa)+$", "use_regex": True}
-    assert "stopped after 0.2 s, at 'b.md'" in plain_hive.refused("vault_search", **arguments)
+    assert "too long, and was stopped at 'b.md'" in plain_hive.refused("vault_search", **arguments)
     plain_hive.put("a.md", "text")
     assert re.search(r"(?s)### a\.md.*Partial results", plain_hive.call("vault_search", **arguments))
 

@@ -10,7 +10,7 @@ from hive_desktop.index.search.question import Question, Term
 from hive_desktop.index.search.selection import Selection
 
 _WINDOW = 4000
-"""The most notes that one query scores. More than that hold only very common words."""
+"""The most notes that one query scores. Only very common words are in more."""
 _SMALL_VAULT = 1000
 _RANKED = """SELECT json_group_array(id) FROM (SELECT id FROM (
     SELECT rowid AS id, bm25(words, 4, 3, 2, 1) AS score FROM words WHERE words MATCH ?1 AND rowid < ?2 {}
@@ -27,8 +27,8 @@ class Candidates:
         self._selection = selection
         self._offered: set[int] = set()
         self._among: tuple[str, ...] = ()
-        if selection.folder and catalog.count(selection.folder) <= _WINDOW:
-            self._among = (json.dumps([note.id for note in catalog.notes(selection.folder)]),)
+        if (few := selection.few_ids(catalog, _WINDOW)) is not None:
+            self._among = (json.dumps(few),)
 
     def exact(self, question: Question) -> Iterator[Note]:
         expressions = [each.expression for each in question.exact]
@@ -47,9 +47,9 @@ class Candidates:
             return self.remaining(telling)
         affordable = [term for term, total in zip(telling, totals, strict=True) if total <= _WINDOW]
         all_of = " AND ".join(term.expression for term in telling[:4])
-        streams = [self._matching(all_of), self.remaining(affordable)]
+        streams = [self._matching(all_of, _WINDOW // 3), self.remaining(affordable)]
         if telling[0].notes > _WINDOW:
-            streams.append(self._matching(f"names : ({all_of})"))
+            streams.append(self._matching(f"names : ({all_of})", _WINDOW // 3))
         return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
 
     def remaining(self, terms: list[Term]) -> Iterator[Note]:
@@ -64,13 +64,14 @@ class Candidates:
         self._offered.add(file_id)
         return note if note and self._selection.admits(note) else None
 
-    def _matching(self, expression: str) -> Iterator[Note]:
+    def _matching(self, expression: str, window: int = 0) -> Iterator[Note]:
         """The newest window of matches first, and older ones for as long as more are wanted."""
         query, below = _RANKED.format(_AMONG if self._among else ""), 2**62
+        window = _WINDOW + 1 if self._among or not window else window
         while True:
-            row = self._connection.execute(query, (expression, below, _WINDOW, *self._among)).fetchone()
+            row = self._connection.execute(query, (expression, below, window, *self._among)).fetchone()
             ids = json.loads(row[0])
             yield from filter(None, map(self._take, ids))
-            if len(ids) < _WINDOW:
+            if len(ids) < window:
                 return
-            below = min(ids)
+            below, window = min(ids), window * 4

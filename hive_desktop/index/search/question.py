@@ -15,6 +15,8 @@ _MOST_TERMS = 40
 _MOST_EXACT = 8
 _MOST_FORMS = 200
 _LONGEST_WORD = 200
+_PREFIX_NOTES = 4000
+"""FTS5 merges all of a prefix's matches before it returns any, which is slow for more."""
 _QUOTED = re.compile(r'["“„«「`]([^"“”«»「」`]{1,500})["”“»」`]')
 _LETTER = rf"[^\W_{words.SPACELESS}]"
 _JOINED = re.compile(rf"(?<!{_LETTER}){_LETTER}++(?:[-_./:]{{1,2}}{_LETTER}++)+")
@@ -114,31 +116,37 @@ class _TermReader:
             query = "SELECT count(*) FROM words WHERE words MATCH ?"
             (notes,) = self._connection.execute(query, (expression,)).fetchone()
             return Term({word: 1}, (word,), expression, notes, self._rarity(notes), True) if notes else None
-        counts = self._counts(word, word)
-        forms = dict.fromkeys(counts, 1.0)
+        may_be_unfinished = is_last and len(word) > 1 and not self._is_indexed(word)
+        counts: dict[str, int] = {}
+        forms: dict[str, float] = {}
         clauses = []
         for relative in dict.fromkeys((word, *language.relatives(word))):
             beginning = _beginning(relative)
-            may_be_unfinished = is_last and not counts and len(word) > 1
-            nearby = self._counts(
-                beginning, beginning + "\U0010ffff" * (len(beginning) > 2 or may_be_unfinished)
-            )
-            if relative not in nearby and beginning != relative:
+            last = beginning + "\U0010ffff" * (len(beginning) > 2 or may_be_unfinished)
+            nearby = self._counts(beginning, last)
+            if len(nearby) == _MOST_FORMS:
                 nearby |= self._counts(relative, relative)
             weights = _weigh(relative, list(nearby), may_be_unfinished)
             forms = weights | forms
             counts |= nearby
             # As one prefix the forms share one count in FTS5's ranking, but strangers may come along.
-            if len(weights) > 1 and sum(nearby[form] for form in weights) > 0.6 * sum(nearby.values()):
+            held = sum(nearby[form] for form in weights)
+            if len(weights) > 1 and 0.6 * sum(nearby.values()) < held < _PREFIX_NOTES:
                 clauses.append(words.quoted(beginning) + "*")
             else:
                 clauses += map(words.quoted, sorted(weights, key=lambda form: -nearby[form])[:8])
         if not forms:
             return None
+        if word in forms:
+            forms[word] = 1.0
         absent = math.prod(1 - min(1, weight * counts[form] / self._notes) for form, weight in forms.items())
         notes = max(1, round(self._notes * (1 - absent)))
         expression = f"({' OR '.join(dict.fromkeys(clauses or map(words.quoted, forms)))})"
         return Term(forms, _beginnings(forms), expression, notes, self._rarity(notes))
+
+    def _is_indexed(self, word: str) -> bool:
+        query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+        return bool(self._connection.execute(query, (words.quoted(word),)).fetchone())
 
     def _rarity(self, notes: int) -> float:
         return math.log(1 + (max(0, self._notes - notes) + 0.5) / (notes + 0.5))

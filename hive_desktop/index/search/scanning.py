@@ -22,6 +22,10 @@ from hive_desktop.notes.encoding import compose, fold, with_lf
 from hive_desktop.notes.regexes import compile_bounded
 
 REGEX_SECONDS = 1.5
+_CHARS_PER_EXTRA_SECOND = 10_000_000
+"""A sound pattern reads several times as fast, so it gets through a vault of any size."""
+_NOTE_OVERHEAD_CHARS = 500
+_FIRST_TRY_S = 0.1
 _HINT = "Correct it, or leave use_regex off to search for the text itself."
 _FIRST_CHUNK, _CHUNK_BYTES = 12, 2 * limits.MIB
 _HOLDS = "(instr(names, ?{0}) OR instr(tags, ?{0}) OR instr(folded, ?{0}))"
@@ -35,7 +39,7 @@ Place = tuple[int, int]
 class OutOfTime(Invalid):
     def __init__(self, path: str) -> None:
         super().__init__(
-            f"The regex was stopped after {REGEX_SECONDS:g} s, at '{path}'.",
+            f"The regex took too long, and was stopped at '{path}'.",
             "Avoid nested repeats such as (a+)+, put a literal word in it, or give a project.",
         )
 
@@ -64,6 +68,7 @@ def matching(index: Index, pattern: str, selection: Selection) -> Generator[Hit,
                 hit = _hit(note, labels, matcher.places(body), body, headings)
             except TimeoutError:
                 raise OutOfTime(note.path) from None
+            matcher.deadline += (len(body) + _NOTE_OVERHEAD_CHARS) / _CHARS_PER_EXTRA_SECOND
             if hit.passages:
                 yield hit
 
@@ -144,7 +149,7 @@ class _Matcher:
     """Matches a line at a time, as grep does, unless the pattern itself names a line break."""
 
     def __init__(self, pattern: str) -> None:
-        self._deadline = time.monotonic() + REGEX_SECONDS
+        self.deadline = time.monotonic() + REGEX_SECONDS
         self._pattern = compile_bounded(
             pattern, regex.IGNORECASE | regex.MULTILINE, limits.REGEX_CHARS, _HINT
         )
@@ -152,9 +157,16 @@ class _Matcher:
         self._can_skip_ahead = not _LOOKS_PAST_LINE.search(pattern)
 
     def search(self, text: str, start: int = 0) -> regex.Match[str] | None:
-        if (remaining := self._deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        return self._pattern.search(text, start, concurrent=True, timeout=remaining)
+        # The engine counts processor time, so each try shows how much of that the next can expect.
+        started, timeout = time.monotonic(), _FIRST_TRY_S
+        while started < self.deadline:
+            try:
+                return self._pattern.search(text, start, concurrent=True, timeout=timeout)
+            except TimeoutError:
+                now = time.monotonic()
+                share = timeout / max(now - started, timeout)
+                started, timeout = now, min(4 * timeout, (self.deadline - now) * share)
+        raise TimeoutError
 
     def places(self, text: str) -> Iterator[Place]:
         return _first_in_each_line(text, lambda start: self._find(text, start))

@@ -25,13 +25,24 @@ class Selection:
     def admits(self, note: Note) -> bool:
         return (
             is_within(note.path, self.folder)
-            and (not self.type or _is_among(self.type, note.type))
+            and self._admits_shape(note.type, note.property_names)
             and (not self.status or _is_among(self.status, note.status))
             and (not self.team or _is_among(self.team, note.team))
             and (not self.tag or _has_tag(note, self.tag))
-            and (not self.property_name or self.property_name in note.property_names)
             and (self.visible is None or self.visible(note.path))
         )
+
+    def few_ids(self, catalog: Catalog, most: int) -> list[int] | None:
+        """The notes that could be admitted, if the folder or the type quickly narrows them to `most`."""
+        if self.folder and catalog.count(self.folder) <= most:
+            return [note.id for note in catalog.notes(self.folder)]
+        if not (self.type or self.property_name):
+            return None
+        return catalog.few_shaped(self._admits_shape, self.folder, most)
+
+    def _admits_shape(self, note_type: str, property_names: tuple[str, ...]) -> bool:
+        has_property = not self.property_name or self.property_name in property_names
+        return has_property and (not self.type or _is_among(self.type, note_type))
 
     def notes(self, catalog: Catalog) -> Iterator[Note]:
         """In path order."""
