@@ -13,7 +13,7 @@ def ranked(hive, query, **arguments):
 
 def test_a_question_finds_its_passage_with_heading_and_line(plain_hive):
     filler = "Nothing to see in this part of the note.\n" * 30
-    body = f"# Ops\n{filler}## Storage\n```sh\n# not a heading\n```\nWe bought two disks for the archive.\n"
+    body = f"# Ops\n{filler}One disk.\n## Storage\n```sh\n# not a heading\n```\nWe bought two disks for the archive.\n"
     plain_hive.put("ops.md", note("ops", body))
     plain_hive.put("other.md", f"What did we do? A disk.\n{filler}An archive.")
     lines = plain_hive.call("vault_search", query="Which disk did we buy for archiving?", ranked=True).split(
@@ -21,7 +21,7 @@ def test_a_question_finds_its_passage_with_heading_and_line(plain_hive):
     )
     assert lines[0] == "# Ranked Search: 'Which disk did we buy for archiving?'"
     assert lines[2].startswith("### ops.md (score: ")
-    assert lines[3] == "  - L42 (Storage): We bought two disks for the archive."
+    assert lines[3] == "  - L43 (Storage): We bought two disks for the archive."
 
 
 def test_words_in_every_kind_of_script_are_found_in_their_other_forms(plain_hive):

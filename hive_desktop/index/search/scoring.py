@@ -57,7 +57,8 @@ def score(question: Question, names: str, tags: str, details: str, body: str) ->
         labelled = _TAG_WEIGHT * _presence(tags, term) + _DETAIL_WEIGHT * _presence(details, term)
         whole += term.rarity * _saturated(frequency / length + _NAME_WEIGHT * named[-1] + labelled, _K1)
     occurrences.sort()
-    passage, position = _best_passage(terms, occurrences, named)
+    passage, window = _best_passage(terms, occurrences, named)
+    position = _best_line(terms, window, body)
     total = whole + passage + _ADJACENT_WEIGHT * _adjacency(terms, occurrences)
     total += _naming(terms, names, named)
     exact = 0
@@ -100,12 +101,12 @@ def _presence(text: str, term: Term) -> float:
 
 def _best_passage(
     terms: list[Term], occurrences: list[Occurrence], named: list[float]
-) -> tuple[float, int | None]:
+) -> tuple[float, list[Occurrence]]:
     """A window slides over the occurrences. What the note's name says holds for each of its passages."""
     counts = list(named)
     parts = [term.rarity * _saturated(count, _PASSAGE_K1) for term, count in zip(terms, counts, strict=True)]
-    best, position, first = sum(parts), None, 0
-    for start, _, number, weight in occurrences:
+    best, window, first = sum(parts), slice(0), 0
+    for last, (start, _, number, weight) in enumerate(occurrences):
         counts[number] += weight
         changed = [number]
         while occurrences[first][0] < start - PASSAGE_CHARS:
@@ -115,8 +116,17 @@ def _best_passage(
         for each in changed:
             parts[each] = terms[each].rarity * _saturated(counts[each], _PASSAGE_K1)
         if (total := sum(parts)) > best + 1e-9:
-            best, position = total, occurrences[first][0]
-    return best, position
+            best, window = total, slice(first, last + 1)
+    return best, occurrences[window]
+
+
+def _best_line(terms: list[Term], window: list[Occurrence], body: str) -> int | None:
+    """The first occurrence in the line that holds the most of the query."""
+    if not window:
+        return None
+    lines = itertools.groupby(window, key=lambda each: body.rfind("\n", window[0][0], each[0]))
+    groups = [list(group) for _, group in lines]
+    return max(groups, key=lambda group: sum(terms[n].rarity for n in {each[2] for each in group}))[0][0]
 
 
 def _adjacency(terms: list[Term], occurrences: list[Occurrence]) -> float:
