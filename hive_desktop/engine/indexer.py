@@ -10,7 +10,7 @@ from pathlib import Path
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.embedder import Embedder
-from hive_desktop.index import vocabulary
+from hive_desktop.index import helper, vocabulary
 from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.index import Index
 from hive_desktop.index.updating import Updater
@@ -26,6 +26,7 @@ _RESCAN_S = 60.0
 _RESCAN_SHARE = 0.001
 """Of one core, which spaces out the rescans of a large vault."""
 _RESCAN_SLICE = 500
+_SLOW_TO_LOAD_BYTES = 256 * 1024 * 1024
 _DONE = object()
 
 
@@ -167,10 +168,16 @@ class Indexer:
 
     def _index(self, hints: set[str]) -> None:
         database = self.index.database
+        whole_vault = None
         if self._damaged or not database.is_open or database.is_gone():
-            self._reopen()
+            if database.path.is_file() and database.path.stat().st_size > _SLOW_TO_LOAD_BYTES:
+                whole_vault = helper.survey_during(
+                    self._reopen, self._files, self._settings().follow_symlinks
+                )
+            else:
+                self._reopen()
             hints.add("")
-        plan = self._updater.plan(hints)
+        plan = self._updater.plan(hints, whole_vault)
         total = len(plan.stale) + len(plan.gone)
         self._progress = (0, total)
         with contextlib.closing(self._updater.carry_out(plan)) as steps:

@@ -1,10 +1,11 @@
-"""Short-lived processes that share the parsing when thousands of notes are new.
+"""Short-lived processes that share the work when thousands of files have to be looked at.
 
 A helper ends when its input closes, so it cannot outlive the resident. Whatever it fails to
-deliver is read here instead.
+deliver is done here instead.
 """
 
 import contextlib
+import functools
 import logging
 import os
 import pickle
@@ -13,18 +14,19 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Generic, TypeVar, cast
 
 from hive_desktop.base import limits, locations
 from hive_desktop.base.settings import Settings
 from hive_desktop.index.bulk import bulk_work
-from hive_desktop.index.reading import Batch, Read, read_batch
+from hive_desktop.index.reading import Batch, Read, Seen, read_batch, survey_all
 from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
+Result = TypeVar("Result")
 
 BUNDLE_FLAG = "--index-helper"
 _MOST_HELPERS = 2
@@ -43,8 +45,8 @@ def _messages(pipe: IO[bytes]) -> Iterator[bytes]:
         yield message
 
 
-class _Helper:
-    def __init__(self, root: Path) -> None:
+class _Helper(Generic[Result]):
+    def __init__(self, files: VaultFiles, follow_symlinks: bool = False) -> None:
         is_bundle = getattr(sys, "frozen", False)
         command = locations.own_command(BUNDLE_FLAG) if is_bundle else [sys.executable, "-P", "-m", __name__]
         self._process = subprocess.Popen(
@@ -55,11 +57,12 @@ class _Helper:
             pipesize=limits.MIB,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        self._root = root
+        self._files = files
+        self._vault = Path(files.location("")), follow_symlinks
         self._pipes: Any = self._process.stdin, self._process.stdout
         self._threads = ThreadPoolExecutor(1), threading.Thread(target=self._listen, daemon=True)
         self._answers: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self.owed: deque[Batch] = deque()
+        self.owed: deque[Callable[[VaultFiles], Result]] = deque()
         self.has_failed = False
         self._threads[1].start()
 
@@ -69,22 +72,22 @@ class _Helper:
                 self._answers.put(message)
         self._answers.put(None)
 
-    def ask(self, batch: Batch) -> None:
-        self.owed.append(batch)
-        self._threads[0].submit(_send, self._pipes[0], pickle.dumps((self._root, batch)))
+    def ask(self, job: Callable[[VaultFiles], Result]) -> None:
+        self.owed.append(job)
+        self._threads[0].submit(_send, self._pipes[0], pickle.dumps((*self._vault, job)))
 
     def is_ready(self) -> bool:
         return bool(self.owed) and (self.has_failed or not self._answers.empty())
 
-    def answer(self, files: VaultFiles) -> Read:
-        batch = self.owed.popleft()
+    def answer(self) -> Result:
+        job = self.owed.popleft()
         if not self.has_failed:
             with contextlib.suppress(queue.Empty, pickle.UnpicklingError):
                 if message := self._answers.get(timeout=_PATIENCE_S):
-                    return Read(*pickle.loads(message))
+                    return cast(Result, pickle.loads(message))
             log.warning("An index helper failed; indexing goes on without it")
             self.has_failed = True
-        return read_batch(files, batch)
+        return job(self._files)
 
     def close(self) -> None:
         self._process.kill()
@@ -96,14 +99,29 @@ class _Helper:
         self._pipes[1].close()
 
 
+def _spare_cores() -> int:
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) - 1
+
+
+def survey_during(work: Callable[[], None], files: VaultFiles, follow_symlinks: bool) -> list[Seen] | None:
+    """Every file of the vault, listed while this thread does `work`. None when there is no helper to be had."""
+    helper = None
+    with contextlib.ExitStack() as stack:
+        if _spare_cores():
+            with contextlib.suppress(OSError):
+                helper = stack.enter_context(contextlib.closing(_Helper[list[Seen]](files, follow_symlinks)))
+                helper.ask(survey_all)
+        work()
+        return helper.answer() if helper else None
+
+
 def read_with_help(files: VaultFiles, batches: Iterator[Batch]) -> Generator[Read, None, None]:
     """In any order. This thread reads a batch itself whenever no helper has one ready."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with contextlib.ExitStack() as stack:
-        helpers = []
-        for _ in range(min(_MOST_HELPERS, cores - 1)):
+        helpers: list[_Helper[Read]] = []
+        for _ in range(min(_MOST_HELPERS, _spare_cores())):
             with contextlib.suppress(OSError):
-                helpers.append(stack.enter_context(contextlib.closing(_Helper(Path(files.location(""))))))
+                helpers.append(stack.enter_context(contextlib.closing(_Helper(files))))
         while True:
             for helper in helpers:
                 while (
@@ -111,13 +129,13 @@ def read_with_help(files: VaultFiles, batches: Iterator[Batch]) -> Generator[Rea
                     and len(helper.owed) < _BATCHES_AHEAD
                     and (batch := next(batches, None))
                 ):
-                    helper.ask(batch)
+                    helper.ask(functools.partial(read_batch, batch=batch))
             if ready := next((helper for helper in helpers if helper.is_ready()), None):
-                yield ready.answer(files)
+                yield ready.answer()
             elif batch := next(batches, None):
                 yield read_batch(files, batch)
             elif busy := next((helper for helper in helpers if helper.owed), None):
-                yield busy.answer(files)
+                yield busy.answer()
             else:
                 return
 
@@ -126,8 +144,11 @@ def main() -> None:
     # By descriptor, since a windowed bundle has no sys.stdin.
     with bulk_work(), open(0, "rb") as requests, open(1, "wb") as answers, ThreadPoolExecutor(1) as sender:
         for request in _messages(requests):
-            root, batch = pickle.loads(request)
-            sender.submit(_send, answers, pickle.dumps(read_batch(VaultFiles(root, Settings), batch)))
+            root, follow_symlinks, job = pickle.loads(request)
+            files = VaultFiles(
+                root, functools.cache(functools.partial(Settings, follow_symlinks=follow_symlinks))
+            )
+            sender.submit(_send, answers, pickle.dumps(job(files)))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hive_desktop.index import words
 from hive_desktop.index.catalog import Note
 from hive_desktop.notes.encoding import decode, fold, legible
+from hive_desktop.notes.markdown import TOO_DENSE
 from hive_desktop.notes.redaction import find_secrets
 from hive_desktop.notes.summary import Summary, summarize
 from hive_desktop.vault.paths import is_note
@@ -87,6 +88,8 @@ def _parse(path: str, content: str) -> Parsed:
         secrets=tuple(find_secrets(content)),
         **fields,  # type: ignore[arg-type]
     )
+    if summary.too_dense:
+        note = note._replace(unreadable=True, problem=f"it has {TOO_DENSE}; its text is still searched")
     values = _scalars(block.properties) if block.properties else [block.source]
     text = Text(
         names=_lines([*dict.fromkeys([file_stem(path), *summary.aliases, note.title])]),

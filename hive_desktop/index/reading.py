@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from hive_desktop.base.errors import HiveError
@@ -13,6 +14,8 @@ _FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_000_000_000
 
 Batch = dict[str, str | None]
 """Paths, each with the hash that the index has for it."""
+Seen = tuple[str, int, int]
+"""A file's path, stamp and size."""
 
 
 class Change(NamedTuple):
@@ -34,6 +37,14 @@ class Read(NamedTuple):
 
 def stamp(found: os.stat_result) -> int:
     return hash((found.st_mtime_ns, found.st_ctime_ns, found.st_size))
+
+
+def survey(files: VaultFiles, folder: str = "") -> Iterator[Seen]:
+    return ((path, stamp(found), found.st_size) for path, found in files.walk(folder))
+
+
+def survey_all(files: VaultFiles) -> list[Seen]:
+    return list(survey(files))
 
 
 def read_batch(files: VaultFiles, batch: Batch) -> Read:

@@ -13,7 +13,7 @@ from hive_desktop.base.errors import HiveError
 from hive_desktop.index import helper, parsing
 from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.index import Index
-from hive_desktop.index.reading import Batch, Change, Read, read_batch, stamp
+from hive_desktop.index.reading import Batch, Change, Read, Seen, read_batch, survey
 from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,8 @@ class Updater:
         self._index = index
         self._catalog = index.catalog
 
-    def plan(self, hints: set[str]) -> Plan:
+    def plan(self, hints: set[str], whole_vault: list[Seen] | None = None) -> Plan:
+        """`whole_vault` spares a walk, when one has just been made."""
         stale: dict[str, int] = {}
         gone: set[str] = set()
         for hint in hints:
@@ -48,7 +49,7 @@ class Updater:
             if found is None or is_file:
                 gone.update(self._catalog.files(hint))
             elif not _has_ancestor_in(hint, hints):
-                for path, size in filter(None, self.differences(hint)):
+                for path, size in filter(None, self.differences(hint, None if hint else whole_vault)):
                     if size is None:
                         gone.add(path)
                     else:
@@ -63,13 +64,15 @@ class Updater:
             return None
         return found
 
-    def differences(self, folder: str) -> Iterator[tuple[str, int | None] | None]:
+    def differences(
+        self, folder: str, seen: list[Seen] | None = None
+    ) -> Iterator[tuple[str, int | None] | None]:
         """Each file that may have changed, with its size or None if it is gone; None for each other file."""
         unseen = set(self._catalog.files(folder))
-        for path, found in self._files.walk(folder):
+        for path, stamp, size in seen or survey(self._files, folder):
             unseen.discard(path)
             entry = self._catalog.entry(path)
-            yield None if entry and entry.stamp == stamp(found) else (path, found.st_size)
+            yield None if entry and entry.stamp == stamp else (path, size)
         yield from ((path, None) for path in unseen)
 
     def carry_out(self, plan: Plan) -> Generator[int, None, None]:

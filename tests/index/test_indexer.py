@@ -4,10 +4,12 @@ import sqlite3
 import stat
 import sys
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from hive_desktop.base import limits
+from hive_desktop.engine import indexer
 from hive_desktop.index import helper
 from hive_desktop.index.reading import read_batch
 from tests.support.scratch import eventually, note
@@ -60,7 +62,10 @@ def test_folders_that_are_renamed_moved_away_or_replaced_by_a_file_are_followed(
     eventually(lambda: found(plain_hive, "word") == ["b.md"])
 
 
-def test_a_restart_keeps_the_index_and_finds_what_changed_meanwhile(plain_hive):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_restart_keeps_the_index_and_finds_what_changed_meanwhile(plain_hive, monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr(indexer, "_SLOW_TO_LOAD_BYTES", 0)
     kept, edited, removed = (plain_hive.put(f"{name}.md", note(name, "alpha")) for name in "ker")
     before = settled(plain_hive).catalog.get(kept.name)
     plain_hive.close()
@@ -177,11 +182,11 @@ def test_a_helper_reads_what_the_indexer_would_and_its_death_loses_nothing(plain
     plain_hive.put("a.md", note("a", "# T\n[[b]] 東京"))
     files, batch = plain_hive.vault.files, {"a.md": None, "gone.md": None}
     expected = read_batch(files, batch)
-    with closing(helper._Helper(plain_hive.root)) as process:
+    with closing(helper._Helper(files)) as process:
         for is_killed in (False, True):
             if is_killed:
                 process._process.kill()
-            process.ask(batch)
-            changes, vanished = process.answer(files)
+            process.ask(partial(read_batch, batch=batch))
+            changes, vanished = process.answer()
             assert (changes[0].parsed, vanished) == (expected.changes[0].parsed, ["gone.md"])
             assert process.has_failed == is_killed
