@@ -4,16 +4,19 @@ import base64
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from pydantic import Field
+
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.base.problems import Problem
 from hive_desktop.engine.draft import Draft
 from hive_desktop.notes import edits, encoding
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.guidance import check_new_path
-from hive_desktop.operations.links import visibility
+from hive_desktop.operations.links import Backlink, _with_text, visibility
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.vault.files import digest
 
+BACKLINK_ROWS = 50
 IMAGE_TYPES = {
     ".avif": "image/avif",
     ".bmp": "image/bmp",
@@ -35,6 +38,10 @@ class PathInput(Input):
     path: str
 
 
+class ViewInput(PathInput):
+    backlinks_from: int = Field(default=0, ge=0)
+
+
 @dataclass(frozen=True)
 class ViewedNote:
     path: str
@@ -44,21 +51,27 @@ class ViewedNote:
     """What edit_note takes."""
     targets: dict[str, str]
     """The file that each of its links names, by the link's target as written."""
+    backlinks: list[Backlink]
+    backlink_total: int
     can_edit: bool
 
 
 @operation("readonly", tool=False)
-def view_note(call: Call, args: PathInput) -> ViewedNote:
-    """A whole file, and where its links lead. It reinforces no lesson."""
+def view_note(call: Call, args: ViewInput) -> ViewedNote:
+    """A whole file, where its links lead, and a page of its backlinks. It reinforces no lesson."""
     place = call.locate("", args.path)
     data = call.read(place)
     text = None if image_type(place.path) else encoding.decode(data)
-    links = call.index().links.outgoing(place.path, visibility(call))
+    # No hint goes to the indexer, as one from vault_links does: its answer would have the page ask again.
+    links, visible = call.index().links, visibility(call)
+    sources = list(dict.fromkeys((e.source, e.link.line) for e in links.backlinks(place.path, visible)))
     return ViewedNote(
         place.path,
         None if text is None or "\0" in text else text,
         digest(data),
-        {each.link.target: each.path for each in links if each.path},
+        {each.link.target: each.path for each in links.outgoing(place.path, visible) if each.path},
+        _with_text(call, sources[args.backlinks_from :][:BACKLINK_ROWS]),
+        len(sources),
         call.access.can_write(place.path),
     )
 

@@ -100,6 +100,10 @@ def test_a_bad_setting_is_refused_and_nothing_is_saved(box, owner):
     assert 'name="stale_threshold_days" value="180"' in owner.get("/settings?show=vault").text
 
 
+def test_hiding_a_folder_that_is_not_there_is_pointed_out(owner):
+    assert "has no Dairy" in owner.post("/settings/save", data={"hidden_folders": "Dairy"}).json()["message"]
+
+
 def test_the_audit_log_is_exported_as_filtered_and_no_cell_is_a_formula(box, owner):
     box.connect("=SUM(A1)").call("vault_write", path="audited.md", content="text")
     [row] = csv.DictReader(owner.get("/audit/export?format=csv&target=audited").text.splitlines())
@@ -115,6 +119,23 @@ def test_long_lists_are_paged(box, owner):
     assert owner.get("/search?q=plugh").text.count('data-row="select"') == 25
     assert owner.get("/search?q=plugh&offset=25").text.count('data-row="select"') == 5
     assert owner.get("/changes").text.count("data-drawer") == 25
+
+
+def test_looking_at_a_page_causes_no_event(owner):
+    def stamps():
+        addresses = (
+            *FOR_EVERYONE,
+            "/changes",
+            "/settings",
+            "/setup/ready",
+            "/sentinel",
+            "/team",
+            "/audit",
+            "/",
+        )
+        return {re.search(r"stamp=(\d+)", owner.get(address).text)[1] for address in addresses}
+
+    eventually(lambda: len(stamps()) == 1)
 
 
 def test_a_page_that_missed_a_change_is_told_and_the_stream_ends_with_the_resident(sandbox):

@@ -50,6 +50,11 @@ def test_obsidians_syntax_is_rendered(body, expected):
     assert expected in rendered(body)
 
 
+@pytest.mark.parametrize("level", ["> ", "<div>", "<div></i>"])
+def test_a_note_nested_without_end_is_shown_as_text(level):
+    assert rendered(level * 20_000 + "<b>").endswith("&lt;b&gt;</pre>")
+
+
 class Elements(HTMLParser):
     def __init__(self, html):
         super().__init__()

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from hive_desktop.base.locations import bundled
 from tests.support.browser import serious_violations
 from tests.support.scratch import eventually, note
 
@@ -114,6 +115,21 @@ def test_search_answers_as_you_type_and_works_from_the_keyboard(page):
     for key in ("Escape", "g", "m"):
         page.keyboard.press(key)
     expect(page.get_by_role("heading", level=1)).to_have_text("Memory")
+    page.wait_for_load_state()
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Keyboard shortcuts")
+
+
+def test_a_note_shows_its_pictures_and_its_links_lead_to_headings(box, page):
+    box.put("icon.png", Path(bundled("assets", "icon.png")).read_bytes())
+    box.put("far.md", "text\n\n" * 200 + "## The end")
+    box.put("near.md", "![[icon.png]] [[far#The end|onward]]")
+    eventually(
+        lambda: page.goto("/note?path=near.md") and page.locator(".note img, .note [href]").count() == 2
+    )
+    assert page.locator(".note img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+    page.get_by_role("link", name="onward").click()
+    expect(page.get_by_role("heading", name="The end")).to_be_in_viewport()
 
 
 def test_memory_shows_observations_sessions_lessons_and_gates(agent, page):
@@ -276,9 +292,13 @@ def test_script_in_a_name_body_tag_or_agent_stays_text(box, page):
 
 def test_a_vault_that_vanishes_says_so_and_comes_back(box, page):
     page.goto("/memory")
+    page.get_by_label("Find observations").fill("half-typed")
     away = box.root.rename(box.root.with_name("away"))
     try:
-        expect(page.get_by_text("The vault is out of reach")).to_be_visible()
+        expect(page.locator("#banner")).to_have_text("The vault is out of reach")
+        expect(page.get_by_label("Find observations")).to_have_value("half-typed")
+        page.reload()
+        expect(page.get_by_role("heading", name="The vault is out of reach")).to_be_visible()
     finally:
         away.rename(box.root)
     expect(page.get_by_role("heading", level=1)).to_have_text("Memory")

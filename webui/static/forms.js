@@ -98,3 +98,8 @@ document.addEventListener("input", ({ target }) => {
     form.requestSubmit();
   }
 });
+
+// Typing can begin before this script has loaded.
+for (const box of document.querySelectorAll("input[type=search]")) {
+  if (box.value !== box.defaultValue) filter(box.form);
+}

@@ -13,7 +13,6 @@ const AGES_EVERY_MS = 30_000;
 async function followInPlace(link) {
   const list = link.closest(".foot")?.parentElement;
   await go(link.href, { replace: link.dataset.row === "select" });
-  if (!link.isConnected) document.querySelector("main [data-row]")?.focus({ preventScroll: true });
   list?.scrollTo(0, 0);
   if (list?.getBoundingClientRect().top < 0) list.scrollIntoView();
 }

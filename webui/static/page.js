@@ -10,13 +10,17 @@ import { showAges } from "./times.js";
 const REST_FACTOR = 3;
 const RECONNECT_MS = 5000;
 const app = document.querySelector("#app");
-const offline = document.querySelector("#offline");
+const banner = document.querySelector("#banner");
 const withoutFragment = () => location.pathname + location.search;
 let shownAddress = withoutFragment();
 let loading = { controller: new AbortController(), settled: Promise.resolve() };
 let stream = null;
+let streamTopic = "";
 let isStale = false;
 let isCatchingUp = false;
+
+// The stream's address, less the stamp that changes with every refresh.
+const topic = () => app.dataset.events.replace(/stamp=\d+/, "");
 
 function hasUnsavedInput() {
   return [...app.querySelectorAll("form[method=post] :is(input, textarea)")].some((field) =>
@@ -34,11 +38,14 @@ async function fetchAndShow(address, signal) {
   const fetched = new DOMParser().parseFromString(answer.html, "text/html");
   if (answer.response.redirected) return location.assign(answer.response.url);
   // A passing state, such as indexing or an unplugged drive, must not replace what is being typed.
-  if (answer.response.status !== 200 && isInUse()) return;
+  const isHeldBack = answer.response.status !== 200 && isInUse();
+  setBanner(isHeldBack ? fetched.querySelector(".empty h2").textContent : "");
+  if (isHeldBack) return;
   showAges(fetched);
   document.title = fetched.title;
   morph(document.querySelector("#dark"), fetched.querySelector("#dark"));
   morph(app, fetched.querySelector("#app"));
+  if (topic() !== streamTopic) listen();
 }
 
 // The latest request wins.
@@ -53,14 +60,16 @@ function load(address) {
 export async function go(address, { replace = false } = {}) {
   history[replace ? "replaceState" : "pushState"](null, "", address);
   shownAddress = withoutFragment();
+  const focused = document.activeElement;
   await showingProgress(load(address)).catch(report);
+  if (!focused.isConnected) document.querySelector("main [data-row]")?.focus({ preventScroll: true });
 }
 
 addEventListener("popstate", () => withoutFragment() === shownAddress || location.reload());
 
 export async function refresh() {
   for (let awaited; awaited !== loading; await awaited.settled) awaited = loading;
-  await load(location.href).then(refreshDrawers, (error) => error.name === "AbortError" || setOffline(error.message));
+  await load(location.href).then(refreshDrawers, (error) => error.name === "AbortError" || setBanner(error.message));
 }
 
 async function catchUp() {
@@ -76,21 +85,18 @@ async function catchUp() {
   isCatchingUp = false;
 }
 
-function setOffline(message) {
-  offline.hidden = !message;
-  offline.querySelector("p").textContent = message;
+function setBanner(message) {
+  banner.hidden = !message;
+  banner.querySelector("p").textContent = message;
 }
 
 // A browser allows six connections to one server, so a hidden tab gives its stream up.
 export function listen() {
   stream?.close();
   if (document.hidden) return;
+  streamTopic = topic();
   const source = (stream = new EventSource(app.dataset.events));
-  source.addEventListener("open", () => setOffline(""));
-  source.addEventListener("message", () => {
-    setOffline("");
-    catchUp();
-  });
+  source.addEventListener("message", catchUp);
   source.addEventListener("error", async () => {
     source.close();
     // Leaving the page breaks the stream too, which is no cause for a warning.

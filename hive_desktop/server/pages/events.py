@@ -65,7 +65,8 @@ async def _stream(request: Request, signals: list[Signal]) -> AsyncIterator[str]
         subscriptions.callback(site_of(request).closing.subscribe(close))
         for signal in signals:
             subscriptions.callback(signal.subscribe(wake))
-        if request.query_params.get("stamp") != stamp(request):
+        # Reads leave no stamp, so a page that follows them may always have missed one.
+        if request.query_params.get("reads") or request.query_params.get("stamp") != stamp(request):
             due.set()
         yield "retry: 2000\n\n"
         while not closing.is_set():

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]")
-_MARKS = re.compile(r"^ *(?:#+|[-*>]+(?: \[.\])?) |\*\*|`", re.MULTILINE)
+_MARKS = re.compile(r"^ *(?:#+|[-*>]+(?: \[.\])?) |\[!\w+\][+-]?|\*\*|`", re.MULTILINE)
 _DIFF_ROWS = 2000
 _LINE_CHARS = 4000
 _MARKED_WORDS = 12

@@ -29,7 +29,7 @@ def health(visit: Visit) -> View:
     listed = visit.run(
         "vault_health",
         project=project,
-        checks=[check] if check else _PRESSING,
+        checks=[check] if check else [each for each in _PRESSING if counts.by_check[each]] or _PRESSING[:1],
         max_issues=_ISSUE_ROWS,
         offset=visit.number("offset"),
     )

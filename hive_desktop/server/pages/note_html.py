@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from urllib.parse import quote, unquote
 
@@ -29,10 +30,13 @@ _PARSER = pyromark.Markdown(
 _ID_PREFIX = "note-"
 # Obsidian's other actions can write to a vault.
 _OUTSIDE = re.compile(r"https?://|mailto:|obsidian://open/?\?", re.IGNORECASE)
+_DEEPEST = 200
+_NEVER_CLOSED = ("br", "hr", "img", "input", "p")
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9]*)")
 _LINK = re.compile(r'<a href="([^"<>]*)"')
 _IMAGE = re.compile(r'<img src="([^"<>]*)"(?: alt="([^"<>]*)")?[^<>]*>')
 _IMAGE_SIZE = re.compile(r"(?:^|\|)\s*(\d{1,4})(?:x\d+)?\s*$")
-_HEADING = re.compile(r"<h([1-6])>(.{0,2000}?)</h\1>")
+_HEADING = re.compile(r"<h([1-6])>((?:(?!</?h[1-6]>).)*+)</h\1>")
 _TASK = re.compile(r'<input disabled="" type="checkbox"( checked="")?/>')
 _FOOTNOTE = re.compile(r'(<div class="footnote-definition" id=")([^"]*)')
 _ALIGNMENT = re.compile(r'<(t[dh]) style="text-align: (\w+)"')
@@ -64,6 +68,8 @@ def note_html(body: str, targets: Mapping[str, str], url: Callable[..., str]) ->
     """`targets` holds the file that each link names, and `url` makes the address of one of our pages."""
     addresses = _Addresses(targets, url)
     rendered = with_callouts(_PARSER.html(as_commonmark(body)))
+    if _nests_too_deeply(rendered):
+        return f"<pre>{html.escape(body)}</pre>"
     rendered = _HEADING.sub(_heading, rendered)
     rendered = _IMAGE.sub(addresses.image, _LINK.sub(addresses.link, rendered))
     rendered = _FOOTNOTE.sub(lambda hit: hit[1] + _element_id(html.unescape(hit[2])), rendered)
@@ -76,6 +82,16 @@ def note_html(body: str, targets: Mapping[str, str], url: Callable[..., str]) ->
         attribute_filter=addresses.vet,
         url_schemes={"http", "https", "mailto", "obsidian"},
     )
+
+
+def _nests_too_deeply(rendered: str) -> bool:
+    """The sanitiser's time grows with the square of the depth."""
+    depths = Counter[str]()
+    for slash, name in _TAG.findall(rendered.lower()):
+        depths[name] = max(0, depths[name] + (-1 if slash else name not in _NEVER_CLOSED))
+        if depths[name] > _DEEPEST:
+            return True
+    return False
 
 
 def _element_id(subpath: str) -> str:

@@ -8,7 +8,6 @@ from starlette.responses import Response
 from hive_desktop.base.errors import Conflict, Invalid, NotFound
 from hive_desktop.notes import frontmatter
 from hive_desktop.operations.history import unified_diff
-from hive_desktop.operations.links import NoteLinks
 from hive_desktop.operations.viewing import ViewedNote, image_type
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import Done, View, Visit
@@ -21,7 +20,6 @@ _SHOWN_CHARS = 200_000
 @dataclass(frozen=True)
 class Preview:
     note: ViewedNote
-    links: NoteLinks
     properties: dict[str, object]
     problem: str
     html: str | None
@@ -34,14 +32,13 @@ class Preview:
 def preview(visit: Visit, path: str) -> Preview:
     from hive_desktop.server.pages.note_html import note_html
 
-    note = visit.run("view_note", path=path)
-    links = visit.run("vault_links", path=note.path, offset=visit.number("links_from"))
+    note = visit.run("view_note", path=path, backlinks_from=visit.number("links_from"))
     text, is_cut = (note.text or "")[:_SHOWN_CHARS], len(note.text or "") > _SHOWN_CHARS
     if note.text is None or not is_note(note.path):
-        return Preview(note, links, {}, "", None, text, is_cut, bool(image_type(note.path)))
+        return Preview(note, {}, "", None, text, is_cut, bool(image_type(note.path)))
     block = frontmatter.parse(text)
     html = note_html(block.body, note.targets, visit.url)
-    return Preview(note, links, block.properties, block.problem, html, text, is_cut, False)
+    return Preview(note, block.properties, block.problem, html, text, is_cut, False)
 
 
 def show_note(visit: Visit) -> View:

@@ -24,7 +24,7 @@ _SYNTAX = re.compile(
     re.MULTILINE,
 )
 _CALLOUT = re.compile(
-    r"<blockquote>\n<(?P<block>p|h[12])>\[!(?P<kind>[\w-]+)[^\]\n]*\](?P<fold>[+-]?) *(?P<title>[^\n]*?)"
+    r"<blockquote>\n<(?P<block>p|h[12])>\[!(?P<kind>[\w-]++)[^\]\n]*+\](?P<fold>[+-]?) *+(?P<title>[^\n]*?)"
     r"(?P<after></(?P=block)>|(?:<br />)?\n)|<blockquote\b[^<>]*>|</blockquote>"
 )
 _CALLOUT_TONES = {

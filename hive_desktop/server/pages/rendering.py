@@ -11,6 +11,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from hive_desktop import __version__
 from hive_desktop.base.errors import NotFound
 from hive_desktop.base.locations import bundled
+from hive_desktop.operations.viewing import BACKLINK_ROWS
 from hive_desktop.server.pages import formats, theme
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 
@@ -41,7 +42,11 @@ def _environment() -> "Environment":
     )
     environment.filters.update(formats.FILTERS)
     environment.globals.update(
-        version=__version__, page_rows=PAGE_ROWS, chosen_theme=theme.chosen, profiles=_PROFILE_LABELS
+        version=__version__,
+        backlink_rows=BACKLINK_ROWS,
+        page_rows=PAGE_ROWS,
+        chosen_theme=theme.chosen,
+        profiles=_PROFILE_LABELS,
     )
     return environment
 

@@ -56,7 +56,11 @@ def save(visit: Visit) -> Done:
             visit.vault.state.audit.record("window", "settings", "admin", detail=f"set {', '.join(changed)}")
     if given.keys() == {"paused"}:
         return Done(f"Agents' writes are {'paused' if wanted['paused'] else 'allowed again'}.")
-    return Done("Settings saved.")
+    # A misspelt name would protect nothing.
+    folders = [*wanted.get("hidden_folders", ()), *wanted.get("readonly_folders", ())]
+    files = visit.vault.files
+    absent = ", ".join(folder for folder in folders if not files.stat(files.spelling(folder)))
+    return Done(f"Settings saved, but the vault has no {absent} yet." if absent else "Settings saved.")
 
 
 def try_privacy(visit: Visit) -> View:

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from hive_desktop.base import config
+from hive_desktop.base import config, locations
 from hive_desktop.base.errors import HiveError, Invalid, NotFound
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.machine.obsidian_vaults import known_vaults
@@ -89,9 +89,9 @@ def open_sample(visit: Visit) -> Done:
 
 
 def _adopt(visit: Visit, folder: Path) -> OpenVault:
-    """Only the first becomes the default, since hosts that name no vault follow that one."""
+    """It becomes the default only in place of a sample, since hosts that name no vault follow that one."""
     vaults = visit.site.vaults
-    if not vaults.all():
+    if not vaults.all() or vaults.default().root.is_relative_to(config.canonical(locations.hive_home())):
         return vaults.choose(folder)
     vault = vaults.open(folder)
     vaults.configure(vault, {})
