@@ -19,7 +19,7 @@ SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 
 PACKAGES = runpy.run_path(str(ROOT / "hive_desktop" / "machine" / "system_packages.py"))
 APT_TO_RUN = ["git", *PACKAGES["APT_LIBRARIES"], *PACKAGES["APT_TO_BUILD_BINDINGS"]]
-APT_TO_TEST = ["xvfb", "xdotool", "openbox", "trayer", "dbus", "dunst", "fonts-dejavu-core", "xz-utils"]
+APT_TO_TEST = ["xvfb", "xdotool", "openbox", "trayer", "dbus", "dunst", "fonts-dejavu-core", "openssl"]
 APT_TO_BUNDLE = ["binutils", "dpkg-dev", "xvfb", "xauth"]
 
 
