@@ -11,6 +11,9 @@ from hive_desktop.notes.secret_span import REDACTED, Span
 _PRIVATE_TAG = re.compile(r"<(/?)[ \t]{0,8}private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 # Taking one secret out can bring a name and its value together; real text settles in the first pass.
 _PASSES = 8
+# The search only warns, and runs on the indexer's thread, so a huge log of near misses is sampled.
+_SUSPECTS_CHECKED = 5000
+_CHARS_CHECKED = 500_000
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,16 @@ def redact(text: str, keywords: Iterable[str] = ()) -> str:
 
 def find_secrets(text: str) -> list[Secret]:
     """The lines that probably hold a real secret. Examples and placeholders are passed over."""
-    suspects = suspect_lines(text)
+    suspects = suspect_lines(text)[:_SUSPECTS_CHECKED]
     lines = text.split("\n") if suspects else []
     found = []
+    room = _CHARS_CHECKED
     for index in suspects:
         # A PEM header alone is documentation; the next lines tell whether a key follows.
         reach = 5 if "-----BEGIN" in lines[index] else 1
-        spans = _secrets("\n".join(lines[index : index + reach]), ())
+        checked = "\n".join(lines[index : index + reach])[: min(room, _CHARS_CHECKED // 5)]
+        room -= len(checked)
+        spans = _secrets(checked, ())
         if span := next((span for span in spans if span.likely and span.start < len(lines[index])), None):
             found.append(Secret(index + 1, span.kind))
     return found
