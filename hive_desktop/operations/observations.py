@@ -183,10 +183,13 @@ def remove_notes(call: Call, doomed: list[str], subject: str) -> None:
     kept = {
         edit.path: edit.before or b"" for edit in call.rehearse(lambda draft: [*map(draft.remove, doomed)])
     }
-    if len(kept) > 1:  # or each that is still queued would get a commit of its own
-        call.vault.reconciler.commit_now(doomed, f"vault: keep {len(kept)} notes before deleting them")
-    for path, data in kept.items():
-        call.vault.reconciler.preserve(path, data)
+    reconciler, at_risk = call.vault.reconciler, set(kept)
+    if len(kept) > 1:  # preserving costs several git processes a note, and a commit for each that git lacks
+        reconciler.commit_now(doomed, f"vault: keep {len(kept)} notes before deleting them")
+        if backlog := reconciler.backlog(fresh=True):
+            at_risk &= {entry.path for entry in backlog.entries}
+    for path in at_risk:
+        reconciler.preserve(path, kept[path])
 
     def plan(draft: Draft) -> None:
         for path, data in kept.items():

@@ -207,11 +207,16 @@ def test_deleted_and_purged_observations_can_be_had_back_from_git(hive):
         assert gone["id"] in hive.git("log", "-p", "--", gone["path"])
 
 
-def test_a_purge_of_uncommitted_observations_takes_two_commits(hive):
-    for title in ("one", "two", "three"):
+def test_a_purge_commits_queued_observations_together_and_keeps_the_users_edits(hive):
+    edited, *_ = [save(hive, title)["path"] for title in ("one", "two", "three")]
+    hive.commit_all()
+    hive.put(edited, hive.read(edited) + "My own remark\n")
+    for title in ("four", "five"):
         save(hive, title)
     hive.call("purge_observations", admin(), project="alpha")
-    assert hive.subjects() == ["vault: purge 3 observations", "vault: keep 3 notes before deleting them"]
+    assert hive.snapshot() == {}
+    assert len(hive.subjects()) == 4
+    assert all(text in hive.git("log", "-p") for text in ("+My own remark", "+About four", "+About five"))
 
 
 def test_no_secret_in_any_field_reaches_a_file_a_database_or_git(hive, caplog):
