@@ -19,6 +19,7 @@ from tests.support.sandbox import Sandbox
 from tests.support.scratch import eventually, note
 
 HOSTS, WRITES_EACH = 4, 100
+SETTLING_S = 10
 
 
 def own_words(root: Path, count: int) -> list[str]:
@@ -95,6 +96,7 @@ def resources(box: Sandbox, idle_s: float) -> dict[str, float]:
         )
 
     eventually(lambda: box.status()["vaults"][0]["uncommitted"] <= 1, timeout=120)
+    time.sleep(SETTLING_S)
     before = cpu_s()
     time.sleep(idle_s)
     resident_kb = int((process / "status").read_text().split("VmRSS:")[1].split()[0])

@@ -23,8 +23,8 @@ _QUIET_S = 0.05
 _LONGEST_DELAY_S = 0.3
 _RETRY_S = 1.0
 _RESCAN_S = 60.0
-_RESCAN_SHARE = 0.001
-"""Of one core, which spaces out the rescans of a large vault."""
+_RESCAN_SHARE = 0.002
+"""Of one core, which sets the pause between the slices of a rescan."""
 _RESCAN_SLICE = 500
 _SLOW_TO_LOAD_BYTES = 256 * 1024 * 1024
 _DONE = object()
@@ -158,7 +158,7 @@ class Indexer:
                     due = min(self._last_hint_at + _QUIET_S, self._first_hint_at + _LONGEST_DELAY_S)
                     due = self._first_hint_at + _RETRY_S if self._fault else due
                 else:
-                    due = 0 if self._relisting or self._rescanning else self._rescan_at
+                    due = 0 if self._relisting else self._rescan_at
                 delay = due - time.monotonic()
                 if delay <= 0 or self._hurried:
                     hints, self._hints, self._hurried = self._hints, set(), False
@@ -242,23 +242,25 @@ class Indexer:
                 self._relisting = None
                 self._changed()
             return
+        self._files.require_online()
+        started = time.thread_time()
         self._rescanning = self._rescanning or self._rescan()
         if next(self._rescanning, _DONE) is _DONE:
-            self._rescanning = None
+            self._rescanning, pause = None, _RESCAN_S
+        else:
+            pause = (time.thread_time() - started) / _RESCAN_SHARE
+        self._rescan_at = time.monotonic() + pause
 
     def _rescan(self) -> Iterator[None]:
         """Catches what the watcher missed."""
-        self._files.require_online()
         self._excluded = None
-        started = time.thread_time()
-        suspects = [""] if self.index.database.is_gone() else []
-        for number, difference in enumerate(self._updater.differences("")):
+        if self.index.database.is_gone():
+            self.refresh([""])
+        for number, difference in enumerate(self._updater.differences(""), 1):
             if difference:
-                suspects.append(difference[0])
+                self.refresh([difference[0]])
             if number % _RESCAN_SLICE == 0:
                 yield
-        self.refresh(suspects)
-        self._rescan_at = time.monotonic() + max(_RESCAN_S, (time.thread_time() - started) / _RESCAN_SHARE)
 
 
 def _failure(error: Exception) -> Problem:

@@ -6,42 +6,42 @@ import time
 
 from hive_desktop.index.index import Index
 from hive_desktop.operations.call import Call
-from hive_desktop.vault.paths import is_note
+from hive_desktop.vault.paths import is_note, is_within
 
 _DAY_S = 86_400
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def recent_paths(call: Call, index: Index, folder: str, days: int) -> set[str]:
-    """Deleted notes included. Nothing is hidden yet."""
+def recent_paths(call: Call, index: Index, folder: str, days: int) -> list[str]:
+    """In order, deleted notes included. Nothing is hidden yet."""
     reconciler, now = call.vault.reconciler, time.time()
-    cutoff = max(_DAY_S, now - min(days, 36_500) * _DAY_S)
-    changed = list(reconciler.history.changed_since(days, folder))
-    saved_since = cutoff
+    saved_since = cutoff = max(_DAY_S, now - min(days, 36_500) * _DAY_S)
+    changed = set(reconciler.history.changed_since(days, folder))
     if (backlog := reconciler.backlog()) is not None:
-        changed += (
+        changed.update(
             entry.path
             for entry in backlog.entries
-            if entry.since >= cutoff or _saved(index, entry.path) >= cutoff
+            if is_within(entry.path, folder) and max(entry.since, _saved_at(index, entry.path)) >= cutoff
         )
         # A fresh clone dates every file today, so with git a file's time counts only once we watch it.
         saved_since = max(cutoff, call.vault.opened_at)
-    prefix = f"{folder}/" if folder else ""
-    recent = {
-        path for path in changed if path.startswith(prefix) and is_note(path) and "/." not in f"/{path}"
-    }
-    # Git also names files that are not indexed, such as symlinks, and those are not deleted.
-    recent = {path for path in recent if index.catalog.get(path) or not call.vault.files.stat(path)}
     first_day, last_day = (datetime.date.fromtimestamp(at).isoformat() for at in (cutoff, now + _DAY_S))
-    recent.update(
+    recent = [
         note.path
         for note in index.catalog.notes(folder)
-        if note.mtime >= saved_since
+        if note.path in changed
+        or note.mtime >= saved_since
         or (first_day <= note.created[:10] <= last_day and _DATE.match(note.created))
-    )
-    return recent
+    ]
+    # Git also names files that exist and are not indexed, such as symlinks.
+    deleted = [
+        path
+        for path in changed.difference(recent)
+        if is_note(path) and "/." not in f"/{path}" and not call.vault.files.stat(path)
+    ]
+    return sorted(recent + deleted) if deleted else recent
 
 
-def _saved(index: Index, path: str) -> float:
+def _saved_at(index: Index, path: str) -> float:
     note = index.catalog.get(path)
     return note.mtime if note else 0

@@ -204,10 +204,11 @@ def _hits(
         recent = recent_paths(call, index, selection.folder, args.since_days)
         may_be_seen = selection.visible or bool
         if not args.query.strip() and selection == Selection(selection.folder, visible=selection.visible):
-            for path in itertools.islice(filter(may_be_seen, sorted(recent)), args.offset, None):
+            for path in itertools.islice(filter(may_be_seen, recent), args.offset, None):
                 yield Hit(note, []) if (note := index.catalog.get(path)) else path
             return
-        selection = replace(selection, visible=lambda path: path in recent and may_be_seen(path))
+        is_recent = set(recent).__contains__
+        selection = replace(selection, visible=lambda path: is_recent(path) and may_be_seen(path))
     if not args.query.strip():
         yield from (
             Hit(note, []) for note in itertools.islice(selection.notes(index.catalog), args.offset, None)

@@ -78,6 +78,18 @@ def test_a_restart_keeps_the_index_and_finds_what_changed_meanwhile(plain_hive, 
     assert (found(plain_hive, "alpha"), found(plain_hive, "omega")) == (["k.md"], ["e.md"])
 
 
+def test_a_rescan_finds_what_the_watcher_missed(plain_hive, monkeypatch):
+    for name, value in (("_RESCAN_S", 0.02), ("_RESCAN_SLICE", 2), ("_RESCAN_SHARE", 1)):
+        monkeypatch.setattr(indexer, name, value)
+    edited, removed, *_ = (plain_hive.put(f"{name}.md", "alpha") for name in "abcd")
+    settled(plain_hive)
+    plain_hive.vault.watcher.stop()
+    edited.write_text("omega")
+    removed.unlink()
+    (plain_hive.root / "e.md").write_text("alpha")
+    eventually(lambda: found(plain_hive, "alpha") == ["c.md", "d.md", "e.md"])
+
+
 def _scramble(path):
     with open(path, "r+b") as file:
         file.seek(8192)
