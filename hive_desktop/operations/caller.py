@@ -20,6 +20,8 @@ class Caller:
     """None takes the vault's."""
     hidden_folders: tuple[str, ...] = ()
     readonly_folders: tuple[str, ...] = ()
+    is_person: bool = False
+    """Somebody looking at pages, whose calls are not agents' usage."""
     remembered: dict[str, str] = field(default_factory=dict)
     """What operations keep for this connection, such as the session that it started."""
     versions_read: dict[str, str] = field(default_factory=dict)

@@ -153,7 +153,7 @@ def _record(found: Operation, call: Call, *, reply_lines: int = 0, refusal: Hive
         return redact(text[: 8 * _RECORDED_CHARS], call.settings.private_patterns)[:_RECORDED_CHARS]
 
     target = scrubbed(call.target.path) if refusal else call.target.path
-    if call.caller.role != "owner" and found.tool:
+    if found.tool and call.caller.role != "owner" and not call.caller.is_person:
         change = call.changes[-1] if call.changes else None
         use = Use(
             at=time.time(),

@@ -131,6 +131,7 @@ class Credentials:
         """The same one each time, as it remembers what it has read."""
         key = (identity.secret, interface, conversation)
         caller = self._callers.pop(key, None) or Caller(interface, identity.role, identity.member)
+        caller.is_person = interface == "window"
         self._callers[key] = caller
         _trim(self._callers)
         return caller
