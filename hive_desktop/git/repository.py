@@ -134,6 +134,7 @@ class Repository:
         file = self.common_dir / "info" / "exclude"
         present = file.read_bytes() if file.exists() else b""
         if pattern.encode() not in present.splitlines():
+            file.parent.mkdir(exist_ok=True)  # fails if the vault has gone, rather than make it anew
             gap = b"" if present.endswith(b"\n") or not present else b"\n"
             atomic.write_file(file, present + gap + f"# Hive Desktop's temporary files\n{pattern}\n".encode())
 

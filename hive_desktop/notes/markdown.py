@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 import pyromark
 from pyromark import Options
 
+from hive_desktop.base import limits
+from hive_desktop.base.errors import TooLarge
+
 HIDDEN = "\0"
+TOO_DENSE = (
+    f"more than {limits.MARKUP_MARKS:,} lines and Markdown marks, too many to find its headings and links"
+)
+_MARKS = ("\n", "[", "`", "*", "$", "<", ">", "|", "\\", "- ", "+ ", " _")
 
 _PARSER = pyromark.Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_MATH | Options.ENABLE_FOOTNOTES)
 _OPAQUE_INLINES = frozenset({"Code", "InlineMath", "DisplayMath", "InlineHtml"})
@@ -32,7 +39,14 @@ def is_external(destination: str) -> bool:
     return _EXTERNAL.match(destination) is not None
 
 
+def is_too_dense(text: str) -> bool:
+    """The parser takes some hundred bytes for each mark, so a note of little else could exhaust the memory."""
+    return len(text) > limits.MARKUP_MARKS and sum(map(text.count, _MARKS)) > limits.MARKUP_MARKS
+
+
 def outline(text: str) -> Outline:
+    if is_too_dense(text):
+        raise TooLarge(f"The note has {TOO_DENSE}.", "Read it by offset, patch it, or split it into several.")
     skeleton = _skeleton(text)
     opaque: list[Span] = []
     headings: list[tuple[int, int, int]] = []

@@ -7,7 +7,7 @@ from hive_desktop.notes import frontmatter, links
 from hive_desktop.notes.frontmatter import Frontmatter
 from hive_desktop.notes.headings import Heading, read_headings
 from hive_desktop.notes.links import Link
-from hive_desktop.notes.markdown import outline
+from hive_desktop.notes.markdown import is_too_dense, outline
 from hive_desktop.notes.tags import read_aliases, read_tags
 
 _BLOCK_ID = re.compile(r"\^(?<![^\s\]\0]\^)([A-Za-z0-9-]++)[ \t|]*+$", re.MULTILINE)
@@ -27,6 +27,8 @@ class Summary:
     links: tuple[Link, ...] = ()
     conflict_line: int = 0
     """The line of git's first conflict marker outside code; 0 when there is none."""
+    too_dense: bool = False
+    """Only its properties were read."""
 
     @property
     def has_conflict_markers(self) -> bool:
@@ -38,8 +40,13 @@ def summarize(path: str, text: str) -> Summary:
     stem, _, extension = name.rpartition(".")
     if extension.lower() == "canvas":
         block = Frontmatter(False, {}, "", text, 1)
+        if is_too_dense(text):
+            return Summary(block, stem, too_dense=True)
         return Summary(block, stem, links=links.in_canvas(text), conflict_line=_conflict_line(text, text))
     block = frontmatter.parse(text)
+    if is_too_dense(block.body):
+        aliases, tags = read_aliases(block.properties), read_tags(block.properties, "")
+        return Summary(block, stem or name, aliases, tags, too_dense=True)
     parsed = outline(block.body)
     headings = read_headings(block.body, parsed, block.body_line)
     return Summary(

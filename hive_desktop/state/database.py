@@ -10,33 +10,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hive_desktop.base import atomic, limits
+from hive_desktop.base import limits
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.base.problems import Problem
+from hive_desktop.state import files
 from hive_desktop.state.schema import MIGRATIONS
 
 log = logging.getLogger(__name__)
 
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_DAMAGE_WORDS = ("unsupported file format", "Could not decode to UTF-8")
 _RESTORE_NOTICE_S = 7 * 86_400
 _QUICK_TO_CHECK_BYTES = 8 * limits.MIB
 _DAMAGED_FILES_KEPT = 3
 _LOST_CHANGES = 1_000_000
-_SUFFIXES = ("", "-wal", "-shm")
-
-
-def _is_damage(error: sqlite3.Error) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0)
-    return code & 0xFF in _DAMAGED or any(words in str(error) for words in _DAMAGE_WORDS)
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    # SQLite gives the -wal and -shm files this file's mode. Closing any descriptor of a file drops
-    # the process's POSIX locks on it, so an existing database is not opened here.
-    if not path.exists():
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    return sqlite3.connect(path, isolation_level=None, check_same_thread=False)
 
 
 class Database:
@@ -49,26 +34,30 @@ class Database:
         self._depth = 0
         self._restoring = False
         self._set_aside = max(self._damaged_files(), default=None)
-        size = path.stat().st_size if path.exists() else 0
         try:
-            # Damage in a larger file is found when a call or the daily backup meets it.
-            if (size < _QUICK_TO_CHECK_BYTES and not _is_sound(path)) if size else self.backup_path.exists():
+            if self._needs_restoring():
                 self._restore()
             else:
                 self._open_or_restore()
         except sqlite3.Error as error:
             raise self._refusal(error) from error
 
+    def _needs_restoring(self) -> bool:
+        if not (size := self.path.stat().st_size if self.path.exists() else 0):
+            return self.backup_path.exists()
+        # Damage in a larger file is found when a call or the daily backup meets it.
+        return size < _QUICK_TO_CHECK_BYTES and not files.is_sound(self.path, self._migrations)
+
     def _open_or_restore(self) -> None:
         try:
             self._connection = self._open()
         except sqlite3.Error as error:
-            if not _is_damage(error):
+            if not files.is_damage(error):
                 raise
             self._restore()
 
     def _open(self) -> sqlite3.Connection:
-        connection = _connect(self.path)
+        connection = files.connect(self.path)
         try:
             connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
             connection.execute("PRAGMA journal_mode = WAL")
@@ -85,12 +74,12 @@ class Database:
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if not 0 <= version <= len(self._migrations):
+        if version > len(self._migrations):
             raise Unavailable(
                 f"{self.path} was written by a newer Hive Desktop.", "Upgrade to open this vault."
             )
         if 0 < version < len(self._migrations):
-            _copy(connection, self.path.with_name(f"{self.path.name}.v{version}"))
+            files.copy(connection, self.path.with_name(f"{self.path.name}.v{version}"))
         for number, script in enumerate(self._migrations[version:], version + 1):
             connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
         connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()
@@ -119,19 +108,19 @@ class Database:
 
     def _set_damaged_file_aside(self) -> None:
         for old in self._damaged_files()[::-1][_DAMAGED_FILES_KEPT - 1 :]:
-            _remove(old)
+            files.remove(old)
         self._set_aside = self.path.with_name(f"{self.path.name}.damaged-{time.time_ns()}")
         log.error("%s is damaged; it is kept as %s", self.path, self._set_aside.name)
-        for suffix in _SUFFIXES:
+        for suffix in files.SUFFIXES:
             with contextlib.suppress(FileNotFoundError):
                 os.replace(f"{self.path}{suffix}", f"{self._set_aside}{suffix}")
         self._set_aside.touch(0o600)  # the notice lasts as long as this file does
 
     def _start_from_backup(self) -> None:
-        _remove(self.path)
-        if self.backup_path.exists() and _is_sound(self.backup_path):
-            with contextlib.closing(_connect(self.backup_path)) as backup:
-                _copy(backup, self.path)
+        files.remove(self.path)
+        if self.backup_path.exists() and files.is_sound(self.backup_path, self._migrations):
+            with contextlib.closing(files.connect(self.backup_path)) as backup:
+                files.copy(backup, self.path)
         self._connection = self._open()
 
     def _mend(self) -> None:
@@ -159,7 +148,7 @@ class Database:
             except sqlite3.Error as error:
                 if self._depth > 1:  # the open transaction has to be rolled back first
                     raise
-                if not _is_damage(error):
+                if not files.is_damage(error):
                     raise self._refusal(error) from error
                 self._mend()
                 raise Unavailable("state.db was damaged and has just been restored.", "Try again.") from error
@@ -200,12 +189,12 @@ class Database:
             try:
                 if self.is_gone() and not self._restoring:
                     self._save_again()
-                elif self._restoring or not _is_sound(self.path):
+                elif self._restoring or not files.is_sound(self.path, self._migrations):
                     with self._lock:
                         self._mend()
                 else:
-                    with contextlib.closing(_connect(self.path)) as source:
-                        _copy(source, self.backup_path)
+                    with contextlib.closing(files.connect(self.path)) as source:
+                        files.copy(source, self.backup_path)
             except (sqlite3.Error, OSError, Unavailable) as error:
                 log.warning("state.db was not backed up: %s", error)
 
@@ -213,7 +202,7 @@ class Database:
         """What we hold open is whole, and would go with the process."""
         with self._lock:
             self.path.parent.mkdir(mode=0o700, exist_ok=True)
-            _copy(self._connection, self.backup_path)
+            files.copy(self._connection, self.backup_path)
             self._connection.close()
             self._restoring = True
             self._start_from_backup()
@@ -234,27 +223,3 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
-
-
-def _is_sound(path: Path) -> bool:
-    try:
-        with contextlib.closing(_connect(path)) as connection:
-            return bool(connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
-    except sqlite3.Error as error:
-        return not _is_damage(error)
-
-
-def _remove(path: Path) -> None:
-    for suffix in reversed(_SUFFIXES):
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
-
-
-def _copy(source: sqlite3.Connection, target: Path) -> None:
-    partial = target.with_name(f"{target.name}.partial")
-    _remove(partial)
-    try:
-        with contextlib.closing(_connect(partial)) as copy:
-            source.backup(copy)
-        atomic.rename(str(partial), str(target))
-    finally:
-        _remove(partial)
