@@ -1,0 +1,102 @@
+"""Forks residents from a process that has already imported them, as imports are most of a restart's cost.
+
+The residents are the product's own code. Launchers start them as ever, through `injected/sitecustomize.py`.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import select
+import socket
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+from tests.safety import fuse
+from tests.support.scratch import eventually
+
+_CHECKOUT = Path(__file__).parents[2]
+
+
+@contextlib.contextmanager
+def running():
+    """Yields the variables that send a launcher's residents here."""
+    with tempfile.TemporaryDirectory() as folder:
+        address = os.path.join(folder, "socket")
+        command = [sys.executable, "-m", "tests.safety.nursery", address]
+        with subprocess.Popen(command, cwd=_CHECKOUT, stdin=subprocess.PIPE) as process:
+            eventually(lambda: process.poll() is not None or os.path.exists(address), 120)
+            assert process.poll() is None
+            yield {"NURSERY_SOCKET": address, "PYTHONPATH": str(Path(__file__).with_name("injected"))}
+
+
+def newest_pid(home):
+    """Known from the moment of the fork, long before the resident answers."""
+    with contextlib.suppress(FileNotFoundError):
+        return int(os.readlink(home / "newest-pid"))
+    return None
+
+
+def _be_resident(connection):
+    from hive_desktop.cli.main import main
+
+    os.setsid()
+    message, (stderr,), _, _ = socket.recv_fds(connection, 1 << 16, 1)
+    while not message.endswith(b"\n"):
+        message += connection.recv(1 << 16)
+    os.dup2(stderr, 2)
+    os.close(stderr)
+    os.environ.clear()
+    os.environ.update(json.loads(message))
+    os.chdir(os.environ["HIVE_HOME"])
+    os.symlink(str(os.getpid()), f"pid-{os.getpid()}")
+    os.replace(f"pid-{os.getpid()}", "newest-pid")
+    if "FUSE_FILE" in os.environ:
+        fuse.install(os.environ["FUSE_FILE"], os.environ["HIVE_VAULT_PATH"])
+    sys.argv = ["hive-desktop", "serve", "--for-launcher"]
+    try:
+        main()
+    except SystemExit as end:
+        connection.sendall(b"%d" % end.code)
+    except BaseException:
+        traceback.print_exc()
+        connection.sendall(b"1")
+
+
+def _serve(address):
+    import hive_desktop.cli.main
+    import hive_desktop.resident.claim
+    import hive_desktop.resident.process  # noqa: F401
+    from hive_desktop.operations.registry import operations
+    from hive_desktop.server.mcp_server import tool_for
+
+    for name in operations():
+        tool_for(name)
+    gc.freeze()
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(address + ".new")
+    listener.listen()
+    os.rename(address + ".new", address)
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        _reap()
+        with listener.accept()[0] as connection:
+            if os.fork() == 0:
+                try:
+                    listener.close()
+                    _be_resident(connection)
+                finally:
+                    os._exit(0)
+    _reap()
+
+
+def _reap():
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])

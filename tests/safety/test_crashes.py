@@ -1,0 +1,123 @@
+"""SIGKILL, with real launchers that have to carry on as if nothing had happened."""
+
+import itertools
+
+import pytest
+
+from tests.safety import checks, storm
+from tests.support.scratch import eventually
+
+HUB = {"hub-@.md": "hub\n", "one.md": "[[hub-@]]\n", "two.md": "![[hub-@]]\n"}
+MOVED = {"sub/new-@.md": "hub\n", "one.md": "[[new-@]]\n", "two.md": "![[new-@]]\n"}
+# The files before, the call, and the files after. Each round has a folder, and a number in place of @.
+CALLS = {
+    "create": ({}, "vault_write", {"path": "a/b/c.txt", "content": "new\n"}, {"a/b/c.txt": "new\n"}),
+    "append": (
+        {"a.md": "old\n"},
+        "vault_write",
+        {"path": "a.md", "content": "new\n"},
+        {"a.md": "old\nnew\n"},
+    ),
+    "patch": (
+        {"a.md": "x\n"},
+        "vault_patch",
+        {"path": "a.md", "find": "x", "replace": "x+"},
+        {"a.md": "x+\n"},
+    ),
+    "move": (HUB, "vault_move", {"path": "hub-@.md", "to": "sub/new-@.md", "commit": False}, MOVED),
+    "respell": (
+        {"a.md": "a\n"},
+        "vault_move",
+        {"path": "a.md", "to": "A.md", "commit": False},
+        {"A.md": "a\n"},
+    ),
+    "delete": ({"a.md": "never committed @\n"}, "vault_delete", {"path": "a.md"}, {}),
+    "commit": (
+        {"a.md": "old\n"},
+        "vault_write",
+        {"path": "a.md", "content": "new\n", "commit": True},
+        {"a.md": "old\nnew\n"},
+    ),
+}
+# Without SAFETY_THOROUGH, the longer calls are killed at every so many steps.
+STRIDES = {"create": 2, "append": 3, "move": 3, "respell": 4, "delete": 7, "commit": 4}
+
+
+class Rounds:
+    def __init__(self, box, fuse, name):
+        self.box, self.fuse, self.name = box, fuse, name
+        self._numbers = itertools.count(1)
+        checks.start_users_work(box)
+        self.host = box.connect(HIVE_COMMIT_TICK_S="1000")
+
+    def play(self, *steps):
+        """Makes the call, checks that it applied exactly once, and returns the steps at which it was killed."""
+        before, tool, arguments, after = CALLS[self.name]
+        number = str(next(self._numbers))
+        folder = f"round-{number}"
+
+        def fill(value):
+            return value.replace("@", number) if isinstance(value, str) else value
+
+        (self.box.root / folder).mkdir()
+        for path, text in before.items():
+            self.box.put(f"{folder}/{fill(path)}", fill(text))
+        self.host.call("vault_search", query="settle the index")
+        self.fuse.light(*steps)
+        self.host.call(tool, project=folder, **{key: fill(value) for key, value in arguments.items()})
+        died_at = self.fuse.put_out()
+
+        files = {path: data.decode() for path, data in self.box.snapshot().items() if f"{folder}/" in path}
+        assert files == {f"{folder}/{fill(path)}": text and fill(text) for path, text in after.items()}, (
+            died_at
+        )
+        assert self.host.call("vault_history", project=folder).count(tool) == 1, died_at
+        if self.name == "delete":
+            assert self.box.git("log", "--oneline", "-S", f"never committed {number}\n"), died_at
+        if self.name == "commit":
+            assert self.box.git("show", f"HEAD:{folder}/a.md") == "old\nnew\n", died_at
+        return died_at
+
+    def finish(self):
+        """One more kill, so that only the journal knows what is still to be committed."""
+        self.host.close()
+        self.box.kill_resident()
+        self.box.connect(HIVE_COMMIT_TICK_S="0.05").call("vault_list")
+        checks.assert_settles(self.box)
+        checks.assert_history_is_clean(self.box)
+
+
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("name", CALLS)
+def test_a_call_applies_exactly_once_whichever_step_it_is_killed_at(box, fuse, name):
+    rounds = Rounds(box, fuse, name)
+    stride = 1 if checks.THOROUGH else STRIDES.get(name, 1)
+    deaths = list(itertools.takewhile(bool, map(rounds.play, itertools.count(1, stride))))
+    print(name, len(deaths), deaths)
+    assert len(deaths) * stride >= 10
+    assert stride > 1 or ["reply"] in deaths
+    rounds.finish()
+
+
+@pytest.mark.timeout(900)
+def test_a_kill_during_recovery_is_recovered_from_too(box, fuse):
+    rounds = Rounds(box, fuse, "move")
+    # The first kill comes as the old name is about to go, which leaves the most to take back.
+    for step in range(1, 40, 1 if checks.THOROUGH else 7):
+        assert len(rounds.play("os.rename", step)) == 2
+    rounds.finish()
+
+
+def test_a_request_that_kills_every_resident_is_given_up_on_and_the_launcher_lives(box, fuse):
+    host = box.connect()
+    host.call("vault_list")
+    fuse.light(*[1] * 30)
+    assert "Hive Desktop" in host.refused("vault_write", path="a.md", content="x")
+    fuse.put_out()
+    assert box.snapshot() == {}
+    eventually(lambda: not host.attempt("vault_write", path="a.md", content="x")[0])
+
+
+def test_four_busy_agents_notice_nothing_of_random_kills(box):
+    calls, _ = storm.run(box, kills=10, seed=1)
+    assert calls.total() > 40
