@@ -57,7 +57,9 @@ def tooltip(overview: Overview) -> str:
         return "Hive Desktop: needs attention"
     if len(overview.vaults) == 1:
         return f"Hive Desktop: {backlog(overview.vaults[0]).lower()}"
-    return f"Hive Desktop: {count} uncommitted" if (count := overview.badge.count) else "Hive Desktop"
+    if count := overview.badge.count:
+        return f"Hive Desktop: {count:,} uncommitted"
+    return f"Hive Desktop: {len(overview.vaults) or 'no'} vaults open"
 
 
 def true_for_s(overview: Overview) -> float | None:
