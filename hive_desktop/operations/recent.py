@@ -17,7 +17,8 @@ def recent_paths(call: Call, index: Index, folder: str, days: int) -> list[str]:
     reconciler, now = call.vault.reconciler, time.time()
     saved_since = cutoff = max(_DAY_S, now - min(days, 36_500) * _DAY_S)
     changed = set(reconciler.history.changed_since(days, folder))
-    if (backlog := reconciler.backlog()) is not None:
+    # Just after the start, git has not been asked yet.
+    if (backlog := reconciler.backlog() or reconciler.backlog(fresh=True)) is not None:
         changed.update(
             entry.path
             for entry in backlog.entries

@@ -27,7 +27,7 @@ def test_a_plain_reply_has_metadata_and_up_to_five_lines_for_each_note(plain_hiv
     assert plain_hive.call("vault_search", query="alpha").splitlines() == [
         "# Search: 'alpha'",
         "",
-        "### p/a.md [type=, status=, tags=[none], created=]",
+        "### p/a.md",
         "  - L1: the ALPHAbet",
         "### p/b.md [type=note, status=active, tags=[x, y], created=2020-01-02]",
         "  - L9: Alpha one",

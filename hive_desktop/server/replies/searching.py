@@ -71,9 +71,10 @@ def _entry(note: FoundNote, mode: Mode) -> str:
     if note.deleted:
         return f"- {note.path} (deleted)"
     facts = metadata(vars(note)) + (f", id={note.id}" if note.id else "")
+    bracket = f" [{facts}]" if any((note.type, note.status, note.tags, note.created, note.id)) else ""
     score = "" if note.score is None else f" (score: {note.score:.1f})"
     bullets = [f"  - {_place(passage, mode)}{passage.text}" for passage in note.passages]
-    return "\n".join([f"{'-' if mode == 'recent' else '###'} {note.path}{score} [{facts}]", *bullets])
+    return "\n".join([f"{'-' if mode == 'recent' else '###'} {note.path}{score}{bracket}", *bullets])
 
 
 def _place(passage: Passage, mode: Mode) -> str:
