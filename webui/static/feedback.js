@@ -68,3 +68,6 @@ export async function showingProgress(work) {
 
 // It may have shown a member's token.
 dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());
+
+// A stray Esc must not throw a half-written text away. The Cancel button still does.
+dialog.addEventListener("cancel", (event) => dialog.querySelector("textarea")?.value && event.preventDefault());

@@ -1,18 +1,21 @@
-"""Connecting MCP hosts, from the first-run page and from Settings."""
+"""Connecting MCP hosts. `machine.hosts` loads a TOML library, so it is imported only when needed."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from hive_desktop.base import config
 from hive_desktop.base.errors import Unavailable
-from hive_desktop.machine import hosts
 from hive_desktop.machine.handshake import shake_hands
 from hive_desktop.server.pages.routing import action
 from hive_desktop.server.pages.visit import Done, Visit
 
+if TYPE_CHECKING:
+    from hive_desktop.machine.hosts import HostStatus
+
 
 @dataclass(frozen=True)
 class HostRow:
-    status: hosts.HostStatus
+    status: "HostStatus"
     serves_this_vault: bool
 
     @property
@@ -23,6 +26,8 @@ class HostRow:
 
 def host_rows(visit: Visit) -> list[HostRow]:
     """Those that are installed come first."""
+    from hive_desktop.machine import hosts
+
     vault = visit.vault
     is_default = vault is visit.site.vaults.default()
     return [
@@ -33,6 +38,8 @@ def host_rows(visit: Visit) -> list[HostRow]:
 
 def connect(visit: Visit) -> Done:
     """What the form leaves out stays as the host's entry has it."""
+    from hive_desktop.machine import hosts
+
     change = hosts.add_host(
         visit.text("host"),
         vault=visit.vault.root if visit.text("this_vault") else None,
@@ -43,6 +50,8 @@ def connect(visit: Visit) -> Done:
 
 
 def disconnect(visit: Visit) -> Done:
+    from hive_desktop.machine import hosts
+
     return Done(hosts.remove_host(visit.text("host")).message)
 
 
