@@ -1,7 +1,7 @@
 """One call of an operation: the vault as this caller may see it, and the way in to the write path."""
 
 import difflib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -23,6 +23,7 @@ from hive_desktop.vault.replacing import Edit
 
 Guard = Callable[["Call", Edit], Sequence[str] | None]
 _guards: list[Guard] = []
+_WHERE_TO_LOOK = "vault_list and vault_search show what is there and open to you."
 _INDEX_WAIT_SHARE = 0.75  # of the tool timeout, so that the answer arrives before a host gives up
 
 
@@ -103,7 +104,7 @@ class Call:
         if not self.access.can_enter(asked) or not self.access.can_enter(
             real := files.follow(files.spelling(asked))
         ):
-            raise missing(asked, "It may be in a folder that is closed to agents.")
+            raise missing(asked, _WHERE_TO_LOOK)
         self.target = Place(project, real)
         return self.target
 
@@ -124,16 +125,23 @@ class Call:
 
     def not_found(self, place: Place) -> NotFound:
         self.vault.files.require_online()
-        folder, _, name = place.path.rpartition("/")
-        names = [
-            e.name
-            for e in self.vault.files.entries(folder)
-            if self.access.can_see(paths.join(folder, e.name))
-        ]
-        for nearest in difflib.get_close_matches(name, sorted(names)[:2000], n=1, cutoff=0.7):
-            relative = paths.relative_to(paths.join(folder, nearest), place.project.folder)
-            return missing(place.path, f"Did you mean '{relative}'?")
-        return missing(place.path, "vault_list and vault_search show what is there.")
+        for likely in self._likely_meant(place.path):
+            if likely != place.path and paths.is_within(likely, place.project.folder):
+                return missing(
+                    place.path, f"Did you mean '{paths.relative_to(likely, place.project.folder)}'?"
+                )
+        return missing(place.path, _WHERE_TO_LOOK)
+
+    def _likely_meant(self, path: str) -> Iterator[str]:
+        """Files of that name, as Obsidian's users name a note; then the nearest name in that folder."""
+        if self.vault.indexer.ready:
+            yield from filter(
+                self.access.can_see, sorted(self.vault.indexer.index.links.resolver.namesakes(path))
+            )
+        folder, _, name = path.rpartition("/")
+        neighbours = sorted(entry.name for entry in self.vault.files.entries(folder))[:2000]
+        names = [other for other in neighbours if self.access.can_see(paths.join(folder, other))]
+        yield from (paths.join(folder, near) for near in difflib.get_close_matches(name, names, 1, 0.7))
 
     def index(self, *, partial_ok: bool = False) -> Index:
         """The index, once it has caught up with every earlier write."""
