@@ -83,10 +83,10 @@ def commit_staged(
     config = copy.repository.config()
     hooks = hooks_folder(copy.repository, config)
     checked = verify and is_installed(hooks / "pre-commit")
-    ours = copy.next
-    if checked or len(paths) < len(staged):
+    ours, theirs = copy.next, _separable(staged, paths)
+    if checked or theirs:
         ours = copy.fork("ours")
-        entries.put(ours, {path: change.old for path, change in staged.items() if not is_ours(path)})
+        entries.put(ours, {path: staged[path].old for path in theirs})
     # The tree comes first: a hook may stage from the disk, where the user's later edits are.
     tree = ours.line("write-tree")
     if checked:
@@ -105,6 +105,13 @@ def commit_staged(
         copy.publish(sha, "commit: " + text.partition("\n")[0].replace("\0", "")[:200])
     _after_commit(copy.repository, config, sha)
     return Commit(sha, copy.head, tuple(paths), bool(missing_identity(config)))
+
+
+def _separable(staged: Mapping[str, entries.Difference], ours: list[str]) -> list[str]:
+    """What else is staged, less the removal of a file whose name one of ours takes for a folder, or the reverse."""
+    added = {path for path in ours if staged[path].new.exists}
+    folders = {folder for path in added for folder in entries.folders_above(path)}
+    return [path for path in staged.keys() - ours - folders if added.isdisjoint(entries.folders_above(path))]
 
 
 def missing_identity(config: Mapping[str, str]) -> dict[str, str]:

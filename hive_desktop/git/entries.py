@@ -1,9 +1,14 @@
 """Reading and setting the entries of an index."""
 
-from collections.abc import Iterable, Mapping
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from hive_desktop.git.repository import Repository, literal, nul_joined, nul_split
+
+# In `ls-files -v --stage`: skip-worktree, assume-unchanged, or a submodule.
+_UNWATCHED = re.compile(rb"\0(?:[Sa-z] \d+|H 160000) [^\t]*\t([^\0]*)")
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,18 @@ def between(repository: Repository, old: str | None, new: str) -> dict[str, Diff
     return _differences(repository.run("diff-tree", "-r", *_RAW, repository.tree_of(old), new, "--"))
 
 
+def folders_above(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def unwatched(repository: Repository, paths: Collection[str]) -> set[str]:
+    """Those that git was told not to look at, or that are in a submodule whose repository is absent."""
+    listed = repository.run("ls-files", "-v", "--stage", "-z") if paths else b""
+    closed = set(map(os.fsdecode, _UNWATCHED.findall(b"\0" + listed)))
+    return {path for path in paths if not closed.isdisjoint([path, *folders_above(path)])}
+
+
 def store(repository: Repository, path: str, data: bytes) -> str:
     """The blob of these bytes, after the filters and line-end rules for that path."""
     return repository.line("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
@@ -58,11 +75,9 @@ def put(repository: Repository, entries: Mapping[str, Entry]) -> None:
 
 
 def put_blob(repository: Repository, path: str, blob: str) -> None:
-    """Keeps the entry's mode, and leaves alone one that the user has told git not to look at."""
-    listed = repository.line("ls-files", "-v", "--stage", *literal([path]))
-    tag, mode = listed.split()[:2] if listed else ("H", "100644")
-    if tag == "H":
-        put(repository, {path: Entry(mode, blob)})
+    """Keeps the entry's mode."""
+    is_executable = repository.line("ls-files", "--stage", *literal([path])).startswith("100755")
+    put(repository, {path: Entry("100755" if is_executable else "100644", blob)})
 
 
 def remove(repository: Repository, paths: Iterable[str]) -> None:

@@ -76,6 +76,11 @@ def decode(data: bytes) -> str:
     return with_lf(legible(detect(data).read(data)))
 
 
+def is_text(path: str, data: bytes) -> bool:
+    """False for an attachment. A note is text even with the zero bytes that a crash can leave in it."""
+    return path.lower().endswith(".md") or not (data.startswith(b"%PDF-") or "\0" in decode(data))
+
+
 def legible(stored: str) -> str:
     """Shows each stray byte as the Windows-1252 character that it most likely was."""
     return stored.translate(_STRAY_BYTES) if _STRAY_BYTE.search(stored) else stored

@@ -1,6 +1,5 @@
 """Deleting a note so that it can always be had back."""
 
-import os
 from dataclasses import dataclass
 
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid
@@ -9,7 +8,7 @@ from hive_desktop.engine.draft import Draft
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.observations import delete_observation
 from hive_desktop.operations.registry import Input, operation
-from hive_desktop.operations.writing import commit_subject
+from hive_desktop.operations.writing import commit_subject, refuse_symlink
 from hive_desktop.vault import paths
 
 
@@ -54,10 +53,7 @@ def vault_delete(call: Call, args: DeleteInput) -> Deleted | ObservationDeleted:
 
     place = call.locate(args.project, args.path)
     files, label = call.vault.files, paths.join(args.project, place.relative)
-    if os.path.islink(
-        files.location(files.spelling(paths.join(place.project.folder, paths.clean(args.path))))
-    ):
-        raise Forbidden(f"'{args.path}' is a symlink, and deleting it would delete what it points to.")
+    refuse_symlink(call, place, args.path)
     call.access.check_write(place.path)
     if args.idempotency_key and files.online() and not files.stat(place.path):
         return Deleted(label, place.path, None)

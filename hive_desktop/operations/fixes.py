@@ -1,9 +1,7 @@
 """One-click fixes for the window's Health page. What is applied is exactly what was previewed."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Literal
 
 from hive_desktop.base.errors import Conflict
@@ -14,6 +12,7 @@ from hive_desktop.notes.relinking import repointed
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.history import unified_diff
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.operations.writing import default_properties
 from hive_desktop.vault.files import digest
 from hive_desktop.vault.replacing import Edit
 
@@ -75,11 +74,7 @@ def absent_properties(note: Note, required: Iterable[str]) -> list[str]:
 
 
 def can_fill(names: Iterable[str]) -> bool:
-    return set(names) <= _defaults("").keys()
-
-
-def _defaults(path: str) -> dict[str, str]:
-    return {"id": re.sub(r"[^\w.-]", "_", PurePosixPath(path).stem), "type": "note", "status": "draft"}
+    return set(names) <= default_properties("").keys()
 
 
 def _version(edit: Edit) -> str:
@@ -115,5 +110,7 @@ def _with_properties(call: Call, path: str, data: bytes) -> bytes:
     note = call.index().catalog.get(path)
     absent = absent_properties(note, call.settings.required_properties) if note else []
     return (
-        set_properties(data, {name: _defaults(path)[name] for name in absent}) if can_fill(absent) else data
+        set_properties(data, {name: default_properties(path)[name] for name in absent})
+        if can_fill(absent)
+        else data
     )

@@ -13,6 +13,7 @@ from hive_desktop.notes import diffing
 from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.undoing import without_edit
 from hive_desktop.operations.call import Call, Saved
+from hive_desktop.operations.moving import catch_up_with_links, move_with_links
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.state.journal import Change
 from hive_desktop.vault import paths
@@ -101,27 +102,32 @@ def vault_restore(call: Call, args: RestoreInput) -> Restored:
     """Undo a write, move or delete, keeping later edits. A restore can itself be undone."""
     change = _chosen(call, args)
     edits = call.vault.state.journal.edits(change)
+    if move := _as_move(edits):
+        catch_up_with_links(call)
 
     def plan(draft: Draft) -> None:
         for edit in edits:
             call.access.check_write(edit.path)
-        pending = {edit.path: edit for edit in edits}
-        for source, target in _moves(edits):
-            # Moved back as it is now, so that what was added to it since comes along.
-            if draft.read(target.path) is not None and (
-                draft.read(source.path) is None or _respelt(source, target)
-            ):
-                draft.move(target.path, source.path)
-                del pending[target.path]
-                pending[source.path] = Edit(source.path, source.before, target.after)
-        for edit in pending.values():
-            _undo(draft, edit, force=args.force)
+        if move and _can_move_back(draft, *move):
+            _move_back(call, draft, edits, *move)
+        else:
+            for edit in edits:
+                _undo(draft, edit, force=args.force)
 
+    if args.force:
+        _preserve_later_work(call, edits)
     removes = any(edit.before is None or edit.after is None for edit in edits)
     saved = call.write(plan, subject=f"vault: undo change {change.id} to {edits[0].path}", commit=removes)
     if saved.change_id is None:
         raise Conflict(f"Change {change.id} has already been undone.")
     return Restored(change, saved)
+
+
+def _preserve_later_work(call: Call, edits: list[Edit]) -> None:
+    """Undoing a create removes the note. What the agent wrote may go unrecorded, but not what was added since."""
+    for edit in edits:
+        if edit.before is None and (current := call.vault.files.read(edit.path)) not in (None, edit.after):
+            call.vault.reconciler.preserve(edit.path, current or b"")
 
 
 def _chosen(call: Call, args: RestoreInput) -> Change:
@@ -136,13 +142,23 @@ def _chosen(call: Call, args: RestoreInput) -> Change:
     return change
 
 
-def _moves(edits: list[Edit]) -> list[tuple[Edit, Edit]]:
+def _as_move(edits: list[Edit]) -> tuple[Edit, Edit] | None:
     removed, created = [e for e in edits if e.after is None], [e for e in edits if e.before is None]
-    return [(removed[0], created[0])] if len(removed) == len(created) == 1 else []
+    return (removed[0], created[0]) if len(removed) == len(created) == 1 else None
 
 
-def _respelt(source: Edit, target: Edit) -> bool:
-    return paths.name_key(source.path) == paths.name_key(target.path)
+def _can_move_back(draft: Draft, source: Edit, target: Edit) -> bool:
+    is_respelt = paths.name_key(source.path) == paths.name_key(target.path)
+    return draft.read(target.path) is not None and (is_respelt or draft.read(source.path) is None)
+
+
+def _move_back(call: Call, draft: Draft, edits: list[Edit], source: Edit, target: Edit) -> None:
+    """Untouched files get their old bytes. The others keep what was added, and their links follow the note."""
+    untouched = {e.path: e for e in edits if e is not source and draft.read(e.path) == e.after}
+    move_with_links(call, draft, target.path, source.path, leave=untouched)
+    for edit in untouched.values():
+        original = source if edit is target else edit
+        draft.put(original.path, original.before or b"")
 
 
 def _undo(draft: Draft, edit: Edit, *, force: bool) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -16,6 +17,7 @@ from hive_desktop.notes.summary import summarize
 from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.links import visibility
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.operations.writing import check_new_folders, refuse_symlink
 from hive_desktop.vault import paths
 
 _LOOKS_LIKE_AN_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}")
@@ -48,30 +50,41 @@ def vault_move(call: Call, args: MoveInput) -> Moved:
     source = _source(call, args)
     old, new = source.path, _destination(call, source, args.to)
     call.target = source
-    # The watcher may not have reported a link that was saved a moment ago.
-    call.vault.indexer.refresh({""})
-    call.index()
+    catch_up_with_links(call)
     rewritten: dict[str, int] = {}
 
     def plan(draft: Draft) -> None:
-        rewritten.clear()
-        links = call.index().links
-        sources = set(links.naming([old, new], visibility(call)))
-        if old.lower().endswith(_WITH_LINKS):
-            sources.add(old)
-        move = _move(call, links, draft, old, new)
-        relinked = {path: _relinked(call, move, draft, path) for path in sorted(sources)}
-        draft.move(old, new)
-        for path, (data, count) in relinked.items():
-            if count:
-                draft.put(move.moved(path), data)
-                rewritten[move.moved(path)] = count
+        nonlocal rewritten
+        rewritten = move_with_links(call, draft, old, new)
 
     saved = call.write(plan, subject=f"vault: move {old} to {new}", commit=args.commit)
     if bases := _bases_naming(call, old, new):
         listed = ", ".join(bases[:_BASES_LISTED])
         saved.warnings.append(f"Formulas are not rewritten, and these bases mention the old name: {listed}.")
     return Moved(old, new, rewritten, saved)
+
+
+def catch_up_with_links(call: Call) -> None:
+    """The watcher may not have reported a link that was saved a moment ago."""
+    call.vault.indexer.refresh({""})
+    call.index()
+
+
+def move_with_links(
+    call: Call, draft: Draft, old: str, new: str, leave: Collection[str] = ()
+) -> dict[str, int]:
+    """Returns how many links it rewrote in each file. Those in the files to `leave` stay as they are."""
+    links = call.index().links
+    sources = set(links.naming([old, new], visibility(call)))
+    if old.lower().endswith(_WITH_LINKS):
+        sources.add(old)
+    move = _move(call, links, draft, old, new)
+    relinked = {path: _relinked(call, move, draft, path) for path in sorted(sources.difference(leave))}
+    draft.move(old, new)
+    for path, (data, count) in relinked.items():
+        if count:
+            draft.put(move.moved(path), data)
+    return {move.moved(path): count for path, (_, count) in relinked.items() if count}
 
 
 def _source(call: Call, args: MoveInput) -> Place:
@@ -81,10 +94,7 @@ def _source(call: Call, args: MoveInput) -> Place:
         raise Invalid(f"'{source.path}' is a folder.", "Move its files one at a time.")
     if not files.stat(source.path):
         raise call.not_found(source)
-    if os.path.islink(
-        files.location(files.spelling(paths.join(source.project.folder, paths.clean(args.path))))
-    ):
-        raise Forbidden(f"'{args.path}' is a symlink, and moving it would move what it points to.")
+    refuse_symlink(call, source, args.path)
     call.access.check_write(source.path)
     return source
 
@@ -105,12 +115,9 @@ def _destination(call: Call, source: Place, to: str) -> str:
         raise Invalid(f"'{new}' is where the file already is.")
     if (taken := files.spelling(new)) != source.path and os.path.lexists(files.location(taken)):
         raise Conflict(f"'{taken}' already exists, and a move never overwrites.", "Choose another name.")
-    target = PurePosixPath(new)
-    if target.name != old.name:
-        paths.check_new_name(target.name)
-    for parent in target.parents:
-        if not files.stat(str(parent)):
-            paths.check_new_name(parent.name)
+    if (name := PurePosixPath(new).name) != old.name:
+        paths.check_new_name(name)
+    check_new_folders(call, new)
     return new
 
 

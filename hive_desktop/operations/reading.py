@@ -56,9 +56,9 @@ def read_page(call: Call, args: QueryInput) -> Page:
     path = args.path or args.identifier
     place = call.place(project, path) if path else call.section(project, args.section)
     data = call.read(place)
+    if not encoding.is_text(place.path, data):
+        raise Invalid(f"'{place.path}' is not a text file.", "vault_links shows which notes use it.")
     whole = encoding.decode(data)
-    if "\0" in whole[:8000]:
-        raise Invalid(f"'{place.path}' is not a text file.")
     call.caller.remember(place.path, digest(data))
     text = headings.section(whole, args.heading).text if args.heading else whole
     if args.offset > len(text):

@@ -1,6 +1,8 @@
 """Creating, appending to, replacing and patching notes."""
 
+import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePosixPath
@@ -9,9 +11,9 @@ from typing import Literal
 from pydantic import Field
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import Conflict, Invalid, TooLarge
+from hive_desktop.base.errors import Conflict, Forbidden, Invalid, TooLarge
 from hive_desktop.engine.draft import Draft
-from hive_desktop.notes import edits, frontmatter, patches, properties
+from hive_desktop.notes import damage, edits, encoding, frontmatter, patches, properties
 from hive_desktop.notes.redaction import find_secrets
 from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.registry import Input, operation
@@ -64,35 +66,47 @@ def vault_write(call: Call, args: WriteInput) -> Written:
     done: str = args.operation
     doc_type = ""
 
-    def plan(draft: Draft) -> None:
+    def edit(current: bytes | None) -> bytes:
         nonlocal done, doc_type
-        current = draft.read(place.path)
         if args.operation == "replace":
-            draft.put(place.path, _replaced(call, place, current, args))
-        elif current is None and args.heading:
-            raise call.not_found(place)
-        elif current is None:
+            return _replaced(call, place, current, args)
+        if current is None:
+            if args.heading:
+                raise call.not_found(place)
             text = _new_note(call, place, args)
             done = "create" if args.path else args.operation
             doc_type = str(frontmatter.parse(text).properties.get("type", "file"))
-            draft.put(place.path, text.encode())
-        elif args.operation == "create":
+            return text.encode()
+        if args.operation == "create":
             raise Conflict(
                 f"'{place.path}' already exists.", "Use operation='append' to add to it, or another path."
             )
-        elif args.heading:
-            draft.put(place.path, edits.append_under(current, args.heading, args.content))
-        else:
-            draft.put(place.path, edits.append(current, args.content))
+        if args.heading:
+            return edits.append_under(current, args.heading, args.content)
+        return edits.append(current, args.content)
 
     label = paths.join(args.project, place.relative if args.path else args.section)
     is_new = args.operation == "create" or (args.path and not call.vault.files.stat(place.path))
     subject = commit_subject(
         "create" if is_new else "update", args.project, place, "" if args.path else args.section
     )
-    saved = call.write(plan, subject=subject, commit=args.commit)
+    saved = _save(call, place.path, edit, subject, args.commit)
     saved.warnings.extend(secret_warnings(args.content))
     return Written(label, place.path, done, doc_type, saved)
+
+
+def _save(call: Call, path: str, edit: Callable[[bytes | None], bytes], subject: str, commit: bool) -> Saved:
+    warnings: list[str] = []
+
+    def plan(draft: Draft) -> None:
+        if (current := draft.read(path)) and not encoding.is_text(path, current):
+            raise Invalid(f"'{path}' is not a text file, and writing to it would ruin it.", "Name a note.")
+        draft.put(path, edited := edit(current))
+        warnings[:] = damage.check(path, current or b"", edited)
+
+    saved = call.write(plan, subject=subject, commit=commit)
+    saved.warnings.extend(warnings)
+    return saved
 
 
 def commit_subject(verb: str, project: str, place: Place, section: str = "") -> str:
@@ -100,21 +114,35 @@ def commit_subject(verb: str, project: str, place: Place, section: str = "") -> 
     return f"vault: {verb} {paths.join(shown, section or place.relative)}"
 
 
+def refuse_symlink(call: Call, place: Place, asked: str) -> None:
+    """`place` is where the link leads, which is not the file that was named."""
+    files = call.vault.files
+    if os.path.islink(files.location(files.spelling(paths.join(place.project.folder, paths.clean(asked))))):
+        raise Forbidden(
+            f"'{asked}' is a symlink, so this would act on what it points to.", "Name the file itself."
+        )
+
+
+def check_new_folders(call: Call, path: str) -> None:
+    for folder in PurePosixPath(path).parents:
+        if not call.vault.files.stat(str(folder)):
+            paths.check_new_name(folder.name)
+
+
+def default_properties(path: str, doc_type: str = "") -> dict[str, str]:
+    note_id, doc_type = (re.sub(r"[^\w.-]", "_", text) for text in (PurePosixPath(path).stem, doc_type))
+    return {"id": note_id, "type": doc_type or "note", "status": "draft"}
+
+
 def _new_note(call: Call, place: Place, args: WriteInput) -> str:
     name = PurePosixPath(place.path)
     if not re.fullmatch(r"\.[^\W_]{1,12}", name.suffix):
         raise Invalid(f"'{place.relative}' has no file extension.", f"Did you mean '{place.relative}.md'?")
-    for part in (name, *name.parents):
-        if not call.vault.files.stat(str(part)):
-            paths.check_new_name(part.name)
+    paths.check_new_name(name.name)
+    check_new_folders(call, place.path)
     if not paths.is_note(place.path):
         return args.content
-    defaults = {
-        "id": re.sub(r"[^\w.-]", "_", name.stem),
-        "type": re.sub(r"[^\w.-]", "_", args.doc_type) or "note",
-        "status": "draft",
-        "created": date.today().isoformat(),
-    }
+    defaults = default_properties(place.path, args.doc_type) | {"created": date.today().isoformat()}
     if member := call.caller.member:
         defaults["author"] = member.name
     return properties.with_defaults(args.content, defaults)
@@ -193,11 +221,11 @@ def vault_patch(call: Call, args: PatchInput) -> Patched:
     place = call.locate(args.project, args.path)
     call.access.check_write(place.path)
 
-    def plan(draft: Draft) -> None:
-        if (current := draft.read(place.path)) is None:
+    def edit(current: bytes | None) -> bytes:
+        if current is None:
             raise call.not_found(place)
-        draft.put(place.path, patches.apply(current, pairs))
+        return patches.apply(current, pairs)
 
-    saved = call.write(plan, subject=commit_subject("patch", args.project, place), commit=args.commit)
+    saved = _save(call, place.path, edit, commit_subject("patch", args.project, place), args.commit)
     saved.warnings.extend(secret_warnings(*(replacement for _, replacement in pairs)))
     return Patched(paths.join(args.project, place.relative), place.path, len(pairs), saved)

@@ -195,11 +195,51 @@ def test_filters_line_end_rules_and_modes_apply_as_they_do_for_git_add(hive):
     assert hive.git("ls-tree", "HEAD", "dos.md").startswith("100755")
 
 
-def test_a_note_that_git_is_told_to_skip_is_not_committed_as_deleted(hive):
-    seed(hive, a="a\n")
+def test_a_note_that_git_does_not_look_at_is_never_called_committed(hive):
+    seed(hive, a="a\n", b="b\n")
+    hive.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},absent-submodule")
+    hive.git("commit", "-qm", "submodule")
     hive.git("update-index", "--skip-worktree", "a.md")
-    append(hive, "a.md", "b", commit=True)
-    assert hive.git("show", "HEAD:a.md") == "a\n"
+    hive.git("update-index", "--assume-unchanged", "b.md")
+    for path in ("a.md", "b.md", "absent-submodule/c.md"):
+        assert "(saved, not committed" in append(hive, path, "more", commit=True)
+    assert hive.subjects()[0] == "submodule"
+    assert dirty(hive) == []
+
+
+def test_a_note_is_committed_where_the_user_removed_a_file_or_folder_of_its_name(hive):
+    hive.put("plans", "a file\n")
+    seed(hive, other="other\n", **{"log.md/old": "old\n"})
+    for path in ("plans", "other.md", "log.md/old.md"):
+        (hive.root / path).unlink()
+    (hive.root / "log.md").rmdir()
+    hive.git("add", "other.md")
+    create(hive, "plans/a.md")
+    create(hive, "log.md")
+    flush(hive)
+    assert hive.git("ls-tree", "-r", "--name-only", "HEAD").split() == ["log.md", "other.md", "plans/a.md"]
+    assert dirty(hive) == ["D  other.md"]
+
+
+def test_a_move_out_of_gits_sight_says_so(hive):
+    hive.put(".gitignore", "scratch/\n")
+    seed(hive, a="a\n")
+    assert hive.call("vault_move", path="a.md", to="scratch/").endswith(
+        "but git does not track scratch/a.md)"
+    )
+
+
+def test_undoing_a_create_gives_git_the_users_additions_but_not_the_agents_slip(hive):
+    seed(hive, a="a\n")
+    create(hive, "slip.md")
+    assert hive.call("vault_restore", path="slip.md").endswith("(nothing to commit)")
+    assert hive.subjects() == ["fixture"]
+
+    create(hive, "kept.md")
+    hive.put("kept.md", "a day of work\n")
+    hive.call("vault_restore", path="kept.md", force=True)
+    assert hive.git("show", "HEAD~:kept.md") == "a day of work\n"
+    assert dirty(hive) == []
 
 
 def test_every_member_who_wrote_is_named_in_the_commit(hive):

@@ -25,7 +25,7 @@ def test_only_the_link_that_is_really_broken_is_reported(plain_hive):
     )
     reply = plain_hive.call("vault_health", checks=["links"])
     assert reply.endswith(
-        "Found 1 issues (0 errors, 1 warnings):\n\n[warning] a/b/s.md: Broken link [[Gone]]: no such file (line 11)"
+        "Found 1 issues (0 errors, 1 warnings)\n\n[warning] a/b/s.md: Broken link [[Gone]]: no such file (line 11)"
     )
 
 

@@ -99,3 +99,26 @@ def test_old_undo_copies_expire_but_not_the_bytes_that_await_a_commit(hive):
     assert 1 <= len(list(journal.newest_first())) < 10
     assert [journal.content(entry.content_hash) for entry in journal.queued()] == [b"version 29"]
     assert "no change 1" in hive.refused("vault_restore", change_id=1)
+
+
+def test_undoing_a_move_takes_along_the_links_made_or_edited_since(hive):
+    others = hive.snapshot()
+    for path, text in {
+        "Old.md": "x\n",
+        "same.md": "[[old]]\n",
+        "edited.md": "[[Old]]\n",
+        "gone.md": "[[Old]]",
+    }.items():
+        hive.put(path, text)
+    hive.call("vault_move", path="Old.md", to="sub/New.md")
+    hive.put("edited.md", "[[New]] and again [[New#H|here]]\n")
+    hive.put("later.md", "![[New]]\n")
+    hive.put("sub/New.md", "x [[../later]]\n")
+    (hive.root / "gone.md").unlink()
+    hive.call("vault_restore", path="sub/New.md")
+    assert hive.snapshot() == others | {
+        "Old.md": b"x [[./later]]\n",
+        "same.md": b"[[old]]\n",
+        "edited.md": b"[[Old]] and again [[Old#H|here]]\n",
+        "later.md": b"![[Old]]\n",
+    }

@@ -65,11 +65,11 @@ def is_gone(location: Path) -> bool:
 
 
 def out_of_reach(root: Path, mount: Mount, git: Repository, paths: Collection[str]) -> set[str]:
-    """The paths that git ignores, or that lie beyond a symlink."""
+    """The paths that git ignores or does not look at, or that lie beyond a symlink."""
     real = root.resolve()
     linked = {path for path in paths if Path(os.path.realpath(real / path)) != real / path}
     names = {mount.to_repository(path): path for path in paths if path not in linked}
-    return linked | {names[name] for name in git.ignored(names)}
+    return linked | {names[name] for name in git.ignored(names) | entries.unwatched(git, names)}
 
 
 @dataclass

@@ -155,7 +155,8 @@ def _out_of_reach(paths: list[str]) -> GitTrouble:
     return GitTrouble(
         "git-ignored",
         "Agents wrote to files that git ignores or that lie outside the repository, so they have no history.",
-        "The changes can still be undone. To have them committed, take the files out of .gitignore.",
+        "The changes can still be undone. To have them committed, see why git passes them over, "
+        "which is usually .gitignore.",
         paths=paths,
         severity="warning",
     )

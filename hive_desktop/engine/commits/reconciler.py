@@ -161,27 +161,32 @@ class Reconciler:
         queue = self._journal.queued()
         if paths is not None:
             queue = with_companions(self._journal, queue, paths)
-        sha, left_out, failure = "", False, None
+        sha, made, left_out, failure = "", False, False, None
         for mount, entries in self.committer.by_mount(queue).items():
             try:
                 if mount:
                     outcome = self.committer.flush(mount, entries, subject, deadline)
                     sha, left_out = outcome.head or sha, left_out or bool(outcome.left_out)
+                    made = made or bool(outcome.commits)
             except GitTrouble as trouble:
                 failure = trouble
         if failure:
             raise failure
-        owners = [
-            self.repositories.owner(path) for path in paths or () if path not in self._faults.unreachable
-        ]
-        reached = next(filter(None, owners), None)
+        owners = {
+            path: None if path in self._faults.unreachable else self.repositories.owner(path)
+            for path in paths or ()
+        }
+        reached = next(filter(None, owners.values()), None)
         if paths and reached is None:
             return _OUT_OF_REACH
         if left_out:
             return _EDITED
+        if queue and not made and not any(entry.content_hash for entry in queue):
+            return CommitStatus("clean")
         if reached and not sha:  # a tick, or another call, got there first
             sha = reached.repository.until(deadline).head() or ""
-        return CommitStatus("committed", sha)
+        missed = next((path for path, owner in owners.items() if owner is None), None)
+        return CommitStatus("committed", sha, f"git does not track {missed}" if missed else "")
 
     def require_repository(self) -> Mount:
         self.repositories.refresh(retry=True)

@@ -19,7 +19,7 @@ class CommitStatus:
         """The words for a reply's trailing parenthesis."""
         match self.state:
             case "committed":
-                return f"committed {self.sha[:12]}".strip()
+                return f"committed {self.sha[:12]}".strip() + (f", but {self.reason}" if self.reason else "")
             case "clean":
                 return "nothing to commit"
             case "queued":

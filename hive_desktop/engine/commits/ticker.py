@@ -89,7 +89,8 @@ class Ticker:
 
     def _tick_in(self, mount: Mount, queue: list[QueuedPath], deadline: float) -> None:
         if not queue:
-            return self._faults.forget(mount)
+            self._faults.forget(mount)
+            return
         tick_s, hand_off = self._settings().commit_tick_s, self._committer.hand_off
         if mount == self._repositories.main and self.hands_off:
             hand_off.track(queue, self._committer.inherited_until, tick_s)
@@ -99,10 +100,9 @@ class Ticker:
             elif self._faults.should_try(mount, tick_s):
                 # A write that changed nothing for git, such as one to an ignored note, is not its fault.
                 hand_off.missed = bool(self._flush(mount, queue, deadline))
-                return None
+                return
         if queue and self._faults.should_try(mount, tick_s):
             self._flush(mount, queue, deadline)
-        return None
 
     def _flush(self, mount: Mount, queue: list[QueuedPath], deadline: float) -> bool:
         try:

@@ -65,7 +65,7 @@ def _issues(issues: Issues) -> str:
         return f"Vault clean: no issues found by {', '.join(issues.checks)}."
     rows = _fitting([_issue(issue) for issue in issues.page])
     text = "\n".join(
-        [f"Found {total} issues ({issues.errors} errors, {issues.warnings} warnings):", "", *rows]
+        [f"Found {total} issues ({issues.errors} errors, {issues.warnings} warnings)", "", *rows]
     )
     end = issues.offset + len(rows)
     return text + truncated(total - end, f"Call again with offset={end}.") if end < total else text

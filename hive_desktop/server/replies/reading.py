@@ -7,9 +7,7 @@ from hive_desktop.server.replies.text import metadata, plural, render, truncated
 
 @render.register
 def _page(page: Page) -> str:
-    text = (
-        page.text if page.properties is None else f"**Metadata:** {metadata(page.properties)}\n\n{page.text}"
-    )
+    text = f"**Metadata:** {metadata(page.properties)}\n\n{page.text}" if page.properties else page.text
     if page.next_offset is None:
         return text
     return text.removesuffix("\n") + truncated(page.remaining_lines, f"Go on with offset={page.next_offset}.")
