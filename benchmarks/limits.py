@@ -120,10 +120,14 @@ def largest_cases(box, host):
     yield "64 requests of 32 MiB at once", burst
 
 
+def cpu_seconds(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def largest(folder):
-    print(
-        "| Request | Outcome | Seconds | Slowest patch | Slowest search | Peak memory |\n|---|---|--:|--:|--:|--:|"
-    )
+    print("| Request | Outcome | Seconds | Resident's CPU | Slowest patch | Slowest search | Peak memory |")
+    print("|---|---|--:|--:|--:|--:|--:|")
     with Sandbox(folder) as box:
         box.init_git()
         box.put("small.md", "count 0\n")
@@ -133,13 +137,18 @@ def largest(folder):
         for name, request in largest_cases(box, host):
             host.attempt("vault_search", query="let the index catch up")
             Path(f"/proc/{pid}/clear_refs").write_text("5")
+            cpu_s = cpu_seconds(pid)
             with bystander.timing() as slowest:
                 started = time.monotonic()
                 outcome, seconds = request(), time.monotonic() - started
                 host.attempt("vault_search", query="let the index catch up")
             peak = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+            cpu_s = cpu_seconds(pid) - cpu_s
             waits = " | ".join(f"{wait:.2f} s" for wait in slowest)
-            print(f"| {name} | {outcome} | {seconds:.1f} | {waits} | {peak:.0f} MiB |", flush=True)
+            print(
+                f"| {name} | {outcome} | {seconds:.1f} | {cpu_s:.1f} s | {waits} | {peak:.0f} MiB |",
+                flush=True,
+            )
 
 
 class Bystander:

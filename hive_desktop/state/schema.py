@@ -34,7 +34,6 @@ MIGRATIONS = (
         cost_usd REAL NOT NULL, PRIMARY KEY (period, model)
     ) WITHOUT ROWID;
     CREATE TABLE trend (day TEXT PRIMARY KEY, figures TEXT NOT NULL) WITHOUT ROWID;
-    CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
     CREATE TABLE members (
         name TEXT PRIMARY KEY COLLATE NOCASE, team TEXT NOT NULL, profile TEXT NOT NULL, folders TEXT,

@@ -7,7 +7,6 @@ from hive_desktop.base import limits
 from hive_desktop.state.audit import Audit
 from hive_desktop.state.call_keys import CallKeys
 from hive_desktop.state.database import Database
-from hive_desktop.state.facts import Facts
 from hive_desktop.state.journal import Journal
 from hive_desktop.state.lessons import Lessons
 from hive_desktop.state.members import Members
@@ -28,7 +27,6 @@ class State:
         self.usage = Usage(self.database)
         self.spend = Spend(self.database)
         self.trend = Trend(self.database)
-        self.facts = Facts(self.database)
         self.audit = Audit(self.database)
         self.members = Members(self.database)
 

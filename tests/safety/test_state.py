@@ -117,15 +117,15 @@ def test_no_flipped_bytes_stop_writes_for_good(plain_hive):
         hive.close()
 
 
-def version_and_facts(path):
+def version_and_rows(path):
     with contextlib.closing(sqlite3.connect(path)) as connection:
-        return connection.execute("SELECT * FROM pragma_user_version, facts").fetchall()
+        return connection.execute("SELECT * FROM pragma_user_version, trend").fetchall()
 
 
 @pytest.fixture
 def today(tmp_path):
     database = Database(tmp_path / "state.db")
-    database.rows("INSERT INTO facts VALUES ('key', '1')")
+    database.rows("INSERT INTO trend VALUES ('day', '1')")
     database.close()
     return database.path
 
@@ -133,19 +133,19 @@ def today(tmp_path):
 def test_a_migration_keeps_the_rows_and_a_copy_that_the_older_release_can_open(today):
     now = len(MIGRATIONS)
     Database(
-        today, [*MIGRATIONS, "ALTER TABLE facts ADD note DEFAULT 'n'", "UPDATE facts SET value = 2"]
+        today, [*MIGRATIONS, "ALTER TABLE trend ADD note DEFAULT 'n'", "UPDATE trend SET figures = 2"]
     ).close()
-    assert version_and_facts(today) == [(now + 2, "key", "2", "n")]
+    assert version_and_rows(today) == [(now + 2, "day", "2", "n")]
     with pytest.raises(Unavailable, match="newer Hive Desktop"):
         Database(today)
-    assert version_and_facts(today) == [(now + 2, "key", "2", "n")]
+    assert version_and_rows(today) == [(now + 2, "day", "2", "n")]
 
     today.with_name(f"state.db.v{now}").replace(today)
     Database(today).close()
-    assert version_and_facts(today) == [(now, "key", "1")]
+    assert version_and_rows(today) == [(now, "day", "1")]
 
 
 def test_a_migration_that_fails_changes_nothing(today):
     with pytest.raises(Unavailable, match="no such table"):
-        Database(today, [*MIGRATIONS, "DELETE FROM facts; DROP TABLE absent"])
-    assert version_and_facts(today) == [(len(MIGRATIONS), "key", "1")]
+        Database(today, [*MIGRATIONS, "DELETE FROM trend; DROP TABLE absent"])
+    assert version_and_rows(today) == [(len(MIGRATIONS), "day", "1")]
