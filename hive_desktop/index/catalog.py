@@ -37,10 +37,6 @@ class Note(NamedTuple):
     conflict_line: int = 0
     secrets: tuple[Secret, ...] = ()
 
-    @property
-    def has_conflict_markers(self) -> bool:
-        return self.conflict_line > 0
-
 
 class Entry(NamedTuple):
     id: int

@@ -42,9 +42,6 @@ class Index:
         self._projections: tuple[Projection, ...] = (self.links, self.observations)
         self._shared: dict[object, Any] = {}
 
-    def with_property(self, key: str, folder: str = "") -> list[str]:
-        return [note.path for note in self.catalog.shaped(lambda _, names: key in names, folder)]
-
     def properties(self, path: str) -> dict[str, Any]:
         """Empty for a note with none, and for one that is not indexed."""
         rows = self.database.rows(

@@ -39,7 +39,6 @@ def test_the_catalog_describes_notes_and_lists_attachments(plain_hive):
     assert (index.catalog.count("a"), index.catalog.count("")) == (2, 3)
     assert (index.catalog.subfolders(""), index.catalog.subfolders("a")) == (["a", "a b"], ["b"])
     assert index.catalog.of_type("note") == [one]
-    assert index.with_property("aliases") == ["a/one.md"]
     assert index.properties("a/one.md")["id"] == "one"
 
 
