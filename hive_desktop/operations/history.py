@@ -109,7 +109,7 @@ def vault_restore(call: Call, args: RestoreInput) -> Restored:
         for edit in edits:
             call.access.check_write(edit.path)
         if move and _can_move_back(draft, *move):
-            _move_back(call, draft, edits, *move)
+            _move_back(call, draft, change, edits, *move)
         else:
             for edit in edits:
                 _undo(draft, edit, force=args.force)
@@ -152,10 +152,19 @@ def _can_move_back(draft: Draft, source: Edit, target: Edit) -> bool:
     return draft.read(target.path) is not None and (is_respelt or draft.read(source.path) is None)
 
 
-def _move_back(call: Call, draft: Draft, edits: list[Edit], source: Edit, target: Edit) -> None:
+def _move_back(
+    call: Call, draft: Draft, change: Change, edits: list[Edit], source: Edit, target: Edit
+) -> None:
     """Untouched files get their old bytes. The others keep what was added, and their links follow the note."""
     untouched = {e.path: e for e in edits if e is not source and draft.read(e.path) == e.after}
-    move_with_links(call, draft, target.path, source.path, leave=untouched)
+    edited = {edit.path for edit in edits} - untouched.keys()
+
+    def saved_since(path: str) -> bool:
+        """An older link to the new name was written with another note, or none yet, in mind."""
+        found = None if path in untouched else call.vault.files.stat(path)
+        return path in edited or bool(found and found.st_mtime > change.at)
+
+    move_with_links(call, draft, target.path, source.path, relinks=saved_since)
     for edit in untouched.values():
         original = source if edit is target else edit
         draft.put(original.path, original.before or b"")

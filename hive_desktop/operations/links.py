@@ -83,7 +83,7 @@ def vault_links(call: Call, args: LinksInput) -> NoteLinks:
     totals = len(backlinks), len(outgoing), len(unresolved)
     return NoteLinks(
         place.path,
-        _with_text(call, backlinks[page]),
+        with_text(call, backlinks[page]),
         [_outgoing(links, each, visible) for each in outgoing[page]],
         [describe_unresolved(links, each, visible) for each in unresolved[page]],
         *totals,
@@ -115,7 +115,7 @@ def _outgoing(links: Links, each: Resolved, visible: Visible | None) -> Outgoing
     return Outgoing(each.link.line, shortened(each.link.written), each.path or "", rivals[:3])
 
 
-def _with_text(call: Call, places: list[tuple[str, int]]) -> list[Backlink]:
+def with_text(call: Call, places: list[tuple[str, int]]) -> list[Backlink]:
     backlinks = []
     source, lines = "", list[str]()
     for path, line in places:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -71,15 +71,15 @@ def catch_up_with_links(call: Call) -> None:
 
 
 def move_with_links(
-    call: Call, draft: Draft, old: str, new: str, leave: Collection[str] = ()
+    call: Call, draft: Draft, old: str, new: str, relinks: Callable[[str], bool] = lambda _: True
 ) -> dict[str, int]:
-    """Returns how many links it rewrote in each file. Those in the files to `leave` stay as they are."""
+    """Returns how many links it rewrote in each file. `relinks` says which files it may rewrite."""
     links = call.index().links
     sources = set(links.naming([old, new], visibility(call)))
     if old.lower().endswith(_WITH_LINKS):
         sources.add(old)
     move = _move(call, links, draft, old, new)
-    relinked = {path: _relinked(call, move, draft, path) for path in sorted(sources.difference(leave))}
+    relinked = {path: _relinked(call, move, draft, path) for path in sorted(filter(relinks, sources))}
     draft.move(old, new)
     for path, (data, count) in relinked.items():
         if count:

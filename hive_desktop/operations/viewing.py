@@ -12,7 +12,7 @@ from hive_desktop.engine.draft import Draft
 from hive_desktop.notes import edits, encoding
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.guidance import check_new_path
-from hive_desktop.operations.links import Backlink, _with_text, visibility
+from hive_desktop.operations.links import Backlink, visibility, with_text
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.vault.files import digest
 
@@ -70,7 +70,7 @@ def view_note(call: Call, args: ViewInput) -> ViewedNote:
         None if text is None or "\0" in text else text,
         digest(data),
         {each.link.target: each.path for each in links.outgoing(place.path, visible) if each.path},
-        _with_text(call, sources[args.backlinks_from :][:BACKLINK_ROWS]),
+        with_text(call, sources[args.backlinks_from :][:BACKLINK_ROWS]),
         len(sources),
         call.access.can_write(place.path),
     )

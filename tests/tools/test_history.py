@@ -102,6 +102,7 @@ def test_old_undo_copies_expire_but_not_the_bytes_that_await_a_commit(hive):
 
 
 def test_undoing_a_move_takes_along_the_links_made_or_edited_since(hive):
+    hive.put("older.md", "[[New]], once I have written it\n")
     others = hive.snapshot()
     for path, text in {
         "Old.md": "x\n",
