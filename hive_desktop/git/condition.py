@@ -88,7 +88,8 @@ def interruption(repository: Repository) -> GitTrouble | None:
         return GitTrouble(
             "git-unfinished",
             f"A git {operation} is unfinished, and commits wait for it.",
-            f"Finish it with 'git {operation} --continue', or undo it with 'git {operation} --abort'.",
+            f"Finish it with 'git {operation} --continue', or undo it with 'git {operation} --abort', "
+            "which can discard what has been written to notes since it began.",
         )
     if branch_ref(repository) is None:
         return detached(repository)

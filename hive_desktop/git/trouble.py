@@ -1,6 +1,7 @@
 """Why git could not do something, in words for people who do not use git."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.base.problems import Problem, Severity
@@ -9,6 +10,7 @@ from hive_desktop.vault.access import Access
 
 _NAMED_PATHS = 5
 _OUTPUT_CHARS = 400
+_SAID = " It said: "
 
 
 class GitTrouble(Unavailable):
@@ -39,7 +41,7 @@ class GitTrouble(Unavailable):
             named = ", ".join(visible[:_NAMED_PATHS]) + (f" and {more} more" if more > 0 else "")
             words = f"{words.removesuffix('.')}: {named}."
         if self.output and access.sees_everything:
-            words += f' It said: "{self.output}"'
+            words += f'{_SAID}"{self.output}"'
         return words
 
     def problem(self, access: Access) -> Problem:
@@ -53,6 +55,11 @@ class Overtaken(GitTrouble):
         super().__init__(
             "git-busy", "Another program keeps changing the repository.", "Hive Desktop will try again."
         )
+
+
+def without_output(problem: Problem) -> Problem:
+    """For a caller who sees only part of the vault: git and its hooks may name or quote any note."""
+    return replace(problem, message=problem.message.partition(_SAID)[0])
 
 
 def spoken(seconds: float) -> str:

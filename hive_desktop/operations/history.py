@@ -9,6 +9,7 @@ from pydantic import Field
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid, NotFound
 from hive_desktop.engine.draft import Draft
+from hive_desktop.git.entries import folders_above
 from hive_desktop.notes import diffing
 from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.undoing import without_edit
@@ -43,7 +44,7 @@ class History:
 @operation("readonly")
 def vault_history(call: Call, args: HistoryInput) -> History:
     """Which agent changed what and when, newest first."""
-    within = call.locate(args.project, args.path).path
+    within = _as_recorded(call, call.locate(args.project, args.path).path)
     if args.change_id:
         change = _visible_change(call, args.change_id)
         diff = "".join(map(unified_diff, call.vault.state.journal.edits(change)))
@@ -63,6 +64,15 @@ def unified_diff(edit: Edit) -> str:
 
     (old, old_name), (new, new_name) = side(edit.before, "a"), side(edit.after, "b")
     return "".join(f"{line}\n" for line in diffing.unified(old, new, old_name, new_name))
+
+
+def _as_recorded(call: Call, path: str) -> str:
+    """Once a note is gone, only the journal knows the case and accents of its name."""
+    if not path or call.vault.files.stat(path) or next(_visible_changes(call, path), None):
+        return path
+    nearby = next((folder for folder in folders_above(path) if call.vault.files.is_folder(folder)), "")
+    recorded = (edit.path for change in _visible_changes(call, nearby) for edit in change.edits)
+    return next((each for each in recorded if paths.name_key(each) == paths.name_key(path)), path)
 
 
 def _is_visible(call: Call, change: Change) -> bool:
@@ -133,7 +143,7 @@ def _preserve_later_work(call: Call, edits: list[Edit]) -> None:
 def _chosen(call: Call, args: RestoreInput) -> Change:
     if not (args.path or args.change_id):
         raise Invalid("Nothing says what to undo.", "Give a path, or a change_id from vault_history.")
-    path = call.locate(args.project, args.path).path
+    path = _as_recorded(call, call.locate(args.project, args.path).path)
     change = (
         _visible_change(call, args.change_id) if args.change_id else next(_visible_changes(call, path), None)
     )

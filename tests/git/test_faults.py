@@ -11,6 +11,7 @@ from tests.git.helpers import (
     create,
     dirty,
     drained,
+    flush,
     is_running,
     leftovers,
     make_conflict,
@@ -211,3 +212,13 @@ def test_a_kill_during_a_commit_leaves_nothing_of_ours_and_never_stages_its_undo
     assert leftovers(hive) == []
     assert hive.git("show", "HEAD:a.md").split() == ["a", "agent"]
     assert (dirty(hive), len(hive.subjects())) == (["M  staged.md"], 2)
+
+
+def test_a_write_that_an_aborted_rebase_discards_is_reported(hive):
+    make_conflict(hive, "rebase")
+    append(hive, "b.md", "swept away")
+    create(hive, "untracked.md")
+    hive.git("rebase", "--abort")
+    eventually(lambda: flush(hive).state != "failed")
+    assert problem(hive, "git-discarded").message.endswith(": b.md.")
+    assert "+swept away" in hive.call("vault_history", change_id=1)

@@ -190,3 +190,11 @@ def test_after_any_move_each_link_leads_where_it_did_and_nothing_else_changes(fi
         assert after == before
         assert count == sum(was.target != now.target for was, now in pairs)
         assert data.count(b"\r\n") == text.count("\r\n")
+
+
+def test_a_move_does_not_make_an_outdated_copy_fit_to_replace_the_note(plain_hive):
+    plain_hive.put("a.md", "as read\n")
+    plain_hive.call("vault_query", path="a.md")
+    plain_hive.put("a.md", "typed since\n")
+    plain_hive.call("vault_move", path="a.md", to="b.md")
+    assert "changed since" in plain_hive.refused("vault_write", path="b.md", operation="replace", content="x")

@@ -123,3 +123,11 @@ def test_undoing_a_move_takes_along_the_links_made_or_edited_since(hive):
         "edited.md": b"[[Old]] and again [[Old#H|here]]\n",
         "later.md": b"![[Old]]\n",
     }
+
+
+def test_a_deleted_note_is_found_in_any_case_or_accent_composition(hive):
+    hive.put("Notes/Re\u0301sume\u0301.md", "mine\n")
+    hive.call("vault_delete", path="Notes/r\u00e9sum\u00e9.md")
+    assert "vault_delete" in hive.call("vault_history", path="Notes/r\u00e9sum\u00e9.md")
+    hive.call("vault_restore", path="Notes/r\u00e9sum\u00e9.md")
+    assert hive.read("Notes/Re\u0301sume\u0301.md") == "mine\n"

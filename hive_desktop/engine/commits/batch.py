@@ -51,6 +51,23 @@ def with_companions(
     return [entry for entry in queue if entry.path in chosen]
 
 
+def was_discarded(root: Path, journal: Journal, entry: QueuedPath) -> bool:
+    """Whether none of the lines that our queued writes added is in the note any more."""
+    steps = queued_steps(journal, [entry])[entry.path]
+    if not (steps and entry.content_hash):
+        return False
+    try:
+        before = journal.content(first) if (first := steps[0][1].before_hash) else b""
+        added = _lines(journal.content(entry.content_hash)) - _lines(before)
+        return bool(added) and added.isdisjoint(_lines(read_file(str(root / entry.path), entry.path) or b""))
+    except HiveError:
+        return False
+
+
+def _lines(data: bytes) -> set[bytes]:
+    return set(filter(None, data.splitlines()))
+
+
 def with_members(subject: str, members: Collection[str]) -> str:
     trailers = "\n".join(f"Hive-Member: {' '.join(name.split())}" for name in sorted(members) if name)
     return f"{subject}\n\n{trailers}".strip()

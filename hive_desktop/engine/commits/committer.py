@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from hive_desktop.base.atomic import TEMP_GLOB
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.commits.backlog import uncommitted_in
-from hive_desktop.engine.commits.batch import Batch, Outcome, out_of_reach, queued_steps
+from hive_desktop.engine.commits.batch import Batch, Outcome, out_of_reach, queued_steps, was_discarded
 from hive_desktop.engine.commits.faults import Faults
 from hive_desktop.engine.commits.handoff import HandOff
 from hive_desktop.engine.commits.repositories import Mount, Repositories
@@ -38,6 +38,8 @@ class Committer:
         self._doomed: set[tuple[str, str | None]] = set()
         self._excluding: set[Mount] = set()
         self._heads: dict[Mount, tuple[object, str | None]] = {}
+        self.written_midway: set[str] = set()
+        """During a merge or a rebase, whose abort would take the write with it."""
         self.hand_off = HandOff()
         self.inherited_until = max(
             [
@@ -153,6 +155,10 @@ class Committer:
         self._heads[mount] = (None, new)
 
     def dequeue(self, queue: Sequence[QueuedPath]) -> None:
+        for entry in (entry for entry in queue if entry.path in self.written_midway):
+            self.written_midway.discard(entry.path)
+            if was_discarded(self._repositories.root, self._journal, entry):
+                self._faults.discarded = self._faults.discarded | {entry.path: time.monotonic()}
         self._journal.dequeue(queue)
         self.hand_off.settled(paths := {entry.path for entry in queue})
         self._settled(paths)

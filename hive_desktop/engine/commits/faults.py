@@ -35,6 +35,7 @@ class Faults:
         self._blocked: dict[Mount, tuple[GitTrouble, float]] = {}
         self._anonymous: dict[Mount, object] = {}
         self.unreachable: dict[str, float] = {}
+        self.discarded: dict[str, float] = {}
         self.edited: frozenset[str] = frozenset()
 
     @contextlib.contextmanager
@@ -125,11 +126,25 @@ class Faults:
             found.append(_no_identity())
         if edited := sorted(filter(self._backlog.holds, self.edited)):
             found.append(_edited_since(edited))
-        if recent := sorted(
-            path for path, at in self.unreachable.items() if time.monotonic() - at < _SHOWN_S
-        ):
-            found.append(_out_of_reach(recent))
+        if unreachable := _recent(self.unreachable):
+            found.append(_out_of_reach(unreachable))
+        if discarded := _recent(self.discarded):
+            found.append(_discarded(discarded))
         return [trouble for trouble in (*found, *self._backlog.troubles()) if trouble]
+
+
+def _recent(noticed_at: dict[str, float]) -> list[str]:
+    return sorted(path for path, at in noticed_at.items() if time.monotonic() - at < _SHOWN_S)
+
+
+def _discarded(paths: list[str]) -> GitTrouble:
+    return GitTrouble(
+        "git-discarded",
+        "What agents wrote during a git merge or rebase has gone from these notes, as it does on an abort.",
+        "vault_history shows the text, so that it can be written again.",
+        paths=paths,
+        severity="warning",
+    )
 
 
 def _no_identity() -> GitTrouble:

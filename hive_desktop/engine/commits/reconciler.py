@@ -202,7 +202,9 @@ class Reconciler:
         mount = self.repositories.owner(path)
         if mount is None:
             return
-        if path in self._backlog.conflicts(mount) or condition.unfinished_operation(mount.repository):
+        if is_midway := condition.unfinished_operation(mount.repository):
+            self.committer.written_midway.add(path)
+        if is_midway or path in self._backlog.conflicts(mount):
             with contextlib.suppress(GitTrouble):
                 if mount.to_repository(path) in mount.repository.unmerged():
                     hint = condition.conflict([]).hint
