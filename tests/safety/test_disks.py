@@ -18,7 +18,8 @@ class Disk:
     def __init__(self, folder):
         self.folder = folder
         folder.mkdir()
-        if sys.platform != "linux" or self._mount("-t", "tmpfs", "-o", "size=16m", "tmpfs").returncode:
+        can_try = sys.platform == "linux" and shutil.which("mount")
+        if not can_try or self._mount("-t", "tmpfs", "-o", "size=16m", "tmpfs").returncode:
             pytest.skip("a tmpfs cannot be mounted here")
 
     def _mount(self, *options):
