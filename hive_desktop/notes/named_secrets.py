@@ -21,7 +21,10 @@ _NAME_AND_SEPARATOR = r"""
     (?P<closer> (?:\\?["'`”]\]?|\*{1,2}|__)? )
     (?: [ \t]{0,40}+ (?P<sign> :=|=>|[!=]==?(?=[\s"']) | :(?!:|//) | [：=] ) (?:\*\*(?=[ \t]))? (?P<gap> [ \t\xa0]*+ )
       | (?P<tag> > ) (?=[^<>\n]{1,500}</)
-      | [ \t]{1,40}+ (?P<verb> (?:is|was|es)[ \t]{1,8} )?
+      # After these, only a value that looks generated is a secret.
+      | (?P<verb> [ \t]{1,40}+ (?: is|was|es|->|\| | (?:\([\w ]{1,30}\)|for[ ][\w.@-]{1,40})(?::|[ ]is) ) [ \t]{1,40}+
+                | \((?=["']) | \r?\n[ \t]{1,40}+value:[ ] )
+      | [ \t]{1,40}+
     )"""
 _SURE_SUFFIX = re.compile(
     r"(?:[_.-]?(?:access|key|id|base|value|hash|prod|dev|test|old|new|confirm(?:ation)?|\d))*", re.IGNORECASE

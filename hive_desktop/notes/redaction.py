@@ -58,17 +58,16 @@ def _secrets(text: str, keywords: tuple[str, ...]) -> list[Span]:
 
 
 def _private_blocks(text: str) -> Iterator[Span]:
-    depth = start = 0
+    """One that is never closed runs to the end, unless its tag is only mentioned, alone in a code span."""
+    opened: list[re.Match[str]] = []
     for tag in _PRIVATE_TAG.finditer(text):
         if not tag[1]:
-            start = start if depth else tag.start()
-            depth += 1
-        elif depth:
-            depth -= 1
-            if not depth:
-                yield Span(start, tag.end(), "private block")
-    if depth:
-        yield Span(start, len(text), "private block")
+            opened.append(tag)
+        elif opened:
+            yield Span(opened.pop().start(), tag.end(), "private block")
+    for tag in opened:
+        if text[max(0, tag.start() - 1) : tag.end() + 1] != f"`{tag[0]}`":
+            yield Span(tag.start(), len(text), "private block")
 
 
 def _blank(text: str, spans: Iterable[Span]) -> str:

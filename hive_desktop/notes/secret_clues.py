@@ -22,7 +22,7 @@ _CLUES = {
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _AS_RUNS = bytes(ord("k") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = b"k" * 20
-_PREFIX_BEFORE_RUN = 5
+_PREFIX_BEFORE_RUN = 11
 
 
 def suspect_lines(text: str) -> list[int]:

@@ -22,6 +22,8 @@ _VENDORS = {
     "DigitalOcean token": r"do[opr]_v1_[a-f0-9]{40,}",
     "Shopify token": r"shp(?:at|ss|ca)_[a-fA-F0-9]{32,}",
     "age key": r"AGE-SECRET-KEY-1[0-9A-Z]{40,}",
+    "Hive Desktop token": r"hive_(?=[\w-]{0,42}[A-Z])[\w-]{43}(?![\w-])",
+    "Telegram bot token": r"\d{8,10}:AA[\w-]{30,}",
     # Always matches to the end of the run, so that a run of look-alikes is read once; dots are counted after.
     "JWT": r"eyJ[\w-]{7,}(?:\.[\w-]+){0,4}",
 }
@@ -42,11 +44,24 @@ _URL_PASSWORD = re.compile(r"://[^\s:/?#\[\]]{0,200}:(?!\d{1,5}[/?#])([^\s/]{1,3
 _URL_TOKEN = re.compile(r"://([A-Za-z0-9_-]{24,300})@\w")
 _WEBHOOK = re.compile(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})")
 _CURL_USER = re.compile(r"""\bcurl\b[^\n]{0,200}? (?:-u ?|--user[ =])["']?[^\s:]{1,100}:([^\s"']+)""")
+_URL_SIGNATURE = re.compile(r"[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=([\w%+/=-]{16,})")
+_MYSQL_FLAG = re.compile(r"""\bmysql\w{0,6} (?:[^\n|;]{0,200}? )?-p["']?([^\s"'`]+)""")
+_LOGIN_FLAG = re.compile(r"""\b(?:sshpass|(?:docker|podman) login[^\n|;]{0,200}?) -p ?["']?([^\s"'`]+)""")
+_SQL_PASSWORD = re.compile(
+    r"\b(?:PASSWORD|(?i:with password|identified (?:with \w{1,40} )?by)) '([^'\n]{1,200})'"
+)
+_NETRC_PASSWORD = re.compile(r"\bmachine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password (\S+)")
 _CREDENTIALS = (
     (_URL_PASSWORD, "password in a URL", "@"),
     (_URL_TOKEN, "token in a URL", "@"),
     (_WEBHOOK, "webhook URL", "hooks"),
     (_CURL_USER, "password", "curl"),
+    (_URL_SIGNATURE, "signed URL", "sig="),
+    (_URL_SIGNATURE, "signed URL", "Signature="),
+    (_MYSQL_FLAG, "password", "mysql"),
+    (_LOGIN_FLAG, "password", " -p"),
+    (_SQL_PASSWORD, "password", " '"),
+    (_NETRC_PASSWORD, "password", "machine "),
 )
 
 _BEARER = re.compile(r"\b(?i:(bearer))[ \t]{1,8}(?!(?i:bearer)\b)([\w~+/-]+(?:\.[\w~+/-]+)*=*)", re.ASCII)

@@ -41,7 +41,8 @@ def _same(given: str, expected: str) -> bool:
 def _keep_token(path: Path) -> str:
     """Kept between runs, since hosts that use HTTP have it in their config. Delete the file to rotate it."""
     if not path.exists() or len(path.read_text().strip()) < _SHORTEST_SECRET:
-        atomic.write_file(path, secrets.token_hex(32).encode(), 0o600)
+        # Shaped like a member's, so that the privacy filter knows it.
+        atomic.write_file(path, (TOKEN_PREFIX + secrets.token_urlsafe(32)).encode(), 0o600)
     return path.read_text().strip()
 
 

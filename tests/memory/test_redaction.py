@@ -29,6 +29,8 @@ VENDOR_KEYS = [
     "np" + "m_" + MIXED * 2,
     "h" + "f_" + MIXED * 2,
     "hv" + "s." + MIXED,
+    "hive" + "_" + MIXED * 2 + "-_x",
+    "123456789" + ":AA" + MIXED * 2,
 ]
 SPEC_NAMES = (
     "password passwd pwd token secret api_key api-key apikey private_key client_secret ROLE_ID SECRET_ID"
@@ -95,6 +97,16 @@ def test_each_name_keeps_its_separator_and_loses_its_value(name):
         "https://host.test/#access_token=«x»&state=1 and token=«x»&page=2",
         "password:\n  «hunter22»\nuser: ana",
         "the password is «hunter22».",
+        "| password | «hunter22» |",
+        "password (prod): «hunter22», token for ana: «hunter22», secret -> «hunter22»",
+        'db.setPassword("«hunter22»")',
+        "- name: DB_PASSWORD\n  value: «hunter22»",
+        "mysql -u root -p«x» app",
+        "sshpass -p «x» ssh host; docker login -u ana -p '«x»' host",
+        "CREATE USER ana WITH PASSWORD '«x y»'; alter user ana identified by '«x»';",
+        "machine host.test login ana password «x»",
+        f"https://host.test/a?sv=1&sig=«{MIXED}%3D»&X-Amz-Signature=«{MIXED}»",
+        "use `<private>` for «<private>a</private>» and «<private>b»",
         "a «<private>diary token=x</private>» b",
         "a «<PRIVATE>one\ntwo</Private>» b «<private>c</private>»",
         "a «<private>one <private>two</private> tail</private>» b",
@@ -116,6 +128,10 @@ def test_only_the_secret_is_taken_out(marked):
     "text",
     [
         "next_token: str",
+        "a `<private>` tag hides text",
+        "| token | what it is for |",
+        "mysql -u root -p app; ssh -p 22 host; docker run -p 80:80 app",
+        'get_secret("database") and hive_desktop_operations_memory_overview_purge_al',
         "def page(next_token: str | None = None, secret: Optional[str]) -> None:",
         "PWD=/home/a",
         'token = response.json()["token"]',
