@@ -113,6 +113,13 @@ def revised(data: bytes, new: Observation) -> bytes:
     return set_properties(data, changes | {"updated": records.now()})
 
 
+def was_edited(data: bytes, observation: Observation) -> bool:
+    """Whether the note's text is no longer what its `content_hash` was taken from."""
+    properties = frontmatter.parse(decode(data)).properties
+    saved_in = records.text(properties, "project")
+    return properties.get("content_hash") != content_hash(observation.title, observation.content, saved_in)
+
+
 def read(path: str, block: Frontmatter) -> Observation | None:
     """Any note with an `id` and a `content_hash` is one, wherever the user has moved it."""
     properties = block.properties

@@ -15,6 +15,7 @@ from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.memory import Home, ProjectInput, Short, Tags, Text
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.vault.files import digest
 
 PROMPTS_FOLDER = records.inside("", "prompts")
 
@@ -44,6 +45,8 @@ def conventions_note(call: Call, home: Home, content: str = "") -> NamedText:
 def prompt_note(call: Call, name: str, content: str, tags: list[str]) -> NamedText:
     if not (stem := records.slug(name)):
         raise Invalid("A prompt's name needs a letter or a digit.")
+    if stem != "-".join(name.lower().replace("_", " ").split()):  # "C++ review" must not replace "C review"
+        stem += f"-{digest(name.strip().lower().encode())[:6]}"
     return NamedText(memory.spelled(call, f"{PROMPTS_FOLDER}/{stem}.md"), "prompt", name, content, tags)
 
 

@@ -14,10 +14,16 @@ from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.observations import Observation, ObservationType
 from hive_desktop.notes.secret_span import REDACTED
 from hive_desktop.operations import memory, repeats
-from hive_desktop.operations.call import Call, Place
+from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.memory import Short, Tags, Text, Title
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.vault import paths
+
+_LABELS = ("tags", "team", "country", "author")
+_REPLACED_AN_EDIT = (
+    "The note had been edited since it was saved, and this replaced that text. "
+    "vault_history shows it, and vault_restore brings it back."
+)
 
 
 class ObservationInput(Input):
@@ -161,9 +167,7 @@ def vault_update(call: Call, args: UpdateInput) -> Updated:
             return Updated("not_found", args.id)
 
         def plan(draft: Draft) -> None:
-            data = draft.existing(indexed.path)
-            if (current := _read(indexed.path, data)) is None:
-                raise Conflict(f"'{indexed.path}' was edited just now.", "Fetch it again.")
+            current = _still_there(indexed.path, data := draft.existing(indexed.path))
             draft.put(indexed.path, observations.revised(data, replace(current, **changes)))
 
         call.write(plan, subject=f"vault: update {indexed.path}")
@@ -213,6 +217,12 @@ def _read(path: str, data: bytes) -> Observation | None:
     return observations.read(path, frontmatter.parse(decode(data)))
 
 
+def _still_there(path: str, data: bytes) -> Observation:
+    if (current := _read(path, data)) is None:
+        raise Conflict(f"'{path}' was edited just now.", "Fetch it again.")
+    return current
+
+
 def _projects_of(call: Call, working_dir: str) -> list[str]:
     """The projects named like the innermost folder that names any; else a new one, named like the last."""
     names = [name for name in working_dir.replace("\\", "/").split("/") if name.strip(". ")]
@@ -220,7 +230,7 @@ def _projects_of(call: Call, working_dir: str) -> list[str]:
     for name in reversed(names):
         if labels := [each.label for each in projects if paths.name_key(each.name) == paths.name_key(name)]:
             return labels
-    return names[-1:] or [""]
+    return [names[-1] if names and REDACTED not in names[-1] else ""]
 
 
 def _new(call: Call, args: ObservationInput, project: str, session_id: str = "") -> Observation:
@@ -233,9 +243,8 @@ def _new(call: Call, args: ObservationInput, project: str, session_id: str = "")
     given = args.model_dump(include=set(CreateInput.model_fields))
     given |= {"project": home.name, "title": args.title.strip(), "author": author, "team": team}
     given["session_id"] = args.session_id or session_id
-    if REDACTED in given.get(
-        "topic_key", ""
-    ):  # different keys now look alike, and would overwrite each other
+    # Different keys now look alike, and would overwrite each other.
+    if REDACTED in given.get("topic_key", ""):
         given["topic_key"] = ""
     return Observation(id=record_id, created_at=created, path=memory.spelled(call, path), **given)
 
@@ -264,13 +273,25 @@ def _store(
         saved = memory.create(call, {new.path: observations.render(new)}, f"vault: save {new.path}")
     elif new.topic_key:
         new = replace(new, id=earlier.id, path=earlier.path)
-        saved = call.write(
-            lambda draft: draft.put(new.path, observations.revised(draft.existing(new.path), new)),
-            subject=f"vault: update {new.path}",
-        )
+        saved = _update_topic(call, new)
     else:
         return {"status": "saved", "id": earlier.id, "path": earlier.path}
     repeats.note_saved(call, [new], index_was_current=index_was_current)
     if saved.warnings:
         return {"status": "saved_with_warnings", "id": new.id, "path": new.path, "warnings": saved.warnings}
     return {"status": "saved", "id": new.id, "path": new.path}
+
+
+def _update_topic(call: Call, new: Observation) -> Saved:
+    """Labels that the save leaves out stay, since the user may have added them."""
+    warnings = []
+
+    def plan(draft: Draft) -> None:
+        current = _still_there(new.path, data := draft.existing(new.path))
+        labels = {name: getattr(new, name) or getattr(current, name) for name in _LABELS}
+        is_lost = observations.was_edited(data, current) and current.content.strip() not in new.content
+        warnings[:] = [_REPLACED_AN_EDIT] if is_lost else []
+        draft.put(new.path, observations.revised(data, replace(new, **labels)))
+
+    saved = call.write(plan, subject=f"vault: update {new.path}")
+    return replace(saved, warnings=saved.warnings + warnings)

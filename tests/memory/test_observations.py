@@ -138,6 +138,19 @@ def test_a_similar_observation_needs_force_but_a_topic_updates_in_place(vault):
     assert save(vault, "Renamed", content=f"{LONG} now too", force=True)["id"] != first["id"]
 
 
+def test_a_topic_keeps_the_users_tags_and_says_when_it_replaces_their_text(vault):
+    saved = save(vault, topic_key="cache", tags=["a"], team="core")
+    vault.put(saved["path"], vault.read(saved["path"]).replace("  - a", "  - mine") + "My words.\n")
+    assert "vault_restore" in save(vault, content="Second", topic_key="cache")["warnings"][0]
+    now = get(vault, saved)
+    assert (now["content"], now["tags"], now["team"]) == ("Second", ["mine"], "core")
+    assert save(vault, content="Third", topic_key="cache")["status"] == "saved"
+
+
+def test_a_working_folder_named_like_a_secret_names_no_project(vault):
+    assert save(vault, project="", working_dir="/src/token=hunter22")["path"].startswith("memory/")
+
+
 def test_topics_that_the_filter_makes_alike_do_not_overwrite_each_other(vault):
     assert (
         save(vault, "one", topic_key="token:refresh")["id"]

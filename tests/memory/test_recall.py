@@ -122,3 +122,10 @@ def test_search_takes_any_punctuation_and_every_filter(vault):
 def test_the_privacy_filter_can_be_tried_with_unsaved_patterns(vault):
     trial = ask(vault, "try_privacy_filter", text="nif: 12", private_patterns=["nif"])
     assert trial == {"filtered": "nif: [REDACTED]", "changed": True}
+
+
+def test_prompts_whose_names_differ_only_in_signs_are_both_kept(vault):
+    names = ("C review", "C++ review", "C# review", "c++ Review")
+    paths = [vault.result("save_prompt", name=name, content=name).path for name in names]
+    assert len(set(paths)) == 3
+    assert paths[1] == paths[3]
