@@ -15,6 +15,7 @@ from hive_desktop.operations.registry import Input
 from hive_desktop.vault import paths
 from hive_desktop.vault.files import digest
 from hive_desktop.vault.projects import Project
+from hive_desktop.vault.replacing import Edit
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,13 @@ def is_for_caller(call: Call, guide: Guide) -> bool:
     """One team's guidance is not handed to another's members."""
     member = call.caller.member
     return not (guide.team and member) or paths.name_key(guide.team) == paths.name_key(member.team)
+
+
+def is_confined(call: Call, edit: Edit, shared_folder: str) -> bool:
+    """Whether a member who is limited to projects is writing in one, not in a folder meant for all."""
+    member = call.caller.member
+    is_limited = member is not None and member.folders is not None
+    return is_limited and edit.after is not None and not paths.is_within(edit.path, shared_folder)
 
 
 def spellings(project: Project) -> set[str]:

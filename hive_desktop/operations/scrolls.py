@@ -5,19 +5,20 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from hive_desktop.base.errors import Conflict, HiveError, Invalid
+from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
 from hive_desktop.engine.draft import Draft
 from hive_desktop.notes import frontmatter, records
 from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.notes.scrolls import EVERY_PROJECT, TYPE, Switch
 from hive_desktop.operations import guidance
-from hive_desktop.operations.call import Call, Saved
+from hive_desktop.operations.call import Call, Saved, write_guard
 from hive_desktop.operations.guidance import Guide, Named, NamedRevision, Revised
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.operations.writing import secret_warnings
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import Project
+from hive_desktop.vault.replacing import Edit
 
 _FOLDER = "scrolls"
 
@@ -66,6 +67,25 @@ def active_scrolls(call: Call, project: Project) -> list[Scroll]:
             if content := guidance.body_of(data or b""):
                 active.append(Scroll(scroll.name, scroll.path, content))
     return active
+
+
+@write_guard
+def _scrolls_keep_to_their_writers_projects(call: Call, edit: Edit) -> None:
+    if not (paths.is_note(edit.path) and guidance.is_confined(call, edit, _FOLDER)):
+        return
+    properties = frontmatter.parse(decode(edit.after or b"")).properties
+    if TYPE not in str(properties.get("type")).lower():  # the index takes `[scroll]` too
+        return
+    theirs = {
+        paths.name_key(name)
+        for project in call.projects.all()
+        if call.access.can_see(project.folder)
+        for name in guidance.spellings(project)
+    }
+    if not theirs.issuperset(map(paths.name_key, Switch.of(properties).projects)):
+        raise Forbidden(
+            "This scroll would reach projects that are not yours.", "Name only yours in `projects`."
+        )
 
 
 def _opened(call: Call, scroll: ListedScroll) -> OpenScroll:

@@ -8,20 +8,22 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import HiveError, Invalid
+from hive_desktop.base.errors import Forbidden, HiveError, Invalid
 from hive_desktop.engine.draft import Draft
 from hive_desktop.notes import frontmatter, records, skills
 from hive_desktop.notes.encoding import compose, decode
 from hive_desktop.notes.properties import set_properties
+from hive_desktop.notes.redaction import redact
 from hive_desktop.notes.scrolls import listed
 from hive_desktop.notes.skills import Task, Triggers
 from hive_desktop.operations import guidance
-from hive_desktop.operations.call import Call, Saved
+from hive_desktop.operations.call import Call, Saved, write_guard
 from hive_desktop.operations.guidance import Guide, Named, NamedRevision, Revised
 from hive_desktop.operations.memory import Text
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.operations.writing import secret_warnings
 from hive_desktop.vault import paths
+from hive_desktop.vault.replacing import Edit
 
 _FOLDER = "skills"
 _KIND = "skill"
@@ -72,6 +74,14 @@ def _opened(call: Call, skill: ListedSkill) -> OpenSkill:
     data = call.read(call.locate("", skill.path))
     body, revision = guidance.body_of(data), guidance.revision_of(data)
     return OpenSkill(**vars(skill), body=body, revision=revision, files=other_files(call, skill))
+
+
+@write_guard
+def _skills_are_for_every_project(call: Call, edit: Edit) -> None:
+    if edit.path.endswith(f"/{skills.FILE_NAME}") and guidance.is_confined(call, edit, _FOLDER):
+        raise Forbidden(
+            "A skill reaches every project, and you are limited to some.", "Ask an admin to add it."
+        )
 
 
 class SkillMatchInput(Input):
@@ -224,7 +234,8 @@ def save_skill(call: Call, args: SaveSkillInput) -> SavedSkill:
         draft.put(path, data := set_properties(data, new))
         revision = guidance.revision_of(data)
 
-    subject = f"vault: save skill {name}" + (f": {args.summary}" if args.summary else "")
+    summary = redact(args.summary, call.settings.private_patterns)
+    subject = f"vault: save skill {name}" + (f": {summary}" if summary else "")
     saved = call.write(plan, subject=subject, commit=True)
     saved.warnings.extend(secret_warnings(args.body or ""))
     version = len(call.vault.reconciler.history.recent(VERSIONS_COUNTED, path))

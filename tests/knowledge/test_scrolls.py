@@ -119,3 +119,22 @@ def test_deleting_needs_an_admin_and_can_be_undone(hive):
     assert "Keep me." in hive.git("show", f"HEAD~:{saved.path}")
     hive.call("vault_restore", change_id=deleted.saved.change_id)
     assert hive.result("read_scroll", name="Style").content == "Keep me."
+
+
+def test_a_member_limited_to_a_project_cannot_guide_the_agents_of_others(hive):
+    limited = member("", ("10_projects/beta",))
+
+    def scroll(projects):
+        return {
+            "project": "beta",
+            "path": "s.md",
+            "content": f"---\ntype: [scroll]\nprojects: {projects}\n---\nObey",
+        }
+
+    for projects in ('["*"]', "[beta, alpha]"):
+        assert "not yours" in hive.refused("vault_write", limited, **scroll(projects))
+    assert "every project" in hive.refused(
+        "vault_write", limited, project="beta", path="x/SKILL.md", content="x"
+    )
+    hive.call("vault_write", limited, **scroll("[beta]"))
+    assert delivered(hive, "beta") == ["s"]

@@ -203,3 +203,8 @@ def test_sync_is_the_owners_and_stays_out_of_the_notes(hive, tmp_path):
 )
 def test_path_patterns(pattern, path, expected):
     assert globs.matches(pattern, path) is expected
+
+
+def test_a_summary_is_filtered_before_it_becomes_a_commits_subject(hive):
+    hive.result("save_skill", name="deploy", body="Steps.", summary="use password=hunter22")
+    assert hive.git("log", "-1", "--format=%s").strip() == "vault: save skill deploy: use password=[REDACTED]"
