@@ -1,7 +1,7 @@
 """Administration: the members that a vault is served to, and the audit log."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pydantic import Field
@@ -9,7 +9,7 @@ from pydantic import Field
 from hive_desktop.base.errors import Forbidden, Invalid
 from hive_desktop.base.profiles import Profile
 from hive_desktop.operations.call import Call, Place
-from hive_desktop.operations.registry import Input, operation
+from hive_desktop.operations.registry import Input, operation, operations
 from hive_desktop.state.audit import AuditEntry
 from hive_desktop.state.members import Member
 from hive_desktop.vault.projects import ROOT
@@ -128,4 +128,7 @@ def audit_log(call: Call, args: AuditInput) -> AuditPage:
         **args.model_dump(include={"actor", "action", "outcome", "target"}),
     )
     visible = [e for e in entries if call.access.can_see(e.target) and call.access.may_hear(e.detail)]
+    if call.caller.member:  # what only the owner can do concerns this machine, and names its folders
+        owners = {name for name, found in operations().items() if found.profile == "owner"}
+        visible = [replace(e, detail="") if e.action in owners else e for e in visible]
     return AuditPage(visible, len(visible), entries[-1].id if len(entries) == args.limit else None)

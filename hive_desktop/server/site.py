@@ -1,5 +1,6 @@
 """What every HTTP handler needs: the resident's parts, and the way from a request to an operation."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,12 +8,14 @@ from urllib.parse import urlencode
 
 from starlette.requests import HTTPConnection
 
+from hive_desktop.base.errors import HiveError
 from hive_desktop.base.signals import Signal
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.operations.dispatch import dispatch
 from hive_desktop.server.credentials import Credentials, Identity
 from hive_desktop.server.workers import off_loop
+from hive_desktop.state.audit import Outcome
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,13 @@ def vault_of(request: HTTPConnection) -> OpenVault:
     """Named by `?vault=` or `X-Hive-Vault`, else the default. It may have to be opened: call this off the loop."""
     reference = request.query_params.get("vault") or request.headers.get("x-hive-vault", "")
     return site_of(request).credentials.vault_for(identity_of(request), reference)
+
+
+def record(request: HTTPConnection, interface: str, action: str, outcome: Outcome, detail: str = "") -> None:
+    """Audits what does not pass the dispatcher. With no vault open, or a full disk, it goes unrecorded."""
+    actor = site_of(request).credentials.caller_for(identity_of(request), interface).actor
+    with contextlib.suppress(HiveError):
+        vault_of(request).state.audit.record(actor, action, outcome, detail=detail)
 
 
 async def perform(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.model import StandInModel
 from tests.support.scratch import ScratchVault
 
 
@@ -37,6 +38,19 @@ def test_a_key_is_asked_for_once_the_worker_has_an_endpoint(owner):
     assert "Key for https://example.invalid" in owner.get("/settings?show=vault").text
 
 
+def test_testing_the_worker_notices_a_misspelt_model_and_a_refusal(owner, request):
+    request.addfinalizer((model := StandInModel()).stop)
+    model.answers({"data": [{"id": "tiny:latest"}]})
+    for name, words in (
+        ("tinny", "does not list 'tinny'. Its nearest: tiny:latest"),
+        ("tiny", "offers tiny"),
+    ):
+        owner.post("/settings/save", data={"worker_base_url": model.url, "worker_model": name})
+        assert words in owner.post("/settings/test-worker").json()["message"]
+    model.answers({}, 401)
+    assert "401" in owner.post("/settings/test-worker").json()["error"]
+
+
 def test_a_sync_conflict_is_listed_and_both_sides_can_be_kept(box, owner, tmp_path):
     remote, other = tmp_path / "remote", ScratchVault(tmp_path / "other")
     box.git("init", "-q", "--bare", str(remote))
@@ -60,3 +74,21 @@ def test_the_commit_hook_is_installed(owner):
     assert "Install the hook" in owner.get("/sentinel").text
     owner.post("/sentinel/hook")
     assert "git runs Sentinel before each commit" in owner.get("/sentinel").text
+
+
+def test_these_actions_and_refused_pages_are_audited_without_this_computers_folders(box, owner, tmp_path):
+    boss = box.http(owner.post("/admin/members", json={"name": "boss", "profile": "admin"}).json()["token"])
+    owner.post("/hosts/connect", data={"host": "windsurf", "profile": "admin"})
+    owner.post("/hosts/disconnect", data={"host": "windsurf"})
+    owner.post("/skills/copy", data={"folder": str(tmp_path)})
+    assert boss.post("/settings/save", data={"paused": "true"}).status_code == 403
+    boss.get("/audit/export")
+    logs = boss.get("/admin/audit?limit=5").json()["logs"]
+    assert [(entry["actor"], entry["action"], entry["outcome"]) for entry in logs] == [
+        ("boss (window)", "audit_log", "admin"),
+        ("boss (window)", "/settings/save", "refused"),
+        ("window", "sync_skills", "admin"),
+        *[("window", "hosts", "admin")] * 2,
+    ]
+    assert str(tmp_path) not in str(logs)
+    assert str(tmp_path) in owner.get("/admin/audit").text

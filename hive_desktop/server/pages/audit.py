@@ -40,6 +40,7 @@ def audit(visit: Visit) -> View:
 def export(visit: Visit) -> Response:
     is_csv = visit.text("format") == "csv"
     first = _read(visit, 0, _EXPORT_ROWS)  # a refusal has to come before the download starts
+    visit.record("audit_log", "exported the audit log")
 
     def chunks() -> Iterator[bytes]:
         if is_csv:

@@ -46,13 +46,16 @@ def connect(visit: Visit) -> Done:
         profile=visit.text("profile") or None,
         replace_hive_vault=bool(visit.text("replace")),
     )
+    visit.record("hosts", f"connected {visit.text('host')} {visit.text('profile')}".strip())
     return Done(change.message)
 
 
 def disconnect(visit: Visit) -> Done:
     from hive_desktop.machine import hosts
 
-    return Done(hosts.remove_host(visit.text("host")).message)
+    change = hosts.remove_host(visit.text("host"))
+    visit.record("hosts", f"disconnected {visit.text('host')}")
+    return Done(change.message)
 
 
 def test_launcher(visit: Visit) -> Done:

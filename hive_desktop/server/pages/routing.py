@@ -68,6 +68,7 @@ def _require(visit: Visit, role: Role) -> None:
         whose = (
             "the person at the computer that runs Hive Desktop" if role == "owner" else f"the {role} profile"
         )
+        visit.record(visit.request.url.path, f"This is for {whose}.", "refused")
         raise Forbidden(f"This is for {whose}.", f"You are signed in with the {visit.identity.role} profile.")
 
 

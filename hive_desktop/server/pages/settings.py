@@ -1,10 +1,10 @@
 """The Settings page. All of it concerns this computer, so all of it is the owner's."""
 
-import contextlib
+import difflib
 from pathlib import Path
 
 from hive_desktop.base import config, settings
-from hive_desktop.base.errors import HiveError, Invalid, Unavailable
+from hive_desktop.base.errors import Invalid, Unavailable
 from hive_desktop.machine import autostart
 from hive_desktop.server.pages import theme
 from hive_desktop.server.pages.hosts import host_rows
@@ -52,8 +52,7 @@ def save(visit: Visit) -> Done:
     before = _saved(visit).model_dump(mode="json")
     if changed := {key: value for key, value in wanted.items() if value != before[key]}:
         visit.site.vaults.configure(visit.vault, changed)
-        with contextlib.suppress(HiveError):
-            visit.vault.state.audit.record("window", "settings", "admin", detail=f"set {', '.join(changed)}")
+        visit.record("settings", f"set {', '.join(changed)}")
     if given.keys() == {"paused"}:
         return Done(f"Agents' writes are {'paused' if wanted['paused'] else 'allowed again'}.")
     # A misspelt name would protect nothing.
@@ -80,11 +79,16 @@ def test_worker(visit: Visit) -> Done:
     status = visit.run("worker_status")
     if status.problem:
         raise Unavailable(status.problem)
-    return Done(f"{status.origin} answered. Models on offer: {len(status.models)}.")
+    # Ollama lists a model with no tag as NAME:latest. Some servers take any name, so this is no refusal.
+    if {status.model, f"{status.model}:latest"}.isdisjoint(status.models):
+        nearest = ", ".join(difflib.get_close_matches(status.model, status.models, 3, 0)) or "none"
+        return Done(f"{status.origin} answered, but does not list '{status.model}'. Its nearest: {nearest}.")
+    return Done(f"{status.origin} answered, and offers {status.model}.")
 
 
 def start_at_login(visit: Visit) -> Done:
     autostart.set_enabled(enabled := visit.text("enabled") == "true")
+    visit.record("settings", f"start at login {'on' if enabled else 'off'}")
     return Done(f"Hive Desktop {'will' if enabled else 'will not'} start when you log in.")
 
 
@@ -95,12 +99,14 @@ def choose_theme(visit: Visit) -> Done:
 
 def make_default(visit: Visit) -> Done:
     vault = visit.site.vaults.choose(visit.site.vaults.named(visit.text("root")).root)
+    visit.record("settings", "chose the default vault")
     return Done(f"Hosts that name no vault now get {vault.name}.")
 
 
 def forget_vault(visit: Visit) -> Done:
     root = Path(visit.text("root"))
     was_shown = root == visit.vault.root
+    visit.record("settings", f"removed {'this' if was_shown else 'another'} vault from the app")
     visit.site.vaults.forget(root)
     return Done(f"Removed {root.name} from Hive Desktop. Its notes are untouched.", go="/" * was_shown)
 

@@ -16,7 +16,8 @@ from hive_desktop.operations.dispatch import run
 from hive_desktop.operations.registry import operations
 from hive_desktop.server.pages.events import stamp
 from hive_desktop.server.pages.sections import SECTIONS, Section
-from hive_desktop.server.site import ConnectedAgent, identity_of, site_of, vault_of
+from hive_desktop.server.site import ConnectedAgent, identity_of, record, site_of, vault_of
+from hive_desktop.state.audit import Outcome
 
 PAGE_ROWS = 25
 
@@ -67,6 +68,10 @@ class Visit:
 
     def run(self, operation: str, /, **arguments: object) -> Any:
         return run(self.vault, self._caller, operation, **arguments)
+
+    def record(self, action: str, detail: str, outcome: Outcome = "admin") -> None:
+        """Admin members read the audit log, so `detail` names no folder of this machine."""
+        record(self.request, "window", action, outcome, detail)
 
     def holds(self, role: Role) -> bool:
         return allows(self.identity.role, role)
