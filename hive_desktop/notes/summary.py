@@ -30,10 +30,6 @@ class Summary:
     too_dense: bool = False
     """Only its properties were read."""
 
-    @property
-    def has_conflict_markers(self) -> bool:
-        return self.conflict_line > 0
-
 
 def summarize(path: str, text: str) -> Summary:
     name = path.rpartition("/")[2]

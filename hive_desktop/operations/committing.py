@@ -11,6 +11,7 @@ from hive_desktop.engine.commits.backlog import Backlog, Uncommitted
 from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.git.worktree import Status
+from hive_desktop.notes.redaction import redact
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.history import unified_diff
 from hive_desktop.operations.registry import Input, operation
@@ -38,7 +39,7 @@ class Committed:
 @operation(writes=True)
 def vault_commit(call: Call, args: CommitInput) -> Committed:
     """Commit the whole vault now, the user's own edits included. Your writes commit without it."""
-    return _commit(call, args.message, None)
+    return _commit(call, redact(args.message, call.settings.private_patterns), None)
 
 
 @operation("owner", writes=True, tool=False)

@@ -22,6 +22,7 @@ class Server:
     version: str
     python: str
     vault_path: str
+    """Only its name for a team member, who is on another machine."""
     backends: dict[str, bool]
     """Which are configured. None is contacted, and no key is ever shown."""
     started_at: str
@@ -69,7 +70,8 @@ def server(call: Call) -> Server:
         "openrouter": worker is not None and worker.is_openrouter,
     }
     started_at = datetime.fromtimestamp(call.vault.opened_at, UTC).isoformat(timespec="seconds")
-    return Server(__version__, platform.python_version(), str(call.vault.root), backends, started_at)
+    vault_path = call.vault.name if call.caller.member else str(call.vault.root)
+    return Server(__version__, platform.python_version(), vault_path, backends, started_at)
 
 
 def commits(call: Call) -> Commits:

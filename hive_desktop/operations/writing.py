@@ -143,9 +143,10 @@ def _new_note(call: Call, place: Place, args: WriteInput) -> str:
     if not paths.is_note(place.path):
         return args.content
     defaults = default_properties(place.path, args.doc_type) | {"created": date.today().isoformat()}
-    if member := call.caller.member:
-        defaults["author"] = member.name
-    return properties.with_defaults(args.content, defaults)
+    text = properties.with_defaults(args.content, defaults)
+    if member := call.caller.member:  # not a default, or a member could sign as anyone
+        return properties.set_properties(text.encode(), {"author": member.name}).decode()
+    return text
 
 
 def _replaced(call: Call, place: Place, current: bytes | None, args: WriteInput) -> bytes:

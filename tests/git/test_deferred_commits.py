@@ -231,9 +231,10 @@ def test_a_move_out_of_gits_sight_says_so(hive):
 
 def test_undoing_a_create_gives_git_the_users_additions_but_not_the_agents_slip(hive):
     seed(hive, a="a\n")
+    append(hive, "a.md", "b", commit=True)
     create(hive, "slip.md")
     assert hive.call("vault_restore", path="slip.md").endswith("(nothing to commit)")
-    assert hive.subjects() == ["fixture"]
+    assert hive.subjects() == ["vault: update a.md", "fixture"]
 
     create(hive, "kept.md")
     hive.put("kept.md", "a day of work\n")
@@ -316,8 +317,8 @@ def test_opening_changes_nothing_and_the_first_write_excludes_our_temporary_file
     assert hive.vault.reconciler.backlog(fresh=True).count == 0
     hive.close()
     assert git_folder() == before
-    append(hive, "a.md", "b")
-    eventually(lambda: hive.git("check-ignore", "x/.hive-0a.tmp", check=False))
+    hive.vault.reconciler.check_writable("a.md")  # a write's last step before it makes its temporary file
+    assert hive.git("check-ignore", "x/.hive-0a.tmp")
 
 
 @posix_only
@@ -332,3 +333,9 @@ def test_a_hook_may_work_in_another_repository_and_leave_something_running(hive,
     release.touch()
     eventually(lambda: not release.exists())
     assert (hive.subjects(), other.subjects()) == (["vault: create a.md"], ["hook"])
+
+
+def test_an_agents_commit_message_is_redacted(hive):
+    hive.put("a.md", "a\n")
+    hive.call("vault_commit", message="set password=hunter2hunter2")
+    assert "hunter2" not in hive.subjects()[0]

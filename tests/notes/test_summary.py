@@ -100,8 +100,8 @@ def test_title_aliases_headings_and_block_ids():
 def test_conflict_markers_count_outside_code_only():
     markers = "<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> origin/main\n"
     assert summarize("n.md", f"x\n{markers}").conflict_line == 2
-    assert summarize("n.md", f"---\n{markers}---\n").has_conflict_markers
-    assert not summarize("n.md", f"```\n{markers}```\n").has_conflict_markers
+    assert summarize("n.md", f"---\n{markers}---\n").conflict_line
+    assert not summarize("n.md", f"```\n{markers}```\n").conflict_line
 
 
 @given(

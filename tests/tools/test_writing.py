@@ -195,3 +195,11 @@ def test_pausing_refuses_agents_but_not_the_owner(hive):
     assert "paused" in hive.refused("vault_delete", project="p", path="00-context.md")
     hive.call("vault_write", hive.owner, project="p", section="context", content="x")
     assert "x" in hive.call("vault_query", project="p")
+
+
+def test_a_member_creates_notes_in_their_own_name_and_is_not_told_where_the_vault_is(hive):
+    hive.vault.state.members.add("ana", "", "agent", None, None)
+    ana = Caller("host", "agent", hive.vault.state.members.all()[0])
+    hive.call("vault_write", ana, path="signed.md", content="---\nauthor: boss\n---\n", operation="create")
+    assert hive.read("signed.md").startswith("---\nauthor: ana\n")
+    assert f"- vault_path: {hive.vault.name}\n" in hive.call("vault_health", ana)

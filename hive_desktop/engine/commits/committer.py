@@ -102,7 +102,6 @@ class Committer:
             self.inherited_until,
             self._must_preserve,
         )
-        self.exclude_temp_files(mount)
         try:
             with self._faults.watching(mount):
                 batch.commit(deadline)

@@ -199,9 +199,11 @@ class Reconciler:
         self.committer.preserve(path, data)
 
     def check_writable(self, path: str) -> None:
+        """Call before each write, so that its temporary file is never there for a `git add -A` to take."""
         mount = self.repositories.owner(path)
         if mount is None:
             return
+        self.committer.exclude_temp_files(mount)
         if is_midway := condition.unfinished_operation(mount.repository):
             self.committer.written_midway.add(path)
         if is_midway or path in self._backlog.conflicts(mount):

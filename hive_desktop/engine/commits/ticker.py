@@ -64,8 +64,6 @@ class Ticker:
             for mount in self._repositories.all():
                 with contextlib.suppress(GitTrouble):
                     self._committer.follow(mount, deadline)
-            if self._armed_at is not None and self._repositories.main:
-                self._committer.exclude_temp_files(self._repositories.main)
             if self._due_s() == 0:
                 self._tick(deadline)
         return self._due_s()
