@@ -130,10 +130,15 @@ class Desktop:
         self._run("xdotool", "key", "--delay", "40", *keys)
 
     def open_menu(self):
-        self._run("xdotool", "mousemove", "16", "16", "click", "1")
-        eventually(
-            lambda: self._run("xdotool", "search", "--onlyvisible", "--maxdepth", "1", "--class", "hive")
-        )
+        def is_open():
+            return self._run("xdotool", "search", "--onlyvisible", "--maxdepth", "1", "--class", "hive")
+
+        def click():
+            self._run("xdotool", "mousemove", "16", "16", "click", "1")
+            return eventually(is_open, 3)
+
+        # The menu is published a moment before the icon docks, and a click until then hits the panel.
+        eventually(lambda: is_open() or click())
 
     def windows(self):
         time.sleep(_LOOK_S)
