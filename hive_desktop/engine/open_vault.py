@@ -50,7 +50,12 @@ class OpenVault:
         self.writer = Writer(self.files, self.state.journal, settings, self._files_changed)
         self.watcher = Watcher(root, self._files_changed, self.changed.send)
         self.sync = Sync(
-            self.reconciler, settings, self.writer.exclusive, self._files_changed, self.changed.send
+            self.reconciler,
+            self.state.audit,
+            settings,
+            self.writer.exclusive,
+            self._files_changed,
+            self.changed.send,
         )
         self._tidy_at = time.monotonic() + 10
 

@@ -125,9 +125,14 @@ class Vaults:
         return vault
 
     def configure(self, vault: OpenVault, values: Mapping[str, object]) -> None:
-        """Saves settings for one vault and applies them at once. None resets a setting."""
-        config.save_vault(vault.root, values)
-        self.reload_config()
+        """Saves settings for one vault and applies them at once. None resets a setting.
+
+        The caller audits it, as only it knows who asked.
+        """
+        with self._lock:
+            self.reload_config()
+            config.save_vault(vault.root, values)
+            self.reload_config(audit=False)
 
     def forget(self, root: Path) -> None:
         """Closes a vault and drops it from the app. Its notes and our undo copies stay."""
@@ -141,7 +146,7 @@ class Vaults:
         self.report(f"unopened:{root}", None)
         self.changed.send()
 
-    def reload_config(self) -> None:
+    def reload_config(self, *, audit: bool = True) -> None:
         with self._lock:
             if (stamp := _config_stamp()) == self._config_stamp:
                 return
@@ -155,8 +160,10 @@ class Vaults:
             for vault in self.all():
                 before = vault.settings()
                 vault.settings.reload(self.config)
-                if vault.settings() != before:
+                if keys := [key for key, value in vault.settings() if value != getattr(before, key)]:
                     vault.rescan()
+                    if audit:
+                        _audit_edit(vault, keys)
         self.changed.send()
 
     def report(self, key: str, problem: Problem | None) -> None:
@@ -176,6 +183,11 @@ class Vaults:
             self._closed = True
             while self._open:
                 closing.callback(self._open.popitem()[1].stop)
+
+
+def _audit_edit(vault: OpenVault, keys: list[str]) -> None:
+    with contextlib.suppress(HiveError):  # the settings apply even on a full disk
+        vault.state.audit.record("config.toml", "settings", "admin", detail=f"set {', '.join(keys)}")
 
 
 def _config_stamp() -> tuple[int, int, int] | None:

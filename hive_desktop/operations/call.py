@@ -12,6 +12,7 @@ from hive_desktop.engine.commits.status import CommitStatus
 from hive_desktop.engine.draft import Draft
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.writer import Plan
+from hive_desktop.git.trouble import without_output
 from hive_desktop.index.index import Index
 from hive_desktop.operations.caller import Caller
 from hive_desktop.state.call_keys import CallKey
@@ -157,10 +158,20 @@ class Call:
 
     def problems(self) -> list[Problem]:
         """The vault's standing faults, less the details that would name what the caller may not see."""
-        return [
-            problem if self.access.may_hear(f"{problem.message} {problem.fix}") else _veiled(problem)
-            for problem in self.vault.problems()
-        ]
+        found = self.vault.problems()
+        if self.caller.member or not self.access.sees_everything:
+            found = list(map(without_output, found))
+        return [problem if self._may_hear(problem) else _veiled(problem) for problem in found]
+
+    def _may_hear(self, problem: Problem) -> bool:
+        """A member is not told about this machine either: its folders, hosts or other vaults."""
+        words = f"{problem.message} {problem.fix}"
+        if self.caller.member and (
+            problem in (*self.vault.app_problems, *self.vault.settings.problems())
+            or any(str(folder) in words for folder in (self.vault.root, self.vault.data_folder))
+        ):
+            return False
+        return self.access.may_hear(words)
 
     def require_writes_allowed(self) -> None:
         if not allows(self.caller.role, "agent"):

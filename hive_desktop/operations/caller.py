@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from hive_desktop.base.profiles import Role
 from hive_desktop.base.settings import validate
+from hive_desktop.notes.redaction import redact
 from hive_desktop.state.members import Member
 
 _READS_REMEMBERED = 10_000
@@ -40,7 +41,7 @@ class Caller:
 
     def introduce(self, name: str) -> None:
         """A client's name ends up in menus and commits, so it is kept to one short line."""
-        self.name = "".join(filter(str.isprintable, name[:60])).strip() or self.name
+        self.name = "".join(filter(str.isprintable, redact(name[:500])[:60])).strip() or self.name
 
     def remember(self, path: str, content_hash: str | None) -> None:
         self.versions_read.pop(path, None)

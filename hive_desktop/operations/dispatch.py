@@ -152,7 +152,7 @@ def _record(found: Operation, call: Call, *, reply_lines: int = 0, refusal: Hive
     def scrubbed(text: str) -> str:
         return redact(text[: 8 * _RECORDED_CHARS], call.settings.private_patterns)[:_RECORDED_CHARS]
 
-    target = scrubbed(call.target.path) if refusal else call.target.path
+    target = call.target.path if call.changes and not refusal else scrubbed(call.target.path)
     if found.tool and call.caller.role != "owner" and not call.caller.is_person:
         change = call.changes[-1] if call.changes else None
         use = Use(
@@ -172,7 +172,7 @@ def _record(found: Operation, call: Call, *, reply_lines: int = 0, refusal: Hive
     with contextlib.suppress(Unavailable):
         if refusal is not None:
             state.audit.record(actor, found.name, "refused", target, detail=scrubbed(refusal.cause))
-        elif found.writes and allows(found.profile, "admin"):
+        elif allows(found.profile, "admin") and (found.writes or call.audit_detail):
             state.audit.record(actor, found.name, "admin", target, detail=scrubbed(call.audit_detail))
         elif call.audit_detail:
             state.audit.record(actor, found.name, "changed", target, detail=scrubbed(call.audit_detail))

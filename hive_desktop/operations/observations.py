@@ -284,7 +284,7 @@ def _store(
 
 def _update_topic(call: Call, new: Observation) -> Saved:
     """Labels that the save leaves out stay, since the user may have added them."""
-    warnings = []
+    warnings: list[str] = []
 
     def plan(draft: Draft) -> None:
         current = _still_there(new.path, data := draft.existing(new.path))

@@ -46,7 +46,7 @@ def sync_skills(call: Call, args: SyncSkillsInput) -> SyncedSkills:
             faults[skill.name] = error.cause.rstrip(".")
     files = SkillsFolder(folder, call.vault.id, dry_run=args.dry_run).sync(sound, faults)
     files += (SyncedFile(name, "skipped", fault) for name, fault in faults.items())
-    call.audit_detail = f"{'previewed' if args.dry_run else 'synced'} {len(sound)} skills to {folder}"
+    call.audit_detail = f"{'previewed' if args.dry_run else 'synced'} skills to {folder}: {len(sound)}"
     return SyncedSkills(str(folder), files)
 
 

@@ -20,7 +20,7 @@ def sync_now(call: Call, args: SyncInput) -> Synced:
         synced = call.vault.sync.now(keep_both=args.keep_both)
     except GitTrouble as trouble:
         raise Conflict(trouble.told_to(call.access), trouble.hint) from None
-    call.audit_detail = f"{synced.upstream}: received {synced.received} commits, sent {synced.sent}"
+    call.audit_detail = str(synced)
     return synced
 
 

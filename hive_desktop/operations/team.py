@@ -68,7 +68,7 @@ def team_add(call: Call, args: NewMemberInput) -> IssuedToken:
     _audit(
         call,
         args.name,
-        f"profile {args.profile}, team {args.team or 'none'}, in {folders or 'the whole vault'}",
+        f"profile {args.profile}, team {args.team or 'none'}, in {', '.join(folders) or 'the whole vault'}",
     )
     return IssuedToken(members.named(args.name), token)
 

@@ -10,11 +10,13 @@ from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.base.problems import Problem
 from hive_desktop.engine.draft import Draft
 from hive_desktop.notes import edits, encoding
+from hive_desktop.notes.properties import set_properties
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.guidance import check_new_path
 from hive_desktop.operations.links import Backlink, visibility, with_text
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.vault.files import digest
+from hive_desktop.vault.paths import is_note
 
 BACKLINK_ROWS = 50
 IMAGE_TYPES = {
@@ -105,6 +107,8 @@ def edit_note(call: Call, args: EditInput) -> Edited:
         if current is None:
             check_new_path(call, path)
         written = args.text.encode() if current is None else edits.replace_whole(current, args.text)
+        if current is None and call.caller.member and is_note(path):
+            written = set_properties(written, {"author": call.caller.member.name})
         draft.put(path, written)
 
     saved = call.write(plan, subject=f"vault: edit {path}")

@@ -15,7 +15,8 @@ from hive_desktop.base.profiles import Role, allows
 from hive_desktop.operations.dispatch import AlreadyApplied
 from hive_desktop.operations.registry import operations
 from hive_desktop.server.replies.text import reply_text
-from hive_desktop.server.site import identity_of, perform
+from hive_desktop.server.site import identity_of, perform, record
+from hive_desktop.server.workers import off_loop
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,9 @@ async def _answer(endpoint: Endpoint, request: Request) -> Response:
     # An operation's own profile is left to the dispatcher, which audits the refusal.
     role = identity_of(request).role
     if allows(role, operations()[endpoint.operation].profile) and not allows(role, endpoint.role):
-        raise Forbidden("Routes under /admin/ need the admin key or an admin member.")
+        cause = "Routes under /admin/ need the admin key or an admin member."
+        await off_loop(lambda: record(request, "rest", endpoint.operation, "refused", cause))
+        raise Forbidden(cause)
     given = {name: value for name, value in request.query_params.items() if name != "vault"}
     if endpoint.method in ("POST", "PUT"):
         given |= await json_body(request)

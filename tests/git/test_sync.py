@@ -53,6 +53,13 @@ def test_sync_is_off_by_default_and_idle_while_obsidian_git_does_it(hive):
     assert "no remote" in hive.refused("sync_now", hive.owner)
 
 
+def test_a_timed_sync_that_brings_commits_is_audited(hive, other):
+    pushed(other, new="theirs\n")
+    hive.configure(sync_interval_s=1)
+    eventually(lambda: hive.result("audit_log", hive.owner, action="sync").logs)
+    assert "received 1" in hive.result("audit_log", hive.owner, actor="timer").logs[0].detail
+
+
 def test_sync_merges_both_machines_and_leaves_the_users_uncommitted_work(hive, other):
     pushed(other, a="one\ntwo\ntheirs\n", new="zebra\n")
     append(hive, "a.md", "ours\n")

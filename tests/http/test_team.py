@@ -46,6 +46,8 @@ def test_a_members_write_carries_their_name_in_the_note_and_the_commit(served, a
     assert written.status_code == 200
     assert "author: member-a" in served.read("10_projects/p/theirs.md")
     assert "member-a" in served.git("log", "-1", "--format=%an %B")
+    call(member, "edit_note", path="10_projects/p/typed.md", text="---\nauthor: boss\n---\nx", version="")
+    assert "author: member-a" in served.read("10_projects/p/typed.md")
 
 
 def test_a_member_limited_to_a_project_reaches_nothing_else(served, admin, tmp_path):
@@ -87,6 +89,14 @@ def test_the_audit_log_has_changes_refusals_and_admin_actions_but_no_secret(serv
     assert changed["before_hash"] not in (None, changed["after_hash"])
     added = admin.get("/admin/audit", params={"outcome": "admin", "target": "member-e"}).json()
     assert [entry["action"] for entry in added["logs"]] == ["team_add"]
+
+    member.get("/admin/skills")
+    admin.get("/admin/export")
+    latest = admin.get("/admin/audit", params={"limit": 2}).json()["logs"]
+    assert [(entry["action"], entry["outcome"]) for entry in latest] == [
+        ("export_observations", "admin"),
+        ("list_skills", "refused"),
+    ]
 
     stored = b"".join(path.read_bytes() for path in served.home.rglob("*") if path.is_file())
     assert token.encode() not in stored

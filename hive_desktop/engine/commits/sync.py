@@ -21,6 +21,7 @@ from hive_desktop.git.committing import transact
 from hive_desktop.git.log import commits_beyond
 from hive_desktop.git.scratch import Scratch
 from hive_desktop.git.trouble import GitTrouble, spoken
+from hive_desktop.state.audit import Audit
 from hive_desktop.vault.access import Access
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,9 @@ class Synced:
     """Commits."""
     sent: int
 
+    def __str__(self) -> str:
+        return f"{self.upstream}: received {self.received} commits, sent {self.sent}"
+
 
 @dataclass(frozen=True)
 class SyncStatus:
@@ -57,12 +61,14 @@ class Sync:
     def __init__(
         self,
         reconciler: Reconciler,
+        audit: Audit,
         settings: Callable[[], Settings],
         exclusive: Exclusive,
         touched: Callable[[set[str]], None],
         changed: Callable[[], None],
     ) -> None:
         self._reconciler = reconciler
+        self._audit = audit
         self._committer = reconciler.committer
         self._settings = settings
         self._exclusive = exclusive
@@ -101,7 +107,9 @@ class Sync:
     def _run(self) -> float:
         if self._due_s() == 0:
             try:
-                self._sync(flush=False, keep_both=False)
+                synced = self._sync(flush=False, keep_both=False)
+                if synced.received or synced.sent:
+                    self._audit.record("timer", "sync", "changed", detail=str(synced))
             except HiveError as error:
                 log.warning("Sync failed: %s", error.cause)
         due_s = self._due_s()
