@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from hive_desktop.machine.folders import app_settings
 from tests.support.browser import serious_violations, window
 from tests.support.sandbox import Sandbox
+from tests.support.scratch import eventually
 
 
 @pytest.fixture
@@ -41,7 +42,8 @@ def test_from_first_launch_to_an_agent_reading_the_vault_and_on_to_more_vaults(b
         cursor, config = page.get_by_role("listitem", name="Cursor"), Path.home() / ".cursor/mcp.json"
         cursor.get_by_role("button", name="Connect").click()
         cursor.get_by_role("combobox").select_option("Read only")
-        expect(page.get_by_text("Connected Cursor")).to_have_count(2)
+        eventually(lambda: "readonly" in config.read_text())
+        assert page.locator("#toasts .toast").count() <= 1
         environment = json.loads(config.read_text())["mcpServers"]["hive"]["env"]
         assert environment["HIVE_MCP_PROFILE"] == "readonly"
         assert "Hello" in fresh.connect("cursor", **environment).call("vault_query", path="First note.md")

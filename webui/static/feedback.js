@@ -19,7 +19,8 @@ export function toast(message, { isError = false, undo = null } = {}) {
   });
   if (isError) element.setAttribute("role", "alert");
   else dismissLater(element);
-  for (const earlier of toasts.querySelectorAll("[role=alert]")) earlier.remove();
+  // A pile would cover the page, so only those that still offer Undo stay.
+  for (const earlier of [...toasts.children]) if (earlier.querySelector("button").hidden) earlier.remove();
   toasts.append(element);
   if (toasts.children.length > TOASTS_SHOWN) toasts.firstElementChild.remove();
 }
