@@ -9,7 +9,8 @@ import time
 TEMP_PREFIX = ".hive-"
 TEMP_SUFFIX = ".tmp"
 TEMP_GLOB = f"{TEMP_PREFIX}*{TEMP_SUFFIX}"
-_OUTSIDE_A_VAULT = "file"
+WHOLE_FILE = "file"
+"""The label of `write_file`'s temporary files."""
 _ABANDONED_AFTER_S = 60
 
 
@@ -79,11 +80,11 @@ def write_file(path: str | os.PathLike[str], data: bytes, mode: int | None = Non
     if mode is None:
         with contextlib.suppress(FileNotFoundError):
             mode = stat.S_IMODE(os.stat(target).st_mode)
-    for leftover in temp_files(folder, _OUTSIDE_A_VAULT):
+    for leftover in temp_files(folder, WHOLE_FILE):
         with contextlib.suppress(OSError):
             if abs(time.time() - os.stat(leftover).st_mtime) > _ABANDONED_AFTER_S:
                 discard(leftover)
-    temp = write_temp(folder, _OUTSIDE_A_VAULT, data, mode)
+    temp = write_temp(folder, WHOLE_FILE, data, mode)
     try:
         rename(temp, target)
     except BaseException:

@@ -149,6 +149,8 @@ def scratch(repository: Repository) -> Iterator[Scratch]:
 
 def clear_leftovers(repository: Repository) -> None:
     """Removes what a killed Hive Desktop left, and nothing else."""
+    for temp in atomic.temp_files(str(repository.common_dir / "info"), atomic.WHOLE_FILE):
+        atomic.discard(temp)
     for folder in repository.git_dir.glob(f"{_PREFIX}*"):
         owner = FileLock(str(folder / "owner"))
         with contextlib.suppress(OSError):
