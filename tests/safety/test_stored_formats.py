@@ -1,0 +1,71 @@
+"""Every release's vault, `state.db` and `config.toml`, which every later release must open whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from hive_desktop.base import config, locations
+from hive_desktop.engine.open_vault import vault_id
+from hive_desktop.operations.caller import Caller
+from tests.safety import checks
+from tests.support.scratch import eventually
+
+RELEASES = sorted(path.parent for path in (Path(__file__).parents[1] / "fixtures").glob("*/state.db"))
+FOLDER = "10_projects/lighthouse"
+ADMIN = Caller("tester", "admin")
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def old(request, hive):
+    stored = request.param
+    shutil.copytree(stored / "vault", hive.root, dirs_exist_ok=True)
+    hive.git("add", "--", ".", ":!*/queued.md")
+    hive.git("commit", "-qm", "fixture")
+    data = Path(locations.ensure_home(), "vaults", vault_id(hive.root))
+    data.mkdir(parents=True)
+    shutil.copyfile(stored / "state.db", data / "state.db")
+    root = json.dumps(str(hive.root))
+    config.config_path().write_text((stored / "config.toml").read_text().replace('"VAULT"', root))
+    return hive
+
+
+def test_the_notes_are_understood_and_left_unchanged(old):
+    before, project = old.snapshot(), {"project": "lighthouse"}
+    for tool, arguments, expected in [
+        ("vault_search", {"query": "café"}, ["optics/fresnel.md"]),
+        ("vault_links", project | {"path": "optics/fresnel.md"}, ["00-context.md"]),
+        ("capture_lesson", project | {"find": "horn"}, ["Keep the horn warm", "Heat the valve", "#winter"]),
+        ("search_observations", {"query": "paraffin"}, ["Use paraffin", "It keeps.", "decision", "fuel"]),
+        ("list_sessions", project, ["Relight the lamp", "The lamp is lit"]),
+        ("vault_sdd_phase", project, ['"phase": "apply"']),
+        ("vault_sdd_phase", project | {"phase": "verify"}, ['"phase": "verify"']),  # the checkpoint's gate
+        ("read_scroll", {"name": "night-watch"}, ["Log every ship.", "lighthouse"]),
+        ("vault_skill_match", {"prompt": "polish the glass"}, ["polish-lens", "Use a soft cloth."]),
+    ]:
+        reply = old.call(tool, ADMIN, **arguments)
+        assert [words for words in expected if words not in reply] == [], reply
+    assert before.items() <= old.snapshot().items()
+    assert old.vault.settings().readonly_folders == ("archive",)
+    assert " errors" not in old.call("vault_health", checks=["frontmatter", "links"]).replace("0 errors", "")
+
+
+def test_the_queue_keys_undo_copies_and_records_still_work(old):
+    old.configure(commit_tick_s=0.05)
+    old.call("vault_list")
+    eventually(lambda: checks.status(old) == [])
+    assert old.subjects()[0] == f"vault: deferred commit {FOLDER}/queued.md"
+    checks.assert_all_clear(old)
+
+    retry = {"path": "lens.md", "find": "by hand", "replace": "in a café", "idempotency_key": "patch"}
+    assert "Applied 1 patch" in old.call("vault_patch", project="lighthouse", **retry)
+    old.call("vault_restore", path=f"{FOLDER}/gone.md")
+    assert old.read(f"{FOLDER}/gone.md").endswith("Deleted, and still to be had.\n")
+
+    state = old.vault.state
+    (member,) = state.members.all()
+    assert (member.name, member.folders, member.active) == ("keeper", (FOLDER,), False)
+    assert {"team_revoke", "vault_move"} <= {entry.action for entry in state.audit.newest_first(100)}
+    assert "vault_save" in {total.name for total in state.usage.totals("tool", 0)}
+    assert "; 1 reinforcement" in old.call("capture_lesson", project="lighthouse", find="horn")
