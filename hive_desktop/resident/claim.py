@@ -1,8 +1,10 @@
 """Becoming the resident. An OS lock decides who it is, never a PID file."""
 
 import contextlib
+import gc
 import signal
 import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, get_args
 
 from hive_desktop.base import config, locations
@@ -30,7 +32,8 @@ def become_resident(options: Options) -> "Resident":
     with contextlib.suppress(NotRunning), contextlib.closing(Link()) as link:
         _require_lesser(link, options.kind)
     # Imported only now, so that a second launch is quick, and before a take-over, so that the gap is short.
-    from hive_desktop.resident.process import Resident
+    with _kept_for_good():
+        from hive_desktop.resident.process import Resident
 
     # A launcher holds the turn on behalf of the resident that it starts.
     turn = contextlib.nullcontext() if options.kind == "launcher" else turn_to_start()
@@ -47,6 +50,17 @@ def become_resident(options: Options) -> "Resident":
             ) from error
         on_failure.pop_all()
     return resident
+
+
+@contextlib.contextmanager
+def _kept_for_good() -> Iterator[None]:
+    """Modules are never garbage, so the collector is spared walking them, now and ever after."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _require_lesser(running: Link, kind: Kind) -> None:
