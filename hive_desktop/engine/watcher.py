@@ -12,6 +12,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from hive_desktop.base.atomic import is_temp_name
 from hive_desktop.base.problems import Problem
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,8 @@ class Watcher(events.FileSystemEventHandler):
         return [problem] if (problem := self._problem) else []
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
-        named = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        both = map(os.fsdecode, (event.src_path, event.dest_path))
+        named = [path for path in both if path and not is_temp_name(os.path.basename(path))]
         paths = {
             path[len(self._prefix) :].replace(os.sep, "/") for path in named if path.startswith(self._prefix)
         }

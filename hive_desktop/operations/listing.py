@@ -90,10 +90,8 @@ def project_row(call: Call, index: Index, project: Project) -> ProjectRow:
     shortcuts = [
         section
         for section, name in SECTIONS.items()
-        if any(
-            catalog.get(path) and call.access.can_see(path)
-            for path in (f"{folder}/{name}", f"{folder}/{section}.md")
-        )
+        if (note := catalog.get(f"{folder}/{name}") or catalog.get(f"{folder}/{section}.md"))
+        and call.access.can_see(note.path)
     ]
     return ProjectRow(project.label, folder, notes, shortcuts)
 

@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
+import json
 import time
 from collections.abc import Mapping
 from typing import Any
 
 import anyio
+from anyio.abc import TaskGroup
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp import types
 from mcp.shared.message import SessionMessage
@@ -19,7 +21,7 @@ from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.launcher import messages
 from hive_desktop.operations.caller import Caller
-from hive_desktop.server.mcp_server import Asker, Context, build_server
+from hive_desktop.server.mcp_server import Asker, build_server, tool_result
 
 _CALLS_AT_ONCE = 16
 
@@ -37,6 +39,8 @@ class LauncherSession:
         self._unanswered: dict[messages.RequestId, int] = {}
         self._answered = asyncio.Event()
         self._accepting = True
+        self._handshake_id: messages.RequestId | None = None
+        self._has_shaken_hands = False
         with contextlib.suppress(HiveError):
             self._open_vault()
 
@@ -49,17 +53,17 @@ class LauncherSession:
             self.vault = self._vaults.open_with(root, self._values, self._launcher)
         return self.vault
 
-    def _asker(self, context: Context) -> Asker:
-        number = self._unanswered.get(context.request_id) if context.request_id is not None else None
+    def _asker(self, request_id: messages.RequestId | None) -> Asker:
+        number = None if request_id is None else self._unanswered.get(request_id)
         return Asker(self.caller, self._open_vault, f"{self._launcher}:{number}" if number else "")
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](_CALLS_AT_ONCE)
         outgoing, from_server = anyio.create_memory_object_stream[SessionMessage](_CALLS_AT_ONCE)
-        server = build_server(self._asker)
+        server = build_server(lambda context: self._asker(context.request_id))
         try:
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(self._read, reader, writer, to_server)
+                tasks.start_soon(self._read, reader, writer, to_server, tasks)
                 tasks.start_soon(self._write, from_server, writer)
                 await server.run(incoming, outgoing, server.create_initialization_options())
         finally:
@@ -86,6 +90,7 @@ class LauncherSession:
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
         to_server: MemoryObjectSendStream[SessionMessage | Exception],
+        tasks: TaskGroup,
     ) -> None:
         with to_server, contextlib.suppress(OSError, ValueError, anyio.BrokenResourceError):
             while (frame := await reader.readline()).endswith(b"\n"):
@@ -105,6 +110,11 @@ class LauncherSession:
                     if not self._accepting:
                         continue
                     self._unanswered[message.id] = int(number)
+                    if self._has_shaken_hands and _is_plain_call(message):
+                        tasks.start_soon(self._answer_call, self._asker(message.id), message, writer)
+                        continue
+                    if message.method == "initialize":
+                        self._handshake_id = message.id
                     self._note_client(message)
                 elif (
                     isinstance(message, types.JSONRPCNotification)
@@ -130,11 +140,39 @@ class LauncherSession:
         with from_server:
             async for outgoing in from_server:
                 message = outgoing.message
-                with contextlib.suppress(OSError):
-                    if not writer.is_closing():
-                        writer.write(
-                            message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n"
-                        )
-                        await writer.drain()
+                if isinstance(message, types.JSONRPCResponse) and message.id == self._handshake_id:
+                    self._has_shaken_hands = True
+                await _send(writer, message.model_dump_json(by_alias=True, exclude_unset=True).encode())
                 if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
                     self._settle(message.id)
+
+    async def _answer_call(
+        self, asker: Asker, call: types.JSONRPCRequest, writer: asyncio.StreamWriter
+    ) -> None:
+        """The SDK's routing costs as much as reading a note does, so the commonest request goes round it."""
+        given = call.params or {}
+        result = await tool_result(asker, given["name"], given.get("arguments", {}))
+        if call.id in self._unanswered:  # else it was cancelled
+            await _send(writer, json.dumps({"jsonrpc": "2.0", "id": call.id, "result": result}).encode())
+            self._settle(call.id)
+
+
+def _is_plain_call(request: types.JSONRPCRequest) -> bool:
+    """A well-formed tool call, with nothing of the stateless protocol's envelope."""
+    given = request.params or {}
+    meta = given.get("_meta", {})
+    return (
+        request.method == "tools/call"
+        and given.keys() <= {"name", "arguments", "_meta"}
+        and isinstance(given.get("name"), str)
+        and isinstance(given.get("arguments", {}), dict)
+        and isinstance(meta, dict)
+        and types.PROTOCOL_VERSION_META_KEY not in meta
+    )
+
+
+async def _send(writer: asyncio.StreamWriter, line: bytes) -> None:
+    with contextlib.suppress(OSError):
+        if not writer.is_closing():
+            writer.write(line + b"\n")
+            await writer.drain()

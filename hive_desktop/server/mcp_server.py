@@ -57,6 +57,24 @@ def tool_for(name: str) -> types.Tool:
     )
 
 
+async def _answer(asker: Asker, name: str, arguments: Mapping[str, object]) -> str:
+    return await off_loop(
+        lambda: dispatch(asker.vault(), asker.caller, name, arguments, reply_text, asker.retry_key)
+    )
+
+
+async def tool_result(asker: Asker, name: str, arguments: Mapping[str, object]) -> dict[str, object]:
+    """A `tools/call` result, as it goes on the wire."""
+    try:
+        if not (found := operations().get(name)) or not found.tool:
+            raise NotFound(f"There is no tool called '{name[:80]}'.", "tools/list has the ones there are.")
+        text = await _answer(asker, name, arguments)
+    except HiveError as refusal:
+        return {"content": [{"type": "text", "text": str(refusal)}], "isError": True}
+    structured = {"structuredContent": {"result": text}} if tool_for(name).output_schema else {}
+    return {"content": [{"type": "text", "text": text}], "isError": False, **structured}
+
+
 def build_server(identify: Callable[[Context], Asker]) -> Server[Any]:
     def asker_of(context: Context) -> Asker:
         asker = identify(context)
@@ -64,34 +82,20 @@ def build_server(identify: Callable[[Context], Asker]) -> Server[Any]:
             asker.caller.introduce(client.client_info.name)
         return asker
 
-    async def answer(context: Context, name: str, arguments: Mapping[str, object]) -> str:
-        asker = asker_of(context)
-        return await off_loop(
-            lambda: dispatch(asker.vault(), asker.caller, name, arguments, reply_text, asker.retry_key)
-        )
-
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         return types.ListToolsResult(
             tools=[tool_for(found.name) for found in tools_for(asker_of(context).caller)]
         )
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
-        try:
-            if not (found := operations().get(call.name)) or not found.tool:
-                raise NotFound(
-                    f"There is no tool called '{call.name[:80]}'.", "tools/list has the ones there are."
-                )
-            text = await answer(context, call.name, call.arguments or {})
-        except HiveError as refusal:
-            return types.CallToolResult(content=[types.TextContent(text=str(refusal))], is_error=True)
-        structured = {"result": text} if tool_for(call.name).output_schema else None
-        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=structured)
+        result = await tool_result(asker_of(context), call.name, call.arguments or {})
+        return types.CallToolResult.model_validate(result)
 
     async def read_resource(
         context: Context, read: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         try:
-            text = await answer(context, *resources.call_for(read.uri))
+            text = await _answer(asker_of(context), *resources.call_for(read.uri))
         except NotFound as miss:
             if not read.uri.startswith("hive://projects/"):
                 raise MCPError(types.INVALID_PARAMS, str(miss)) from None

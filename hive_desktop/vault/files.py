@@ -32,8 +32,12 @@ def read_file(location: str, shown: str) -> bytes | None:
                 raise TooLarge(
                     f"'{shown}' is larger than the limit of {limits.NOTE_BYTES // limits.MIB} MiB."
                 )
+            # One call does for a file that is not growing; each gives up the GIL.
+            data = os.read(descriptor, found.st_size + 1)
+            if len(data) == found.st_size:
+                return data
             with open(descriptor, "rb", buffering=0, closefd=False) as file:
-                return file.readall()
+                return data + file.readall()
         finally:
             os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError):

@@ -14,7 +14,7 @@ from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.machine.handshake import Handshake
 
 CLEAN = VaultOverview("a", "Notes", Path("/home/Notes"), uncommitted=0)
-WAITING = VaultOverview("b", "Notes", Path("/work/Notes"), uncommitted=3, oldest_age_s=3700)
+WAITING = VaultOverview("b", "Notes", Path("/office/Notes"), uncommitted=3, oldest_age_s=3700)
 UNKNOWN = replace(CLEAN, uncommitted=None)
 CONFLICT = replace(CLEAN, problems=(Problem("git-conflict", "error", "a.md has a conflict.", "Choose."),))
 
@@ -46,7 +46,7 @@ def test_an_unknown_backlog_is_never_shown_as_none():
 def test_vaults_of_one_name_are_told_apart_and_only_those_that_wait_are_committed():
     assert labels(CLEAN, WAITING)[:2] == [
         "home/Notes: everything is committed",
-        "work/Notes: 3 uncommitted, oldest 1 h",
+        "office/Notes: 3 uncommitted, oldest 1 h",
     ]
     assert Commit((WAITING.root,)) in [item.action for item in build_menu(Overview((CLEAN, WAITING)))]
 

@@ -98,3 +98,18 @@ def test_each_profile_lists_and_calls_only_its_own_tools(box):
     reader = box.connect(HIVE_MCP_PROFILE="readonly")
     assert "profile" in reader.refused("vault_write", project="p", section="context", content="x")
     assert "no tool" in box.connect(HIVE_MCP_PROFILE="admin").refused("team_add", name="x")
+
+
+def test_a_call_gets_the_same_answer_with_and_without_the_sdks_routing(box):
+    host = box.connect()
+    for call in (
+        {"name": "vault_query", "arguments": {"project": "p"}},
+        {"name": "vault_query", "arguments": {"project": "absent"}},
+        {"name": "vault_qa_checklist", "arguments": {"phase": "apply"}},
+        {"name": "absent"},
+    ):
+        routed = host.request(
+            "tools/call", call | {"unknown": "a key that only the SDK knows what to do with"}
+        )
+        assert host.request("tools/call", call)["result"] == routed["result"]
+    assert "error" in host.request("tools/call", {"name": "vault_list", "arguments": []})
