@@ -16,7 +16,7 @@ def recent_paths(call: Call, index: Index, folder: str, days: int) -> list[str]:
     """In order, deleted notes included. Nothing is hidden yet."""
     reconciler, now = call.vault.reconciler, time.time()
     saved_since = cutoff = max(_DAY_S, now - min(days, 36_500) * _DAY_S)
-    changed = set(reconciler.history.changed_since(days, folder))
+    changed = reconciler.history.changed_since(days, folder)
     # Just after the start, git has not been asked yet.
     if (backlog := reconciler.backlog() or reconciler.backlog(fresh=True)) is not None:
         changed.update(

@@ -155,18 +155,18 @@ def test_a_refusal_to_commit_names_no_hidden_note(hive):
 
 def test_history_gives_a_notes_commits_and_bytes_and_follows_head(hive):
     history = hive.vault.reconciler.history
-    assert (history.recent(), history.changed_since(1)) == ([], {})
+    assert (history.recent(), history.changed_since(1)) == ([], set())
     seed(hive, a="one\n", b="b\n")
-    assert history.changed_since(1).keys() == {"a.md", "b.md"}
+    assert history.changed_since(1) == {"a.md", "b.md"}
     hive.commit_all("empty")
     seed(hive, a="two\n", **{"sub/c": "c\n"})
     newest, oldest = history.recent(5, "a.md")
     assert (newest.paths, newest.author, newest.subject) == (("a.md",), "Tester", "fixture")
     assert [history.content("a.md", commit.sha) for commit in (newest, oldest)] == [b"two\n", b"one\n"]
     assert history.content("a.md", "--output=x") is None
-    assert history.changed_since(2, "sub").keys() == {"sub/c.md"}
+    assert history.changed_since(2, "sub") == {"sub/c.md"}
     hive.git("reset", "-q", "--hard", oldest.sha)
-    assert history.changed_since(1e9).keys() == history.changed_since(1).keys() == {"a.md", "b.md"}
+    assert history.changed_since(1e9) == history.changed_since(1) == {"a.md", "b.md"}
 
 
 def test_staged_files_come_with_their_staged_bytes_and_hooks_with_their_folder(hive):

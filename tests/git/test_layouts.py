@@ -58,7 +58,7 @@ def test_in_a_repository_above_the_vault_nothing_outside_the_vault_is_touched(pl
     assert dirty(outer) == ["?? untracked.py", "A  code.py"]
     append(plain_hive, "a.md", "more", commit=True)
     assert committed_paths(outer) == ["vault/a.md"]
-    assert plain_hive.vault.reconciler.history.changed_since(1).keys() == {"a.md", "mine.md"}
+    assert plain_hive.vault.reconciler.history.changed_since(1) == {"a.md", "mine.md"}
 
 
 @pytest.mark.parametrize("folder", ["notes", "deep/er"])

@@ -52,10 +52,10 @@ class History:
         mount = self._repositories.owner(f"{within}/") if within else self._repositories.main
         return self._log(mount, within, f"--max-count={count}")
 
-    def changed_since(self, days: float, folder: str = "") -> dict[str, float]:
-        """Each path committed in the last `days`, deleted ones included, with when it last was."""
+    def changed_since(self, days: float, folder: str = "") -> set[str]:
+        """Each path committed in the last `days`, deleted ones included."""
         days = min(days, _ALL_DAYS)
-        cutoff, changed = time.time() - days * _DAY_S, dict[str, float]()
+        cutoff, changed = time.time() - days * _DAY_S, set[str]()
         prefix = f"{folder}/" if folder else ""
         for mount in self._repositories.all():
             with contextlib.suppress(GitTrouble):
@@ -63,9 +63,7 @@ class History:
                 first = bisect.bisect_left(dates.paths, prefix)
                 # "0" is the character after "/".
                 end = bisect.bisect_left(dates.paths, f"{folder}0") if folder else None
-                changed |= {
-                    path: dates.at[path] for path in dates.paths[first:end] if dates.at[path] >= cutoff
-                }
+                changed.update([path for path in dates.paths[first:end] if dates.at[path] >= cutoff])
         return changed
 
     def _dates_in(self, mount: Mount, days: float) -> _Dates:

@@ -46,4 +46,5 @@ class Worker:
             if self._rest_s:
                 # A slow job rests as long as it ran, so that a big vault cannot keep a core busy.
                 self._stopping.wait(max(self._rest_s, time.monotonic() - started))
-            self._woken.wait(due_s)
+            if not self._woken.is_set() and self._woken.wait(due_s) and self._rest_s:
+                self._stopping.wait(self._rest_s)  # the first wake of a burst lets the rest of it go first
