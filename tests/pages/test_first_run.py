@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hive_desktop.machine.folders import app_settings
-from tests.support.browser import serious_violations, window
+from tests.support.browser import follow, serious_violations, window
 from tests.support.sandbox import Sandbox
 from tests.support.scratch import eventually
 
@@ -60,7 +60,7 @@ def test_from_first_launch_to_an_agent_reading_the_vault_and_on_to_more_vaults(b
 
         page.goto("/setup")
         page.get_by_role("button", name="The sample vault").click()
-        page.get_by_role("link", name="Open the dashboard").click()
+        follow(page, "Open the dashboard")
         expect(page).to_have_title("Health · Sample vault")
         expect(page.get_by_text("all safe in git")).to_be_visible()
 
@@ -70,7 +70,7 @@ def test_from_first_launch_to_an_agent_reading_the_vault_and_on_to_more_vaults(b
         # Looking at another vault does not change which one agents get.
         assert "Hello" in fresh.connect().call("vault_query", path="First note.md")
 
-        page.get_by_role("link", name="Settings").click()
+        follow(page, "Settings")
         page.get_by_role("listitem", name="Work").get_by_role("button", name="Remove").click()
         page.get_by_role("dialog").get_by_role("button", name="Remove").click()
         expect(page).to_have_title("Health · vault")

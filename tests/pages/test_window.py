@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hive_desktop.base.locations import bundled
-from tests.support.browser import serious_violations
+from tests.support.browser import follow, serious_violations, window
 from tests.support.scratch import eventually, note
 
 SCRIPT = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
@@ -188,7 +188,7 @@ def test_a_scroll_is_switched_and_edited_but_never_over_an_edit_made_meanwhile(b
 
     path = "scrolls/Style.md"
     box.put(path, original := box.read(path).replace("\n", "\r\n"))
-    page.get_by_role("link", name="Edit", exact=True).click()
+    follow(page, "Edit")
     editor = page.get_by_label("The file's text")
     editor.fill(editor.input_value() + "Mine.\n")
     page.keyboard.press("Control+s")
@@ -196,12 +196,29 @@ def test_a_scroll_is_switched_and_edited_but_never_over_an_edit_made_meanwhile(b
     assert box.read(path) == original + "Mine.\r\n"
 
     box.put(path, theirs := original + "From Obsidian.\r\n")
-    expect(page.locator("#editor")).not_to_have_attribute("aria-busy", "true")
     press(page, "Save")
     expect(page.locator("dialog .removed")).to_contain_text("From Obsidian.")
     assert box.read(path) == theirs
     press(page, "Replace it with my text")
     eventually(lambda: box.read(path) == original + "Mine.\r\n")
+
+
+def test_the_editor_drops_no_save_while_the_resident_is_slow(box, browser):
+    box.put("slow.md", "")
+    with window(browser, box) as page:
+        page.goto("/edit?path=slow.md")
+        saves, refreshes = [], []
+        page.route("**/edit/save*", lambda route: saves.append(route))
+        page.route("**/edit?path=*", lambda route: refreshes.append(route))
+        for text in ("one", "one two"):
+            page.get_by_label("The file's text").fill(text)
+            page.keyboard.press("Control+s")
+        for _ in range(2):
+            eventually(lambda: page.title() and saves)  # Playwright hears of requests only while it is called
+            saves.pop().continue_()
+        expect(page.locator("#editor")).not_to_have_attribute("aria-busy", "true")
+        assert box.read("slow.md") == "one two"
+        assert saves == []
 
 
 def test_a_skill_is_created_versioned_and_copied_to_a_host(box, page):
@@ -228,7 +245,7 @@ def test_rules_are_tried_saved_and_checked(box, page):
     expect(page.locator("output")).to_contain_text("Line 1, warning no-placeholders")
     press(page, "Save")
     expect(toast(page, "Saved")).to_be_visible()
-    page.get_by_role("link", name="Close").click()
+    follow(page, "Close")
     press(page, "Check the vault")
     expect(page.get_by_role("dialog")).to_contain_text("draft.md, line 2")
 

@@ -44,6 +44,12 @@ def window(browser, box):
     assert faults == []
 
 
+def follow(page, name):
+    """Playwright can type into a page that is still waiting for its scripts, which a person cannot see yet."""
+    with page.expect_event("load"):
+        page.get_by_role("link", name=name, exact=True).click()
+
+
 def serious_violations(page):
     """What axe-core finds, in both themes."""
     from axe_playwright_python.sync_playwright import Axe

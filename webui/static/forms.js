@@ -7,9 +7,10 @@ import { post } from "./server.js";
 const TYPING_PAUSE_MS = 120;
 let typingTimer = 0;
 let trials = 0;
-// For each form: how many edits it has had, and at which of them a choice last asked to be sent.
+// For each form: how many edits it has had, and at which of them it last asked to be sent.
 const edits = new WeakMap();
-const choices = new WeakMap();
+const askedAt = new WeakMap();
+const editsOf = (form) => edits.get(form) ?? 0;
 
 function fieldsOf(form, submitter) {
   const fields = new URLSearchParams(new FormData(form));
@@ -48,16 +49,19 @@ function markSaved(form, sent, fields) {
 
 async function send(form, submitter) {
   const question = submitter?.dataset.confirm;
+  const isEditor = form.hasAttribute("data-keep");
+  if (isEditor) askedAt.set(form, editsOf(form));
   if (form.hasAttribute("aria-busy")) return;
   if (question && !(await confirmed(question, submitter.dataset.verb ?? submitter.textContent))) return;
-  const [sent, editsSoFar] = [fieldsOf(form, submitter), edits.get(form)];
+  const [sent, editsSoFar] = [fieldsOf(form, submitter), editsOf(form)];
   form.setAttribute("aria-busy", "true");
   try {
     const done = await act(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), sent);
     if (done?.go) return;
-    await refresh();
-    if (form.hasAttribute("data-keep")) done && markSaved(form, sent, done.fields);
-    else if (edits.get(form) === editsSoFar) form.reset();
+    const refreshed = refresh();
+    // A refresh leaves an editor alone, so its next save need not wait for one.
+    if (isEditor) done && markSaved(form, sent, done.fields);
+    else await refreshed.then(() => editsOf(form) === editsSoFar && form.reset());
   } catch (error) {
     report(error);
     for (const box of form.querySelectorAll("[role=switch]")) box.checked = box.defaultChecked;
@@ -65,8 +69,8 @@ async function send(form, submitter) {
   } finally {
     form.removeAttribute("aria-busy");
   }
-  // A switch that was flipped again meanwhile would otherwise show a state that was never sent.
-  if (choices.get(form) > editsSoFar) send(form);
+  // A switch that was flipped again meanwhile, or text saved again, would otherwise never be sent.
+  if (askedAt.get(form) > editsSoFar) send(form);
 }
 
 async function tryOut(form) {
@@ -87,14 +91,14 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("input", ({ target }) => {
   const { form } = target;
   if (!form) return;
-  edits.set(form, (edits.get(form) ?? 0) + 1);
+  edits.set(form, editsOf(form) + 1);
   // A switch looks as if it acts at once, so it does.
   if (!form.matches("[data-auto], [data-trial]") && target.getAttribute("role") !== "switch") return;
   clearTimeout(typingTimer);
   if (form.dataset.trial) typingTimer = setTimeout(() => tryOut(form).catch(report), TYPING_PAUSE_MS);
   else if (form.getAttribute("method") !== "post") typingTimer = setTimeout(() => filter(form), TYPING_PAUSE_MS);
   else {
-    choices.set(form, edits.get(form));
+    askedAt.set(form, editsOf(form));
     form.requestSubmit();
   }
 });
