@@ -4,6 +4,8 @@ import json
 import re
 
 RequestId = str | int
+KEEP = b"keep "
+"""Starts a line from the resident that is not for the host: pairs of a key and its value, or null."""
 _ID = re.compile(rb'"id"\s*:\s*(-?\d{1,18}|"[^"\\]{0,200}")')
 _PARSE_ERROR, _SERVER_ERROR = -32700, -32000
 

@@ -1,7 +1,8 @@
 """Passing a host's messages to the resident, and carrying on when the resident is replaced.
 
 Each line goes out as `NUMBER MESSAGE`. The resident keys a write by the launcher and that number,
-so a request that is sent again after a crash is never applied twice.
+so a request that is sent again after a crash is never applied twice. We also keep what the resident
+has learnt of this connection, such as the notes it has read, and hand that to its successor.
 """
 
 import contextlib
@@ -39,6 +40,7 @@ class Relay:
         self._numbers = itertools.count(1)
         self._link: Link | None = None
         self._handshake: dict[str, object] | None = None
+        self._kept: dict[str, str] = {}
         self._pending: dict[messages.RequestId, _Request] = {}
         # Two locks, since a sender can be blocked until the reader has taken a reply off the socket.
         self._sending = threading.Lock()
@@ -92,6 +94,7 @@ class Relay:
                 version=__version__,
                 vault=environment.vault_path(),
                 environment=environment.hive_variables(),
+                kept=self._kept,
             )
             if self._handshake is not None:
                 link.send(b"0 %b\n" % json.dumps({**self._handshake, "id": _REPLAY_ID}).encode())
@@ -106,6 +109,9 @@ class Relay:
 
     def _read(self, link: Link) -> None:
         while line := link.receive():
+            if line.startswith(messages.KEEP):
+                self._keep(json.loads(line.removeprefix(messages.KEEP)))
+                continue
             reply = messages.parse(line) or {}
             with self._answering:
                 request = None if "method" in reply else self._settle(reply.get("id"))
@@ -118,6 +124,12 @@ class Relay:
             if self._pending:
                 return self._resume()
         return self._rejoin()
+
+    def _keep(self, news: list[tuple[str, str | None]]) -> None:
+        for key, value in news:
+            self._kept.pop(key, None)
+            if value is not None:
+                self._kept[key] = value
 
     def _resume(self) -> None:
         """Gets a resident back and sends it every unanswered request, or tells the host why not."""

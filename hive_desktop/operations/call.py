@@ -195,7 +195,7 @@ class Call:
         written = [edit.path for edit in change.edits] if change else []
         if change:
             self.changes.append(change)
-            self._remember_own_edits(change)
+            self.caller.remember_own(change)
         reconciler = self.vault.reconciler
         status = (
             reconciler.commit_now(written or [self.target.path], origin.subject)
@@ -217,12 +217,6 @@ class Call:
             self.vault.reconciler.check_writable(edit.path)
         warnings = (warning for edit in edits for guard in _guards for warning in guard(self, edit) or ())
         return list(dict.fromkeys(warnings))
-
-    def _remember_own_edits(self, change: Change) -> None:
-        """A connection's own edit keeps its copy current, unless somebody else's came in between."""
-        for edit in change.edits:
-            if edit.before_hash is None or self.caller.versions_read.get(edit.path) == edit.before_hash:
-                self.caller.remember(edit.path, edit.after_hash)
 
 
 def _veiled(problem: Problem) -> Problem:

@@ -1,14 +1,16 @@
 """Who is calling, and what their connection remembers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from hive_desktop.base.profiles import Role
 from hive_desktop.base.settings import validate
 from hive_desktop.notes.redaction import redact
+from hive_desktop.state.journal import Change
 from hive_desktop.state.members import Member
 
 _READS_REMEMBERED = 10_000
+_SESSION = "/session"  # kept among the notes' paths, of which none starts so
 
 
 @dataclass
@@ -23,10 +25,14 @@ class Caller:
     readonly_folders: tuple[str, ...] = ()
     is_person: bool = False
     """Somebody looking at pages, whose calls are not agents' usage."""
-    remembered: dict[str, str] = field(default_factory=dict)
-    """What operations keep for this connection, such as the session that it started."""
+    session_id: str = ""
+    """Of the session that this connection started and has not ended."""
+    recalled: dict[str, list[str]] = field(default_factory=dict)
+    """By project folder, the observations that vault_context has sent."""
     versions_read: dict[str, str] = field(default_factory=dict)
     """The hash of each note as this connection last knew it."""
+    keep: Callable[[str, str | None], object] = lambda _key, _value: None
+    """Is told what must outlast this resident, for `resume` in the next. None takes a key away."""
 
     @classmethod
     def from_settings(cls, name: str, role: Role, values: Mapping[str, str]) -> "Caller":
@@ -43,9 +49,24 @@ class Caller:
         """A client's name ends up in menus and commits, so it is kept to one short line."""
         self.name = "".join(filter(str.isprintable, redact(name[:500])[:60])).strip() or self.name
 
+    def resume(self, kept: Mapping[str, str]) -> None:
+        self.versions_read = dict(kept)
+        self.session_id = self.versions_read.pop(_SESSION, "")
+
+    def set_session(self, session_id: str) -> None:
+        self.session_id = session_id
+        self.keep(_SESSION, session_id)
+
     def remember(self, path: str, content_hash: str | None) -> None:
-        self.versions_read.pop(path, None)
+        if self.versions_read.pop(path, None) != content_hash:
+            self.keep(path, content_hash)
         if content_hash is not None:
             self.versions_read[path] = content_hash
         if len(self.versions_read) > _READS_REMEMBERED:
-            self.versions_read.pop(next(iter(self.versions_read)), None)
+            self.remember(next(iter(self.versions_read)), None)
+
+    def remember_own(self, change: Change) -> None:
+        """A connection's own edit keeps its copy current, unless somebody else's came in between."""
+        for edit in change.edits:
+            if edit.before_hash is None or self.versions_read.get(edit.path) == edit.before_hash:
+                self.remember(edit.path, edit.after_hash)

@@ -133,9 +133,11 @@ def _run_once(found: Operation, call: Call, args: Input) -> object:
 def _replay(found: Operation, call: Call, key: CallKey, earlier: EarlierCall) -> object:
     if earlier.fingerprint != key.fingerprint:
         raise Conflict("This idempotency_key was already used for a different call.", "Use a new key.")
+    change = call.vault.state.journal.change(earlier.change_id or 0)
+    if change and not earlier.unsure:
+        call.caller.remember_own(change)
     if earlier.result is not None:
         return found.results.validate_json(earlier.result)
-    change = call.vault.state.journal.change(earlier.change_id or 0)
     if earlier.unsure or change is None:
         raise Conflict(
             "A restart cut this call short, and the note has been edited since, so it may or may not have applied.",

@@ -20,7 +20,6 @@ from hive_desktop.vault.projects import META_PROJECT, Project
 
 Arguments = TypeVar("Arguments", bound=Input)
 PAGE_ROWS = 200
-SESSION = "session"
 _SECRET_PROJECT = "The project's name looks like a secret, so it cannot name a folder."
 
 
@@ -110,11 +109,6 @@ def signed(call: Call, author: str = "", team: str = "") -> tuple[str, str]:
     """Author and team. A member cannot write under another's name."""
     member = call.caller.member
     return (member.name, member.team) if member else (author, team)
-
-
-def current_session(call: Call) -> str:
-    """The one that this connection started and has not ended."""
-    return call.caller.remembered.get(SESSION, "")
 
 
 def spelled(call: Call, path: str) -> str:

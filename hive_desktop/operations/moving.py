@@ -58,7 +58,8 @@ def vault_move(call: Call, args: MoveInput) -> Moved:
         rewritten = move_with_links(call, draft, old, new)
 
     saved = call.write(plan, subject=f"vault: move {old} to {new}", commit=args.commit)
-    if outdated := call.caller.versions_read.pop(old, None):  # a replace is as unsafe under the new name
+    if outdated := call.caller.versions_read.get(old):  # a replace is as unsafe under the new name
+        call.caller.remember(old, None)
         call.caller.remember(new, outdated)
     if bases := _bases_naming(call, old, new):
         listed = ", ".join(bases[:_BASES_LISTED])

@@ -83,7 +83,7 @@ def vault_save(call: Call, args: SaveInput) -> SaveResult:
     candidates = [clean.project] if clean.project.strip() else _projects_of(call, clean.working_dir)
     if len(candidates) > 1:
         return {"status": "ambiguous_project", "saved": False, "candidates": candidates}
-    new = _new(call, clean, candidates[0], memory.current_session(call))
+    new = _new(call, clean, candidates[0], call.caller.session_id)
     return _save(call, new, compare=not args.force, insist=args.force)
 
 
@@ -109,7 +109,7 @@ class BulkSaved:
 @operation("admin", writes=True)
 def vault_bulk_save(call: Call, args: BulkInput) -> BulkSaved:
     """Save up to 50 observations, all or none."""
-    session_id = memory.current_session(call)
+    session_id = call.caller.session_id
     given = [_new(call, memory.filtered(call, each), each.project, session_id) for each in args.observations]
     fresh: dict[tuple[str, str], Observation] = {}
     with memory.deciding(call) as known:

@@ -70,9 +70,8 @@ def vault_context(call: Call, args: ContextInput) -> Context:
     home, known = memory.home(call, args.project), call.index().observations
     room = min(args.budget_tokens * CHARS_PER_TOKEN or limits.REPLY_CHARS, limits.REPLY_CHARS)
     newest = known.select(memory.selection(call, folder=home.folder), min(args.limit, PAGE_ROWS))
-    key = f"recalled from {home.folder}"
-    is_delta = args.delta and key in call.caller.remembered
-    recalled = call.caller.remembered.get(key, "").split() if is_delta else []
+    is_delta = args.delta and home.folder in call.caller.recalled
+    recalled = call.caller.recalled[home.folder] if is_delta else []
     wanted = [each for each in newest if _version(each) not in recalled]
     result = Context(
         _recall=_RECALL,
@@ -87,7 +86,7 @@ def vault_context(call: Call, args: ContextInput) -> Context:
     result["context"] = _fitting(wanted, room - _size(result) - _KEYS_ADDED_LAST)
     if omitted := len(wanted) - len(result["context"]):
         result["omitted"] = omitted
-    call.caller.remembered[key] = " ".join([*map(_version, result["context"]), *recalled][: 2 * PAGE_ROWS])
+    call.caller.recalled[home.folder] = [*map(_version, result["context"]), *recalled][: 2 * PAGE_ROWS]
     return result
 
 

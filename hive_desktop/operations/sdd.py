@@ -213,7 +213,7 @@ def vault_qa_checkpoint(call: Call, args: CheckpointInput) -> CheckpointResult:
             *(records.new_id(), home.name, args.phase, records.now(), now.next_number, *memory.signed(call)),
             cycle=now.entered.id if now.entered and now.phase == args.phase else "",
             findings=[Finding(each.rule, each.status, each.notes) for each in args.findings],
-            session_id=args.session_id or memory.current_session(call),
+            session_id=args.session_id or call.caller.session_id,
             **args.model_dump(include={"status", "score", "language", "notes"}),
         )
         _record(call, home, checkpoint, f"vault: checkpoint {home.name} {args.phase} {args.status}")

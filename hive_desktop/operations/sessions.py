@@ -41,7 +41,7 @@ def vault_session_start(call: Call, args: StartInput) -> SessionChanged:
     agent = args.agent or call.caller.name
     session = Session(session_id, home.name, args.goal, started, path, team, args.country, agent, author)
     memory.create(call, {path: sessions.render(session)}, f"vault: start {path}")
-    call.caller.remembered[memory.SESSION] = session_id
+    call.caller.set_session(session_id)
     return SessionChanged(session_id, "started")
 
 
@@ -54,7 +54,7 @@ class EndInput(Input):
 def vault_session_end(call: Call, args: EndInput) -> SessionChanged:
     """End a session, by default the one started here."""
     args = memory.filtered(call, args)
-    if not (session_id := args.session_id.strip() or memory.current_session(call)):
+    if not (session_id := args.session_id.strip() or call.caller.session_id):
         raise Invalid("This connection has started no session.", "Give the session_id.")
     found = call.index().observations.sessions(memory.selection(call, id=session_id), 1)
     if not found:
@@ -69,8 +69,8 @@ def vault_session_end(call: Call, args: EndInput) -> SessionChanged:
         ),
         subject=f"vault: end {session.path}",
     )
-    if memory.current_session(call) == session_id:
-        call.caller.remembered[memory.SESSION] = ""
+    if call.caller.session_id == session_id:
+        call.caller.set_session("")
     return SessionChanged(session_id, "ended")
 
 

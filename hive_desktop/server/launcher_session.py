@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import time
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
@@ -34,6 +35,9 @@ class LauncherSession:
         self._path: str = hello["vault"]
         self._values = settings.from_environment(hello["environment"])
         self.caller = Caller.from_settings("agent", profile_from(hello["environment"]), self._values)
+        self._to_keep = deque[tuple[str, str | None]]()
+        self.caller.keep = lambda key, value: self._to_keep.append((key, value))
+        self.caller.resume(hello.get("kept", {}))
         self.connected_at = time.time()
         self.vault: OpenVault | None = None
         self._unanswered: dict[messages.RequestId, int] = {}
@@ -142,7 +146,7 @@ class LauncherSession:
                 message = outgoing.message
                 if isinstance(message, types.JSONRPCResponse) and message.id == self._handshake_id:
                     self._has_shaken_hands = True
-                await _send(writer, message.model_dump_json(by_alias=True, exclude_unset=True).encode())
+                await self._send(writer, message.model_dump_json(by_alias=True, exclude_unset=True).encode())
                 if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
                     self._settle(message.id)
 
@@ -153,8 +157,17 @@ class LauncherSession:
         given = call.params or {}
         result = await tool_result(asker, given["name"], given.get("arguments", {}))
         if call.id in self._unanswered:  # else it was cancelled
-            await _send(writer, json.dumps({"jsonrpc": "2.0", "id": call.id, "result": result}).encode())
+            await self._send(writer, json.dumps({"jsonrpc": "2.0", "id": call.id, "result": result}).encode())
             self._settle(call.id)
+
+    async def _send(self, writer: asyncio.StreamWriter, line: bytes) -> None:
+        # Ahead of the reply, so that the host never knows what its launcher does not.
+        if news := [self._to_keep.popleft() for _ in range(len(self._to_keep))]:
+            line = b"%b%b\n%b" % (messages.KEEP, json.dumps(news).encode(), line)
+        with contextlib.suppress(OSError):
+            if not writer.is_closing():
+                writer.write(line + b"\n")
+                await writer.drain()
 
 
 def _is_plain_call(request: types.JSONRPCRequest) -> bool:
@@ -169,10 +182,3 @@ def _is_plain_call(request: types.JSONRPCRequest) -> bool:
         and isinstance(meta, dict)
         and types.PROTOCOL_VERSION_META_KEY not in meta
     )
-
-
-async def _send(writer: asyncio.StreamWriter, line: bytes) -> None:
-    with contextlib.suppress(OSError):
-        if not writer.is_closing():
-            writer.write(line + b"\n")
-            await writer.drain()

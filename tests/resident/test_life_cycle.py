@@ -75,6 +75,28 @@ def test_a_launcher_outlives_a_crash_and_the_journal_requeues_its_write(box):
     assert "before;\nafter;" in box.git("show", f"HEAD:{LOG}")
 
 
+def test_a_connection_keeps_its_session_and_what_it_has_read_across_crashes(box):
+    host = box.connect()
+    session = json.loads(host.call("vault_session_start", project="p"))["session_id"]
+    for path in ("theirs.md", "mine.md", "moved.md"):
+        box.put(path, "as read\n")
+        host.call("vault_query", path=path)
+    host.call("vault_write", path="mine.md", content="and added to")
+    box.put("moved.md", "the user's edit\n")
+    host.call("vault_move", path="moved.md", to="elsewhere.md")
+    box.put("theirs.md", "the user's edit\n")
+    for _ in range(2):
+        box.kill_resident()
+        for path in ("theirs.md", "elsewhere.md"):
+            refusal = host.refused("vault_write", path=path, operation="replace", content="stale")
+            assert "changed since you read it" in refusal
+            assert box.read(path) == "the user's edit\n"
+    host.call("vault_write", path="mine.md", operation="replace", content="current")
+    assert json.loads(host.call("vault_session_end"))["session_id"] == session
+    box.kill_resident()
+    assert "no session" in host.refused("vault_session_end")
+
+
 def test_a_take_over_drops_no_call_and_sigterm_commits(box):
     host, done, sent = box.connect(), threading.Event(), []
 
