@@ -3,26 +3,18 @@
 import errno
 import logging
 import os
-import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
 from watchdog import events
-from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from hive_desktop.base.atomic import is_temp_name
 from hive_desktop.base.problems import Problem
+from hive_desktop.engine.observer import Observer
 
 log = logging.getLogger(__name__)
-
-if sys.platform == "linux":
-    from watchdog.observers.inotify_move_event_grouper import InotifyMoveEventGrouper
-
-    # By default a file moved out of the vault holds up every event for half a second, in the hope
-    # of pairing it with its arrival. We look at both ends of a move anyway.
-    InotifyMoveEventGrouper.delay = 0.02
 
 _CHECK_S = 1.0
 _CHECKS_PER_POLL = 3
@@ -122,8 +114,8 @@ class Watcher(events.FileSystemEventHandler):
         self._identity, self._incomplete = self._root_identity(), False
         problem = None
         if self._identity is not None:  # A missing root is the indexer's to report.
-            self._observer = Observer()
             try:
+                self._observer = Observer()
                 self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
                 self._observer.start()
             except OSError as error:
@@ -137,7 +129,7 @@ class Watcher(events.FileSystemEventHandler):
         observer, self._observer = self._observer, None
         if observer is not None:
             observer.stop()
-            if observer.is_alive():
+            if observer.ident is not None:  # it was started
                 observer.join()
 
 

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from hive_desktop.engine import watcher
+from hive_desktop.base import atomic
+from hive_desktop.engine import observer, watcher
 from tests.support.scratch import eventually
 
 
@@ -40,6 +41,25 @@ def test_saves_by_rename_and_changes_in_dot_folders_are_reported_but_reads_are_n
         (tmp_path / ".git/HEAD").write_text("ref")
         eventually(lambda: {"a.md", ".git/HEAD"} <= heard)
         assert "read.md" not in heard
+
+
+def test_an_outside_save_among_our_own_writes_is_reported_but_no_temporary_file_is(tmp_path, heard):
+    with watching(tmp_path, heard):
+        for number in range(20):
+            atomic.write_file(tmp_path / f"ours-{number}.md", b"text")
+            (tmp_path / f"theirs-{number}.md").write_text("text")
+        eventually(lambda: heard - {""} == {path.name for path in tmp_path.iterdir()})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="inotify")
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_reader_that_dies_is_replaced(tmp_path, heard, monkeypatch):
+    with watching(tmp_path, heard):
+        with monkeypatch.context() as patch:
+            patch.setattr(observer._Reader, "handle_event", None)
+            (tmp_path / "fatal.md").write_text("text")
+            eventually(lambda: "" in heard)
+        eventually(lambda: is_heard(tmp_path, "a.md", heard))
 
 
 def test_a_root_that_is_deleted_and_made_again_is_watched_again(tmp_path, heard):
