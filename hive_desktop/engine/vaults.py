@@ -45,21 +45,23 @@ class Vaults:
             f"No vault called '{reference}' is open.", "`hive-desktop status` lists the open ones."
         )
 
-    def default_root(self) -> Path:
+    @property
+    def chosen_root(self) -> Path | None:
         """For a launcher that names no vault: the one chosen in the app, else hive-vault's usual place."""
         usual = config.canonical(_HIVE_VAULTS_DEFAULT)
         # This run's own vault comes last, or a demo would take the writes meant for the user's notes.
-        if root := self.config.default_vault or (usual if usual.is_dir() else None) or self.preferred:
+        return self.config.default_vault or (usual if usual.is_dir() else None) or self.preferred
+
+    def default_root(self) -> Path:
+        if root := self.chosen_root:
             return root
         raise NotFound(
-            "No vault has been chosen.",
-            "Choose one in Hive Desktop, or set HIVE_VAULT_PATH in the host's config.",
+            "No vault has been chosen.", "Choose one in Hive Desktop, or name it in HIVE_VAULT_PATH."
         )
 
     def default(self) -> OpenVault:
-        """For the window, REST and commands: this run's own vault first."""
-        opened = self.all()
-        if opened and (self.preferred or self.config.default_vault) not in self._open:
+        """For the window, REST and commands: this run's own vault first, and a host's only if it is alone."""
+        if self.chosen_root is None and len(opened := self.all()) == 1:
             return opened[0]
         return self.open(self.preferred or self.default_root())
 

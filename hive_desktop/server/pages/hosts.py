@@ -29,7 +29,7 @@ def host_rows(visit: Visit) -> list[HostRow]:
     from hive_desktop.machine import hosts
 
     vault = visit.vault
-    is_default = vault is visit.site.vaults.default()
+    is_default = vault.root == visit.site.vaults.chosen_root
     return [
         HostRow(host, config.canonical(host.vault) == vault.root if host.vault else is_default)
         for host in sorted(hosts.list_hosts(), key=lambda host: not host.installed)

@@ -91,7 +91,8 @@ def open_sample(visit: Visit) -> Done:
 def _adopt(visit: Visit, folder: Path) -> OpenVault:
     """It becomes the default only in place of a sample, since hosts that name no vault follow that one."""
     vaults = visit.site.vaults
-    if not vaults.all() or vaults.default().root.is_relative_to(config.canonical(locations.hive_home())):
+    chosen = vaults.chosen_root if vaults.all() else None
+    if chosen is None or chosen.is_relative_to(config.canonical(locations.hive_home())):
         return vaults.choose(folder)
     vault = vaults.open(folder)
     vaults.configure(vault, {})

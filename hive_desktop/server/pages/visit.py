@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
 
-from hive_desktop.base.errors import HiveError
+from hive_desktop.base.errors import HiveError, NotFound
 from hive_desktop.base.profiles import Role, allows
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.operations.dispatch import run
@@ -57,7 +57,13 @@ class Visit:
 
     @cached_property
     def vault(self) -> OpenVault:
-        return vault_of(self.request)
+        try:
+            return vault_of(self.request)
+        except NotFound:
+            # A page says which vault it shows, so any will do when there is no default to be had.
+            if self.holds("owner") and not self.text("vault") and (opened := self.site.vaults.all()):
+                return opened[0]
+            raise
 
     @cached_property
     def vault_if_any(self) -> OpenVault | None:
