@@ -39,6 +39,7 @@ class Relay:
         self._identity = os.urandom(12).hex()
         self._numbers = itertools.count(1)
         self._link: Link | None = None
+        self._was_attached = False
         self._handshake: dict[str, object] | None = None
         self._kept: dict[str, str] = {}
         self._pending: dict[messages.RequestId, _Request] = {}
@@ -104,7 +105,7 @@ class Relay:
         except (HiveError, OSError) as error:
             link.close()
             raise error if isinstance(error, HiveError) else NotRunning() from None
-        self._link = link
+        self._link, self._was_attached = link, True
         threading.Thread(target=self._read, args=(link,), daemon=True).start()
 
     def _read(self, link: Link) -> None:
@@ -151,7 +152,8 @@ class Relay:
 
     def _reconnect(self) -> None:
         for _ in range(_SENDS_PER_REQUEST):
-            user_quit = os.path.exists(locations.in_home(QUIT_MARKER))
+            # A quit from before our time does not bind us, and must not hide why a start fails.
+            user_quit = self._was_attached and os.path.exists(locations.in_home(QUIT_MARKER))
             try:
                 return self._attach(Link() if user_quit else connect_or_start())
             except NotRunning:

@@ -1,5 +1,6 @@
 """How a resident is to run."""
 
+import contextlib
 import ipaddress
 import os
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ Kind = Literal["launcher", "serve", "tray", "shared"]
 """Who started it. Each takes over from those before it in this list."""
 
 DEFAULT_PORT = 7437
+_IDLE_EXIT_S = 300
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,14 @@ class Options:
                 f"The port '{given}' is not a number from 0 to 65535.", "Correct HIVE_PORT or --port."
             )
         return int(given or DEFAULT_PORT)
+
+    @property
+    def idle_exit_s(self) -> float:
+        given = os.environ.get("HIVE_IDLE_EXIT_S", "").strip()
+        with contextlib.suppress(ValueError):
+            if (seconds := float(given or _IDLE_EXIT_S)) > 0:
+                return seconds
+        raise Invalid(f"HIVE_IDLE_EXIT_S is '{given}', which is not a number of seconds above 0.")
 
 
 def is_loopback(host: str) -> bool:

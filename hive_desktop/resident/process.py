@@ -33,7 +33,6 @@ log = logging.getLogger(__name__)
 
 _HOUSEKEEPING_S = 2
 _DRAIN_S = 20
-_IDLE_EXIT_S = 300
 
 
 class _HttpServer(uvicorn.Server):
@@ -54,9 +53,10 @@ class Resident:
         self._on_stop = stopped
         self._stopping = threading.Event()
         self._stopped = threading.Event()
-        # A launcher's settings are for its own vault, and come with its connection.
-        environment = {} if options.kind == "launcher" else settings.from_environment(os.environ)
-        self.vaults = Vaults(environment)
+        self._idle_exit_s = options.idle_exit_s
+        # A launcher's settings and profile are its own, and come with its connection.
+        environment = {} if options.kind == "launcher" else dict(os.environ)
+        self.vaults = Vaults(settings.from_environment(environment))
         start_logging(
             settings.validate(self.vaults.config.shared | settings.from_environment(os.environ)).log_level
         )
@@ -71,7 +71,7 @@ class Resident:
         self._clients = Clients(self.vaults, lambda request: self.requests(request))
         self.site = Site(
             self.vaults,
-            Credentials(self.vaults, profile_from(os.environ)),
+            Credentials(self.vaults, profile_from(environment)),
             _url(options, port),
             port,
             self._clients.agents,
@@ -144,7 +144,6 @@ class Resident:
         await asyncio.gather(http, self._clients.drain(_DRAIN_S))
 
     def _keep_house(self) -> None:
-        idle_exit_s = float(os.environ.get("HIVE_IDLE_EXIT_S") or _IDLE_EXIT_S)
         busy_at, requests_seen = time.monotonic(), 0
         chores = Housekeeping(self.vaults, open_known=self.options.kind == "tray")
         while True:
@@ -154,9 +153,9 @@ class Resident:
             http = self._http.server_state
             if self._clients.count or http.connections or http.total_requests != requests_seen:
                 busy_at, requests_seen = time.monotonic(), http.total_requests
-            elif self.options.kind == "launcher" and time.monotonic() - busy_at > idle_exit_s:
+            elif self.options.kind == "launcher" and time.monotonic() - busy_at > self._idle_exit_s:
                 self.stop(is_quit=False)
-            if self._stopping.wait(min(_HOUSEKEEPING_S, idle_exit_s)):
+            if self._stopping.wait(min(_HOUSEKEEPING_S, self._idle_exit_s)):
                 return None
 
 

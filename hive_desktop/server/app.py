@@ -54,9 +54,8 @@ def build_app(site: Site) -> ASGIApp:
         Route("/api/v1/tickets", _issue_ticket, methods=["POST"]),
         Route("/mcp", StreamableHTTPASGIApp(sessions)),
         *routes_for(endpoints()),
-        Mount(
-            "/vault-api", routes=[Route("/healthz", _healthz), *routes_for(endpoints())]
-        ),  # as Korva has it
+        # Korva's prefix.
+        Mount("/vault-api", routes=[Route("/healthz", _healthz), *routes_for(endpoints())]),
         *page_routes(),
     ]
     app = Starlette(

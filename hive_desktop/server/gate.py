@@ -17,7 +17,7 @@ from hive_desktop.server.bodies import Bodies, too_large
 from hive_desktop.server.credentials import Identity
 from hive_desktop.server.site import Site
 
-_OPEN_PATHS = ("/healthz", "/enter")
+_OPEN_PATHS = ("/healthz", "/vault-api/healthz", "/enter")
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 _REVOCATION_POLL_S = 0.5
 _HEADERS = {

@@ -54,7 +54,8 @@ def test_the_official_client_works_over_http(served, mode):
 def test_everything_but_healthz_needs_the_token(served, path):
     assert served.http("").get(path).status_code == 401
     assert served.http("wrong").get(path).status_code == 401
-    assert served.http("").get("/healthz").json()["status"] == "ok"
+    for prefix in ("", "/vault-api"):
+        assert served.http("").get(f"{prefix}/healthz").json()["status"] == "ok"
 
 
 @pytest.mark.parametrize(

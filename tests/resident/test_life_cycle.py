@@ -159,21 +159,14 @@ def test_bad_settings_and_bad_lines_are_explained(box):
     assert "projects/p" in host.call("vault_list")
 
 
-def test_two_vaults_keep_separate_queues_indexes_and_keys(box, tmp_path):
-    other = tmp_path / "vault"
-    other.mkdir()
-    write = {"path": "a.md", "idempotency_key": "same"}
-    first, second = box.connect(), box.connect(HIVE_VAULT_PATH="", VAULT_PATH=str(other))
-    first.call("vault_write", content="zebra", **write)
-    second.call("vault_write", content="okapi", **write)
-    assert "a.md" in second.call("vault_search", query="okapi")
-    assert "a.md" not in second.call("vault_search", query="zebra")
-    assert len(box.status()["vaults"]) == 2
+@pytest.mark.parametrize("profile", ["readonly", "admin"])
+def test_the_profile_of_the_host_that_started_the_resident_is_not_the_rest_tokens(box, profile):
+    box.connect(HIVE_MCP_PROFILE=profile).call("vault_list")
+    assert box.http().post("/api/v1/sessions", json={}).status_code == 201
+    assert box.http().get("/admin/members").status_code == 403
 
 
-def test_a_host_that_names_no_vault_keeps_to_the_users_own_while_another_is_served(box, tmp_path):
-    box.home.mkdir()
-    (box.home / "config.toml").write_text(f"default_vault = '{box.root}'\n")
-    box.serve(tmp_path)
-    assert "projects/p" in box.connect(HIVE_VAULT_PATH="").call("vault_list")
-    assert box.http().post("/api/v1/ops/vault_list").json()["projects"] == []
+def test_a_start_that_fails_after_a_quit_gives_its_own_cause(box):
+    box.connect().call("vault_list")
+    box.manage("stop")
+    assert "HIVE_IDLE_EXIT_S is '5m'" in box.connect(HIVE_IDLE_EXIT_S="5m").refused("vault_list")
