@@ -3,11 +3,13 @@
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from hive_desktop.base.errors import Conflict, NotFound
 from hive_desktop.engine.draft import Draft
-from hive_desktop.notes import edits, frontmatter
+from hive_desktop.index.catalog import Note
+from hive_desktop.notes import edits, frontmatter, records
 from hive_desktop.notes.encoding import decode, with_lf
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.operations.call import Call, Saved
@@ -26,7 +28,7 @@ class Guide:
     path: str
     team: str
     author: str
-    updated_at: float
+    updated_at: str
 
 
 Found = TypeVar("Found", bound=Guide)
@@ -48,6 +50,10 @@ class NamedRevision(Named, Revised):
 
 def guide_id(path: str) -> str:
     return digest(path.encode())[:12]
+
+
+def updated_at(note: Note) -> str:
+    return records.stamp(datetime.fromtimestamp(note.mtime, UTC))
 
 
 def revision_of(data: bytes | None) -> str:

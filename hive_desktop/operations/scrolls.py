@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass
+from datetime import datetime
 
 from pydantic import Field
 
@@ -52,7 +53,14 @@ def _listed(call: Call, project: Project | None = None) -> list[ListedScroll]:
         switch = Switch.of(properties)
         if project is None or switch.is_on(guidance.spellings(project)):
             name, author = note.path.rpartition("/")[2][:-3], records.text(properties, "author")
-            guide = (guidance.guide_id(note.path), name, note.path, note.team, author, note.mtime)
+            guide = (
+                guidance.guide_id(note.path),
+                name,
+                note.path,
+                note.team,
+                author,
+                guidance.updated_at(note),
+            )
             found.append(ListedScroll(*guide, switch.projects, switch.except_projects))
     return found
 
@@ -97,8 +105,8 @@ class ScrollsInput(Input):
     project: str = ""
     """Only those that are on for this project"""
     team: str = ""
-    since: float = 0
-    """Only those changed after this Unix time"""
+    since: datetime | None = None
+    """Only those changed at or after this time"""
     with_content: bool = False
     offset: int = Field(default=0, ge=0)
     limit: int = Field(default=200, ge=1, le=1000)
@@ -115,7 +123,8 @@ class Scrolls:
 def list_scrolls(call: Call, args: ScrollsInput) -> Scrolls:
     """The scrolls, and the projects for which each is on."""
     found = _listed(call, call.project(args.project) if args.project else None)
-    found = [scroll for scroll in found if scroll.updated_at > args.since and args.team in ("", scroll.team)]
+    since = records.stamp(args.since) if args.since else ""
+    found = [scroll for scroll in found if scroll.updated_at >= since and args.team in ("", scroll.team)]
     page = found[args.offset : args.offset + args.limit]
     return Scrolls([_opened(call, s) if args.with_content else s for s in page], len(page), len(found))
 

@@ -54,7 +54,7 @@ def all_skills(call: Call) -> list[ListedSkill]:
         if note.path.endswith(f"/{skills.FILE_NAME}") and call.access.can_see(note.path):
             properties, name = index.properties(note.path), note.path.split("/")[-2]
             team, author = (records.text(skills.metadata(properties), key) for key in ("team", "author"))
-            guide = (guidance.guide_id(note.path), name, note.path, team, author, note.mtime)
+            guide = (guidance.guide_id(note.path), name, note.path, team, author, guidance.updated_at(note))
             description = records.text(properties, "description").strip()
             problem = note.problem or skills.fault(properties, name)
             found.append(ListedSkill(*guide, description, skills.read_triggers(properties), problem))

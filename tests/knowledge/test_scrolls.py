@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -138,3 +139,12 @@ def test_a_member_limited_to_a_project_cannot_guide_the_agents_of_others(hive):
     )
     hive.call("vault_write", limited, **scroll("[beta]"))
     assert delivered(hive, "beta") == ["s"]
+
+
+def test_scrolls_are_dated_and_listed_since_a_time(hive):
+    for name, mtime in (("Old", 1_600_000_000), ("New", 1_700_000_000)):
+        hive.put(f"scrolls/{name}.md", "---\ntype: scroll\n---\nText\n")
+        os.utime(hive.root / f"scrolls/{name}.md", (mtime, mtime))
+    hive.vault.rescan()
+    (found,) = hive.result("list_scrolls", since="2023-11-14T23:13:20+01:00").scrolls
+    assert (found.name, found.updated_at) == ("New", "2023-11-14T22:13:20Z")
