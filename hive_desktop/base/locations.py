@@ -33,12 +33,3 @@ def bundled(folder: str, *names: str) -> str:
     return os.path.join(
         inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), folder), *names
     )
-
-
-def own_command(*arguments: str) -> list[str]:
-    """The command line that runs `hive-desktop` from this very installation."""
-    if getattr(sys, "frozen", False):
-        name = "hive-desktop.exe" if sys.platform == "win32" else "hive-desktop"
-        return [os.path.join(os.path.dirname(sys.executable), name), *arguments]
-    # -P keeps the working folder, which an MCP host chooses, off the import path.
-    return [sys.executable, "-P", "-m", "hive_desktop", *arguments]

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from hive_desktop.base.errors import NotFound
+from hive_desktop.base.plurals import plural
 from hive_desktop.cli.display import line, moment, table
 from hive_desktop.cli.options import AsJson, Vault
-from hive_desktop.cli.plain import counted, print_json, say
+from hive_desktop.cli.plain import print_json, say
 from hive_desktop.cli.resident import Remote
 
 commands = typer.Typer()
@@ -59,7 +60,7 @@ def sync(
         say("\n  ".join([done["summary"], *done["conflicts"]]))
     else:
         say(
-            f"Synced with {done['upstream']}: received {counted(done['received'], 'commit')}, sent {done['sent']}."
+            f"Synced with {done['upstream']}: received {plural(done['received'], 'commit')}, sent {done['sent']}."
         )
 
 

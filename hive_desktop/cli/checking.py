@@ -7,9 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from hive_desktop.base.errors import Invalid, NotFound
+from hive_desktop.base.plurals import plural
 from hive_desktop.cli.display import STYLES, line, table
 from hive_desktop.cli.options import AsJson, Project, Vault
-from hive_desktop.cli.plain import counted, print_json, remark, say
+from hive_desktop.cli.plain import print_json, remark, say
 from hive_desktop.cli.resident import Remote, named_vault
 
 commands = typer.Typer()
@@ -74,7 +75,7 @@ def _print_finding(finding: dict[str, Any]) -> None:
 
 
 def _totals(found: dict[str, Any]) -> str:
-    return f"{counted(found['errors'], 'error')}, {counted(found['warnings'], 'warning')}"
+    return f"{plural(found['errors'], 'error')}, {plural(found['warnings'], 'warning')}"
 
 
 @commands.command()
@@ -105,7 +106,7 @@ def check(
             _print_finding(finding)
         if report["total"] > len(report["findings"]):
             remark(f"Only the first {len(report['findings'])} are listed.")
-        bad = f", {counted(len(report['bad_rules']), 'fault')} in the rules" if report["bad_rules"] else ""
+        bad = f", {plural(len(report['bad_rules']), 'fault')} in the rules" if report["bad_rules"] else ""
         if report["total"] or bad or not staged:  # a hook with nothing to say stays quiet
             remark(f"Sentinel: {_totals(report)}{bad}.")
     raise typer.Exit(2 if report["bad_rules"] else 1 if report["errors"] else 0)

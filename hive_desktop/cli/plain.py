@@ -20,7 +20,3 @@ def print_json(value: object) -> None:
     print(
         json.dumps(value, indent=2, default=lambda other: getattr(other, "__dict__", str(other))), flush=True
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -11,6 +11,7 @@ from hive_desktop import __version__
 from hive_desktop.base import locations
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.base.locks import FileLock
+from hive_desktop.base.processes import NO_CONSOLE, own_command
 from hive_desktop.client.link import Link, NotRunning
 
 START_TIMEOUT_S = 90
@@ -106,18 +107,17 @@ def _spawn() -> list[int]:
     import subprocess
 
     home = locations.hive_home()
-    # PyInstaller would otherwise take the resident for a worker of this process.
-    environment = {**os.environ, "HIVE_HOME": home, "PYINSTALLER_RESET_ENVIRONMENT": "1"}
+    environment = {**os.environ, "HIVE_HOME": home}
     choices = [0]
     if sys.platform == "win32":
-        hidden = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        hidden = NO_CONSOLE | subprocess.CREATE_NEW_PROCESS_GROUP
         # A host's job object ends its children with it, and may forbid leaving the job.
         choices = [hidden | subprocess.CREATE_BREAKAWAY_FROM_JOB, hidden]
     for flags in choices:
         try:
             with open(os.path.join(home, _STDERR_FILE), "wb", opener=_owner_only) as stderr:
                 process = subprocess.Popen(
-                    locations.own_command("serve", "--for-launcher"),
+                    own_command("serve", "--for-launcher"),
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=stderr,

@@ -7,9 +7,10 @@ import subprocess
 import threading
 from collections.abc import Callable
 
+from hive_desktop.base.processes import NO_CONSOLE
 from hive_desktop.desktop.opening import open_outside
 from hive_desktop.desktop.window import SHOWN
-from hive_desktop.machine.installation import NO_CONSOLE, windowed_command
+from hive_desktop.machine.installation import windowed_command
 
 log = logging.getLogger(__name__)
 

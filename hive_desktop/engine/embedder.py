@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 
 from hive_desktop.base.errors import HiveError, Unavailable
 from hive_desktop.base.problems import Problem
+from hive_desktop.base.processes import FROZEN
 from hive_desktop.base.settings import Settings
 from hive_desktop.index.index import Index
+from hive_desktop.machine.installation import install_command
 from hive_desktop.notes.redaction import redact
 from hive_desktop.vault.access import Access
 
@@ -25,6 +27,13 @@ _QUIET_S = 0.5
 _FIRST_RETRY_S, _LAST_RETRY_S = 2.0, 600.0
 _STOP_S = 5.0
 _NOTES_PER_REPORT = 20
+_EXTRA_PACKAGES = ("huggingface-hub", "numpy", "onnxruntime", "tokenizers")
+
+
+def _how_to_get_the_extra() -> str:
+    if FROZEN:
+        return "A bundle lacks it: install Hive Desktop as a Python package, with its semantic extra."
+    return f"Run: {install_command(*_EXTRA_PACKAGES)}"
 
 
 def _model_name(settings: Settings) -> str:
@@ -119,7 +128,7 @@ class Embedder:
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, ImportError):
-            error = Unavailable(f"{error.name} is not installed.", "Install hive-desktop[semantic].")
+            error = Unavailable(f"{error.name} is not installed.", _how_to_get_the_extra())
         elif not isinstance(error, HiveError):
             log.warning("Embedding failed", exc_info=error)
             reason = " ".join(str(error).split())[:200].rstrip(".")

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from hive_desktop.base.processes import NO_CONSOLE
 from hive_desktop.git.trouble import GitTrouble
 
 DEFAULT_TIMEOUT_S = 30.0
@@ -94,9 +95,6 @@ def _too_slow(doing: str) -> GitTrouble:
 
 def _environment() -> dict[str, str]:
     kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
-    if getattr(sys, "frozen", False):
-        # PyInstaller points this at its own libraries, which the system's git must not load.
-        kept["LD_LIBRARY_PATH"] = kept.get("LD_LIBRARY_PATH_ORIG", "")
     return kept | _UNATTENDED
 
 
@@ -119,7 +117,7 @@ def _start(
         stderr=files[1] if files else subprocess.PIPE,
         # With a session of its own, git has no terminal to prompt on, and a Ctrl-C cannot cut it short.
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=NO_CONSOLE,
     )
 
 
@@ -128,7 +126,7 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
         subprocess.run(
             ["taskkill", "/F", "/T", "/PID", str(process.pid)],
             capture_output=True,
-            creationflags=subprocess.CREATE_NO_WINDOW,
+            creationflags=NO_CONSOLE,
         )
     else:
         # On SIGTERM git removes its own locks.

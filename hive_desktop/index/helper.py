@@ -19,7 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar, cast
 
-from hive_desktop.base import limits, locations
+from hive_desktop.base import limits
+from hive_desktop.base.processes import FROZEN, NO_CONSOLE, own_command
 from hive_desktop.base.settings import Settings
 from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.reading import Batch, Read, Seen, read_batch, survey_all
@@ -47,15 +48,14 @@ def _messages(pipe: IO[bytes]) -> Iterator[bytes]:
 
 class _Helper(Generic[Result]):
     def __init__(self, files: VaultFiles, follow_symlinks: bool = False) -> None:
-        is_bundle = getattr(sys, "frozen", False)
-        command = locations.own_command(BUNDLE_FLAG) if is_bundle else [sys.executable, "-P", "-m", __name__]
+        command = own_command(BUNDLE_FLAG) if FROZEN else [sys.executable, "-P", "-m", __name__]
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             pipesize=limits.MIB,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         )
         self._files = files
         self._vault = Path(files.location("")), follow_symlinks

@@ -1,17 +1,15 @@
 """What `doctor` says about this computer: each thing that we need, and the fix when it is missing."""
 
-import importlib.util
-import shlex
 import shutil
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from hive_desktop.base.errors import HiveError
+from hive_desktop.base.processes import FROZEN
 from hive_desktop.machine import toolkits
 from hive_desktop.machine.hosts import HostStatus, list_hosts
-from hive_desktop.machine.installation import FROZEN, launcher_path
+from hive_desktop.machine.installation import install_command, launcher_path
 from hive_desktop.machine.system_packages import GTK_BINDINGS, INSTALL_COMMANDS
 
 
@@ -36,17 +34,8 @@ def toolkit_fix() -> str:
         return "Install Hive Desktop again."
     system = next((command for tool, command in INSTALL_COMMANDS.items() if shutil.which(tool)), "")
     if not system:
-        return f"Install GTK 3, WebKitGTK 4.1 and AppIndicator, then run: {_bindings_command()}"
-    return system if FROZEN else f"{system} && {_bindings_command()}"
-
-
-def _bindings_command() -> str:
-    prefix = Path(sys.prefix)
-    if (prefix / "pipx_metadata.json").exists():
-        return shlex.join(["pipx", "inject", prefix.name, GTK_BINDINGS])
-    if importlib.util.find_spec("pip"):
-        return shlex.join([sys.executable, "-m", "pip", "install", GTK_BINDINGS])
-    return shlex.join(["uv", "pip", "install", "--python", sys.executable, GTK_BINDINGS])
+        return f"Install GTK 3, WebKitGTK 4.1 and AppIndicator, then run: {install_command(GTK_BINDINGS)}"
+    return system if FROZEN else f"{system} && {install_command(GTK_BINDINGS)}"
 
 
 def _git() -> Check:

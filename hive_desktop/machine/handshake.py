@@ -12,7 +12,8 @@ from typing import IO, Any
 from hive_desktop import __version__
 from hive_desktop.base.errors import HiveError, Unavailable
 from hive_desktop.base.locations import hive_home
-from hive_desktop.machine.installation import NO_CONSOLE, launcher_path
+from hive_desktop.base.processes import NO_CONSOLE
+from hive_desktop.machine.installation import launcher_path
 
 CLIENT_NAME = "hive-desktop-check"
 """Lists of connected agents leave this client out."""

@@ -1,18 +1,14 @@
-"""The programs of this installation, by absolute path, since hosts and login sessions have their own PATH."""
+"""The programs of this installation and how to add to it. Paths are absolute, as hosts have their own PATH."""
 
+import importlib.util
 import os
-import subprocess
+import shlex
 import sys
 import sysconfig
 from pathlib import Path
 
 from hive_desktop.base.errors import NotFound
-from hive_desktop.base.locations import own_command
-
-FROZEN = bool(getattr(sys, "frozen", False))
-
-# Without it, Windows opens a console for each child of a windowed program.
-NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+from hive_desktop.base.processes import FROZEN, own_command
 
 
 def launcher_path() -> Path:
@@ -32,3 +28,13 @@ def windowed_command(*arguments: str) -> list[str]:
     program, *rest = own_command(*arguments)
     twin = Path(program).with_stem(Path(program).stem + "w")
     return [str(twin) if sys.platform == "win32" and twin.is_file() else program, *rest]
+
+
+def install_command(*requirements: str) -> str:
+    """Adds Python packages to this very installation, with the tool that made it."""
+    prefix = Path(sys.prefix)
+    if (prefix / "pipx_metadata.json").exists():
+        return shlex.join(["pipx", "inject", prefix.name, *requirements])
+    if importlib.util.find_spec("pip"):
+        return shlex.join([sys.executable, "-m", "pip", "install", *requirements])
+    return shlex.join(["uv", "pip", "install", "--python", sys.executable, *requirements])

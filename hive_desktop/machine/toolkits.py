@@ -9,7 +9,7 @@ import subprocess
 import sys
 from dataclasses import asdict, dataclass
 
-from hive_desktop.machine.installation import FROZEN, NO_CONSOLE
+from hive_desktop.base.processes import FROZEN, NO_CONSOLE
 
 PROBE_ARGUMENT = "--probe-toolkits"
 """A bundle has no `python -m`; its entry script calls `report` for this argument."""

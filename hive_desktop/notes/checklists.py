@@ -94,7 +94,6 @@ _WHEN_VERIFYING: dict[str, list[Criterion]] = {
     "python": [_should("PY-101", "testing", "pytest and ruff are clean", "Run pytest with -W error.")],
     "go": [_should("GO-101", "testing", "No race is found", "Run go test -race and go vet.")],
 }
-LANGUAGES = tuple(_WHEN_APPLYING)
 
 REQUIRED = {
     criterion

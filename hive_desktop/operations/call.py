@@ -1,6 +1,7 @@
 """One call of an operation: the vault as this caller may see it, and the way in to the write path."""
 
 import difflib
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -168,7 +169,9 @@ class Call:
         words = f"{problem.message} {problem.fix}"
         if self.caller.member and (
             problem in (*self.vault.app_problems, *self.vault.settings.problems())
-            or any(str(folder) in words for folder in (self.vault.root, self.vault.data_folder))
+            or any(
+                str(folder) in words for folder in (self.vault.root, self.vault.data_folder, sys.executable)
+            )
         ):
             return False
         return self.access.may_hear(words)

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator, Mapping
 
 from hive_desktop.base import limits
+from hive_desktop.base.plurals import plural
 from hive_desktop.base.problems import Problem
 from hive_desktop.operations.diagnostics import Commits, Runtime, Server, Usage
 from hive_desktop.operations.health import DuplicateName, Health, Issue, Issues, ProjectHealth, Report
-from hive_desktop.server.replies.text import plural, render, truncated
+from hive_desktop.server.replies.text import render, truncated
 
 _ROWS_CHARS = limits.REPLY_CHARS * 2 // 3
 _DUPLICATES_NAMED = 15

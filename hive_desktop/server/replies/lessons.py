@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Iterable
 from dataclasses import replace
 
+from hive_desktop.base.plurals import plural
 from hive_desktop.operations.capture import Captured, LessonsFound
 from hive_desktop.operations.lessons import RankedLesson
-from hive_desktop.server.replies.text import plural, render, saved_reply
+from hive_desktop.server.replies.text import render, saved_reply
 
 _LESSON_CHARS = 4000
 

@@ -1,8 +1,9 @@
 """Replies of vault_links and vault_move."""
 
+from hive_desktop.base.plurals import plural
 from hive_desktop.operations.links import NoteLinks, Outgoing, Unresolved
 from hive_desktop.operations.moving import Moved
-from hive_desktop.server.replies.text import plural, render, saved_reply
+from hive_desktop.server.replies.text import render, saved_reply
 
 _FILES_NAMED = 20
 

@@ -1,8 +1,9 @@
 """Replies of vault_list and vault_query."""
 
+from hive_desktop.base.plurals import plural
 from hive_desktop.operations.listing import Listing
 from hive_desktop.operations.reading import Page
-from hive_desktop.server.replies.text import metadata, plural, render, truncated
+from hive_desktop.server.replies.text import metadata, render, truncated
 
 
 @render.register

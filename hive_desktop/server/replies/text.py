@@ -45,10 +45,6 @@ def truncated(lines: int, how_to_go_on: str) -> str:
     return f"\n\n[... truncated, {lines} more lines]\n{how_to_go_on}"
 
 
-def plural(count: int, noun: str, nouns: str = "") -> str:
-    return f"{count} {noun if count == 1 else nouns or f'{noun}s'}"
-
-
 def metadata(properties: Mapping[str, object]) -> str:
     def shown(key: str) -> str:
         value = properties.get(key)

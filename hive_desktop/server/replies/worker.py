@@ -1,7 +1,8 @@
 """Replies of delegate_task and worker_status."""
 
+from hive_desktop.base.plurals import plural
 from hive_desktop.operations.worker import Answered, Unsummarised, WorkerStatus
-from hive_desktop.server.replies.text import plural, render
+from hive_desktop.server.replies.text import render
 
 _MODELS_SHOWN = 50
 

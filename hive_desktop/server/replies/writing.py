@@ -1,8 +1,9 @@
 """Replies of vault_write, vault_patch and vault_delete."""
 
+from hive_desktop.base.plurals import plural
 from hive_desktop.operations.deleting import Deleted
 from hive_desktop.operations.writing import Patched, Written
-from hive_desktop.server.replies.text import plural, render, saved_reply
+from hive_desktop.server.replies.text import render, saved_reply
 
 
 def _at(label: str, path: str) -> str:
