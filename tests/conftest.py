@@ -51,8 +51,8 @@ def sandbox(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    """The folder of public vaults that can lie beside a checkout."""
-    folder = Path(__file__).resolve().parents[2] / "shared/data"
+    """Public data that is too large to commit. CONTRIBUTING.md says what goes there."""
+    folder = Path(os.environ.get("TEST_DATA") or Path(__file__).resolve().parents[2] / "shared/data")
     if not folder.is_dir():
-        pytest.skip("../shared/data is absent")
+        pytest.skip(f"{folder} is absent")
     return folder
