@@ -78,6 +78,7 @@ class OpenVault:
 
     def housekeeping(self) -> None:
         """Called every few seconds. What fails now is tried again next time."""
+        self.state.database.save_again_if_gone()
         with contextlib.suppress(HiveError):
             self.writer.recover()
         self.state.usage.flush()

@@ -185,11 +185,12 @@ class Database:
 
     def back_up(self) -> None:
         """Copies from a connection of its own, so that writes go on. Damage found on the way is mended."""
+        self.save_again_if_gone()
         with self._backup_lock:
             try:
                 if self.is_gone() and not self._restoring:
-                    self._save_again()
-                elif self._restoring or not files.is_sound(self.path, self._migrations):
+                    return
+                if self._restoring or not files.is_sound(self.path, self._migrations):
                     with self._lock:
                         self._mend()
                 else:
@@ -198,15 +199,21 @@ class Database:
             except (sqlite3.Error, OSError, Unavailable) as error:
                 log.warning("state.db was not backed up: %s", error)
 
-    def _save_again(self) -> None:
+    def save_again_if_gone(self) -> None:
         """What we hold open is whole, and would go with the process."""
-        with self._lock:
-            self.path.parent.mkdir(mode=0o700, exist_ok=True)
-            files.copy(self._connection, self.backup_path)
-            self._connection.close()
-            self._restoring = True
-            self._start_from_backup()
-            self._restoring = False
+        if not self.is_gone():
+            return
+        with self._backup_lock, self._lock:
+            try:
+                if self.is_gone() and not self._restoring:
+                    self.path.parent.mkdir(mode=0o700, exist_ok=True)
+                    files.copy(self._connection, self.backup_path)
+                    self._connection.close()
+                    self._restoring = True
+                    self._start_from_backup()
+                    self._restoring = False
+            except (sqlite3.Error, OSError, Unavailable) as error:
+                log.warning("state.db is gone, and could not be saved again: %s", error)
 
     def problems(self) -> list[Problem]:
         kept = self._set_aside

@@ -72,6 +72,7 @@ class Journal:
 
     def begin(self, origin: Origin, edits: Sequence[Edit], key: CallKey | None = None) -> Change:
         """Records the intent. When text is about to leave the disk, our copy of it is fsynced first."""
+        self._database.save_again_if_gone()
         if self._kept_bytes > limits.UNDO_BYTES // 8:  # edits of large notes outrun the periodic pruning
             with contextlib.suppress(Unavailable):
                 self.prune(limits.UNDO_BYTES)

@@ -36,8 +36,7 @@ class State:
         for table in (self.journal, self.call_keys, self.usage, self.audit):
             table.prune()
         backup = self.database.backup_path
-        is_stale = not backup.exists() or abs(time.time() - backup.stat().st_mtime) > _BACKUP_EVERY_S
-        if is_stale or self.database.is_gone():
+        if not backup.exists() or abs(time.time() - backup.stat().st_mtime) > _BACKUP_EVERY_S:
             self.database.back_up()
 
     def close(self) -> None:

@@ -78,13 +78,17 @@ def test_damage_met_in_the_middle_of_a_write_refuses_that_write_alone(hive):
     assert_remembers(hive)
 
 
-def test_a_file_deleted_while_it_is_open_is_saved_again(hive):
+@pytest.mark.parametrize("noticed_by", ["housekeeping", "a write"])
+def test_a_file_deleted_while_it_is_open_is_saved_again(hive, noticed_by):
     hive.put("a.md", "a\n")
     hive.call("vault_write", path="a.md", content="once\n", idempotency_key="key")
     for file in hive.vault.data_folder.glob("state.db*"):
         file.unlink()
-    hive.vault.state.tidy()
+    if noticed_by == "housekeeping":
+        hive.vault.housekeeping()
+        assert not hive.vault.state.database.is_gone()
     hive.call("vault_write", path="b.md", content="b")
+    assert not hive.vault.state.database.is_gone()
     hive.close()
     assert "b.md" in hive.call("vault_history")
     assert_remembers(hive)
