@@ -90,7 +90,7 @@ def _parse(path: str, content: str) -> Parsed:
     )
     if summary.too_dense:
         note = note._replace(unreadable=True, problem=f"it has {TOO_DENSE}; its text is still searched")
-    values = _scalars(block.properties) if block.properties else [block.source]
+    values = scalars(block.properties) if block.properties else [block.source]
     text = Text(
         names=_lines([*dict.fromkeys([file_stem(path), *summary.aliases, note.title])]),
         tags=_lines([f"#{tag}" for tag in summary.tags]),
@@ -108,12 +108,12 @@ def _lines(items: list[str]) -> str:
 
 
 def _field(value: object) -> str:
-    return ", ".join(_scalars(value))[:_FIELD_CHARS]
+    return ", ".join(scalars(value))[:_FIELD_CHARS]
 
 
-def _scalars(value: object) -> Iterator[str]:
+def scalars(value: object) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _scalars(item)
+            yield from scalars(item)
     elif value is not None:
         yield str(value)

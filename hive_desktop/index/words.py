@@ -5,6 +5,8 @@ import re
 import sqlite3
 import threading
 
+from hive_desktop.index.letters import plain_letters
+
 TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
 
 # Thai, Lao, Myanmar, Khmer, kana and Han have no spaces, and Korean joins particles to its words.
@@ -23,12 +25,13 @@ _UNBROKEN = 4096
 
 
 def spaced(folded: str) -> str:
-    """Splits each spaceless run into overlapping pairs, and its last character.
+    """Makes letters plain, and splits each spaceless run into overlapping pairs and its last character.
 
     The spaced form of any part of a text is, once stripped, a part of the spaced text.
     """
     if folded.isascii():
         return folded
+    folded = plain_letters(folded)
     encoded = folded.encode(errors="replace")
     if not any(lead[:1] in encoded and lead in encoded for lead in _SPACELESS_LEADS):
         return folded

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from hive_desktop.base.errors import HiveError, Invalid
 from hive_desktop.base.settings import Settings
-from hive_desktop.index.search import ranking
+from hive_desktop.index.search import passages, ranking
 from hive_desktop.llm.endpoints import Endpoint, embed_endpoint, worker_endpoint
 from hive_desktop.notes.redaction import redact
 from hive_desktop.operations import searching
@@ -33,6 +33,7 @@ class AskInput(Input):
 class Source:
     path: str
     line: int
+    """0 for the note's properties."""
     heading: str
     text: str
 
@@ -83,13 +84,16 @@ def _sources(call: Call, args: AskInput) -> tuple[list[Source], list[Source]]:
 def _filtered(call: Call, question: str, source: Source) -> str:
     """The whole note is filtered, since a passage may lie inside a <private> block or cut a key in two."""
     index = call.vault.indexer.index
-    rows = index.database.rows("SELECT body FROM files JOIN texts USING (id) WHERE path = ?", (source.path,))
-    body = rows[0][0] if rows else ""
-    filtered = redact(body, call.settings.private_patterns)
+    if source.line:
+        sql = "SELECT body FROM files JOIN texts USING (id) WHERE path = ?"
+        whole = "".join(body for (body,) in index.database.rows(sql, (source.path,)))
+    else:
+        whole = passages.properties_text(index.properties(source.path))
+    filtered = redact(whole, call.settings.private_patterns)
     return (
         source.text
-        if body and filtered == body
-        else ranking.best_passage(index, question, filtered, _PASSAGE_CHARS)
+        if whole and filtered == whole
+        else passages.of_text(index, question, filtered, _PASSAGE_CHARS)
     )
 
 

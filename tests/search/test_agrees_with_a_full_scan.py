@@ -18,7 +18,8 @@ from hive_desktop.vault.files import VaultFiles
 
 SPACED = "call out Callout CALL ing the ab abc café cafe\u0301 Straße STRASSE İstanbul ısı ΟΔΟΣ οδος привет"
 OTHERS = "東 京 東京 都で 会議 ガ カ\u3099 ภาษา ไทย 한국어 हिन्दी كِتاب ﬁn ǰ \u0301 😀 007 v1.2"
-PIECES = [*SPACED.split(), *OTHERS.split(), *" " * 12, *"\n\n\"'*_-./(・。\0"]
+MARKED = "θέμα ΘΕΜΑ счёт счет إضافة اضافة \u0651 \u0640 שָׁלוֹם שלום ＡＰＩ api"
+PIECES = [*f"{SPACED} {OTHERS} {MARKED}".split(), *" " * 12, *"\n\n\"'*_-./(・。\0"]
 SYNTAX = r"""
 call out ing the abc café straße I ı οδος 東京 ไทย 007 . \. \w \s \b \d [a-c] [^a] ^ $ | | \x61 []a] \A
 (call|the) (?:ab)? (ing|) (?!out) (?<=ab) (?i) \p{L} t? c* l+ l{2} t{0,1} (abc){0} (the)+ (?:call){e<=1}

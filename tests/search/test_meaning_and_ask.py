@@ -41,14 +41,15 @@ def test_ask_has_a_model_write_the_answer_from_what_it_may_see(plain_hive, model
     private = "<private>\n" + "Filler text. " * 200 + "\nThe backups go to Zanzibar.\n" + "More. " * 300
     plain_hive.put("a.md", "The backups run at night.\npassword = hunter2hunter2\n")
     plain_hive.put("b.md", private)
+    plain_hive.put("d.md", "---\nabout: backups\npassword: swordfish99\n---\n")
     plain_hive.put("Closed/c.md", "The backups go to Timbuktu.")
     plain_hive.configure(worker_base_url=model.url, worker_model="small", hidden_folders=["Closed"])
     model.says("At night [1].")
     reply = plain_hive.call("vault_ask", question="When do the backups run?")
     assert "At night [1]." in reply and "### [1] a.md" in reply
     (request,) = model.requests
-    assert "run at night" in request["body"]
-    assert not any(word in request["body"] for word in ("hunter2", "Zanzibar", "Timbuktu"))
+    assert "run at night" in request["body"] and "about: backups" in request["body"]
+    assert not any(word in request["body"] for word in ("hunter2", "swordfish", "Zanzibar", "Timbuktu"))
     model.answers({"error": "down"}, status=500)
     reply = plain_hive.call("vault_ask", question="When do the backups run?")
     assert "No answer was written" in reply and "### [1] a.md" in reply

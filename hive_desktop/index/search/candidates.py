@@ -35,7 +35,9 @@ class Candidates:
         if expressions:
             rest = f" AND ({' OR '.join(expressions + [term.expression for term in question.terms])})"
             for joiner in (" AND ", " OR ")[: len(expressions)]:
-                yield from self._matching(f"({joiner.join(expressions)}){rest}")
+                holding = f"({joiner.join(expressions)}){rest}"
+                yield from self._matching(f"{holding} AND names : ({' OR '.join(expressions)})")
+                yield from self._matching(holding)
 
     def likely(self, terms: list[Term]) -> Iterator[Note]:
         """Common words cost the most to score and say the least, so rarer ones choose the notes."""

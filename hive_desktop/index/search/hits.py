@@ -2,6 +2,7 @@
 
 import bisect
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,6 +37,18 @@ class Outline:
     def passage(self, line: int, text: str) -> Passage:
         above = bisect.bisect_right(self._headings, line, key=lambda heading: heading[0])
         return Passage(line, self._headings[above - 1][1] if above else "", text)
+
+
+def place_of(text: str, position: int) -> tuple[int, int]:
+    """The line, counted from 0, and the column."""
+    return text.count("\n", 0, position), position - text.rfind("\n", 0, position) - 1
+
+
+def column_before(change: Callable[[str], str], line: str, column: int) -> int:
+    """Where in `line` a column of `change(line)` comes from. Folding can lengthen or shorten a text."""
+    if len(change(line[:column])) == column:
+        return column
+    return bisect.bisect_left(range(len(line)), column, key=lambda end: len(change(line[:end])))
 
 
 def excerpt(text: str, column: int, width: int = LINE_CHARS) -> str:

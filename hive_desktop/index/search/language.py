@@ -1,6 +1,5 @@
 """What ranked search knows about human languages: which words say little, and which are forms of one."""
 
-import re
 import threading
 import unicodedata
 
@@ -51,21 +50,6 @@ _STEMMERS = {
 _CLITICS = {"ARABIC": ("وال", "بال", "ال", "لل"), "HEBREW": ("ה", "ו", "ב", "ל")}
 _per_thread = threading.local()
 
-_UNACCENTED = {
-    letter: base
-    for letter in map(chr, (*range(0xC0, 0x250), *range(0x1E00, 0x1F00)))
-    if (base := unicodedata.normalize("NFD", letter)[0]).isascii()
-}
-_ACCENTED = re.compile(f"[{''.join(_UNACCENTED)}]")
-
-
-def unaccented(folded: str) -> str:
-    """Latin letters as the index keeps them. Every character stays in its place."""
-    position = 0
-    while not folded.isascii() and (found := _ACCENTED.search(folded, position)):
-        folded, position = folded.replace(found[0], _UNACCENTED[found[0]]), found.end()
-    return folded
-
 
 def _script(word: str) -> str:
     return unicodedata.name(word[0], "").partition(" ")[0]
@@ -85,7 +69,17 @@ def relatives(word: str) -> tuple[str, ...]:
     if clitics := _CLITICS.get(_script(word)):
         bare = next((word[len(c) :] for c in clitics if word.startswith(c) and len(word) > len(c) + 2), word)
         return (bare, *(clitic + form for form in {bare, word} for clitic in clitics))
-    return _FAMILIES.get(word) or _FAMILIES.get(stems(word, [word])[0], ())
+    (stem,) = stems(word, [word])
+    return (*(_FAMILIES.get(word) or _FAMILIES.get(stem, ())), *_respellings(stem))
+
+
+def _respellings(stem: str) -> list[str]:
+    """English drops or changes a last letter: move and moving, try and tried, die and dying."""
+    root = stem[:-1]
+    guesses = {"e": [stem, f"{root}ing", f"{root[:-1]}ying"], "i": [f"{root}y", f"{root}ied"]}.get(
+        stem[-1:], []
+    )
+    return [guess for guess in guesses if stems(guess, [guess]) == [stem]]
 
 
 def pieces(run: str) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from hive_desktop.index import words
 from hive_desktop.index.index import Index
+from hive_desktop.index.letters import plain_letters
 from hive_desktop.index.search import language
 from hive_desktop.notes.encoding import fold
 
@@ -19,8 +20,10 @@ _PREFIX_NOTES = 4000
 """FTS5 merges all of a prefix's matches before it returns any, which is slow for more."""
 _QUOTED = re.compile(r'["“„«「`]([^"“”«»「」`]{1,500})["”“»」`]')
 _LETTER = rf"[^\W_{words.SPACELESS}]"
-_JOINED = re.compile(rf"(?<!{_LETTER}){_LETTER}++(?:[-_./:]{{1,2}}{_LETTER}++)+")
-_CODE_LIKE = re.compile(r"[\d_]|\w\w[./:]+\w")
+_JOINED = re.compile(rf"(?<!{_LETTER}){_LETTER}++(?:(?:[-_./:]{{1,2}}{_LETTER}++)+|\+\+|#(?!\w))")
+_CODE_LIKE = re.compile(r"[\d_+#]|\w\w[./:]+\w")
+_SPACE_AND_MARKUP = r"[*_~=`\]]*+\s[\s>*_~=`\[]*"
+_APOSTROPHE = re.compile("['’]")
 
 # How much an occurrence counts, when the word typed counts 1.
 _SAME_STEM = 0.9
@@ -43,6 +46,8 @@ class Term:
 @dataclass(frozen=True)
 class Exact:
     pattern: re.Pattern[str]
+    alone: re.Pattern[str]
+    """The same, where it is not part of a longer identifier."""
     expression: str
 
 
@@ -64,7 +69,7 @@ def read_question(index: Index, connection: sqlite3.Connection, query: str) -> Q
         each for each in _JOINED.findall(loose) if _CODE_LIKE.search(each) or each == loose.strip()
     ]
     exact = [
-        Exact(_exactly(text), words.quoted(" ".join(tokens)) + "*" * language.is_spaceless(tokens[-1]))
+        Exact(*_exactly(text), words.quoted(" ".join(tokens)) + "*" * language.is_spaceless(tokens[-1]))
         for text in list(dict.fromkeys(phrases + identifiers))[:_MOST_EXACT]
         if (tokens := index.tokenizer.tokens(text))
     ]
@@ -78,12 +83,17 @@ def read_question(index: Index, connection: sqlite3.Connection, query: str) -> Q
     return Question([term for term in terms if term not in common], exact, only_exact, bool(phrases))
 
 
-def _exactly(text: str) -> re.Pattern[str]:
-    first, *others = map(re.escape, language.unaccented(text).split())
+def _exactly(text: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    text = plain_letters(text).strip()
+    first, *others = (_APOSTROPHE.sub(_APOSTROPHE.pattern, re.escape(word)) for word in text.split())
     # Checking the boundary after the first word lets the engine skip ahead to that word.
-    before = rf"(?<!{_LETTER}{first})" if re.match(_LETTER, text.strip()) else ""
-    after = rf"(?!{_LETTER})" if re.match(_LETTER, text.strip()[-1]) else ""
-    return re.compile(r"\s+".join([first + before, *others]) + after)
+    before = rf"(?<!{_LETTER}{first})" if re.match(_LETTER, text) else ""
+    after = rf"(?!{_LETTER})" if re.match(_LETTER, text[-1]) else ""
+    # v1.2.3 and http_max_retries are longer identifiers, while adr-005-queues is adr-005 and a title.
+    starts = rf"(?<!\d[-.]{first})" if text[0].isdigit() else rf"(?<!{_LETTER}_{first})"
+    ends = r"(?![-.]\d)" if text[-1].isdigit() else rf"(?!_{_LETTER})"
+    rest = "".join(_SPACE_AND_MARKUP + word for word in others) + after
+    return re.compile(first + before + rest), re.compile(first + before + starts + rest + ends)
 
 
 def _telling_words(tokens: list[str]) -> list[str]:
@@ -121,6 +131,8 @@ class _TermReader:
         forms: dict[str, float] = {}
         clauses = []
         for relative in dict.fromkeys((word, *language.relatives(word))):
+            if forms.get(relative) == _SAME_STEM:
+                continue
             beginning = _beginning(relative)
             last = beginning + "\U0010ffff" * (len(beginning) > 2 or may_be_unfinished)
             nearby = self._counts(beginning, last)

@@ -11,19 +11,20 @@ from typing import TYPE_CHECKING
 from hive_desktop.index import texts
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.index import Index
-from hive_desktop.index.search import scoring
+from hive_desktop.index.search import passages, scoring
 from hive_desktop.index.search.candidates import Candidates
-from hive_desktop.index.search.hits import Hit, Outline, Passage, excerpt
+from hive_desktop.index.search.hits import Hit
 from hive_desktop.index.search.question import Question, read_question
 from hive_desktop.index.search.scoring import Scored
 from hive_desktop.index.search.selection import Selection
-from hive_desktop.notes.encoding import fold
 
 if TYPE_CHECKING:
     from hive_desktop.index.vectors import Nearness
 
 _BLOCK = 30
 """Fixed, so that the pages of one search agree whatever their size."""
+_PARTIAL_HELD_BACK = 150
+"""So many notes with only a longer identifier wait for one that has the identifier itself."""
 _NEAREST = 10
 _MEANING_WEIGHT = 0.1
 """Of the best text score, for each standard deviation by which a note is nearer than the average."""
@@ -49,28 +50,27 @@ def ranked(
         order = _in_order(connection, question, Candidates(index.catalog, connection, selection), nearness)
         page = list(itertools.islice(_never_rising(order), offset, offset + limit))
         return [
-            Hit(note, _passages(connection, note, each.position, width), each.score) for note, each in page
+            Hit(note, passages.of_note(connection, question, note, each, width), each.score)
+            for note, each in page
         ]
-
-
-def best_passage(index: Index, query: str, body: str, width: int) -> str:
-    """Of a text that is not in the index."""
-    with index.database.reading() as connection:
-        question = read_question(index, connection, query)
-    folded = fold(body)
-    return _passage_at(body, folded, scoring.score(question, "", "", "", folded).position, width)[1]
 
 
 def _in_order(
     connection: sqlite3.Connection, question: Question, candidates: Candidates, nearness: Nearness | None
 ) -> Iterator[Ranked]:
     held: list[Ranked] = []
+    partial: list[Ranked] = []
     found_exact = False
     for block in _blocks(connection, question, candidates.exact(question)):
         held += [each for each in block if not each[1].exact]
-        for each in _sorted([each for each in block if each[1].exact], nearness):
-            found_exact = True
-            yield each
+        exact = _sorted([each for each in block if each[1].exact], nearness)
+        found_exact |= bool(exact)
+        partial += [each for each in exact if each[1].is_partial]
+        yield from (each for each in exact if not each[1].is_partial)
+        if len(partial) >= _PARTIAL_HELD_BACK:
+            yield from partial
+            partial = []
+    yield from partial
     if question.only_exact and (found_exact or question.is_quoted):
         return
     if nearness:
@@ -99,7 +99,7 @@ def _sorted(block: list[Ranked], nearness: Nearness | None) -> list[Ranked]:
             score += _MEANING_WEIGHT * scale * max(0.01, close.standard_score)
             position = close.position if position is None else position
         if score or each.exact:
-            weighed.append((note, Scored(each.exact, score * scoring.standing(note), position)))
+            weighed.append((note, each._replace(score=score * scoring.standing(note), position=position)))
     return sorted(weighed, key=lambda pair: (-pair[1].exact, -pair[1].score, pair[0].path))
 
 
@@ -109,18 +109,3 @@ def _never_rising(order: Iterator[Ranked]) -> Iterator[Ranked]:
     for note, scored in order:
         ceiling = min(ceiling, scored.score)
         yield note, scored._replace(score=ceiling)
-
-
-def _passages(connection: sqlite3.Connection, note: Note, position: int | None, width: int) -> list[Passage]:
-    _, (headings, folded, body) = next(texts.each(connection, [note], "headings, folded, body"))
-    line, text = _passage_at(body, folded, position, width)
-    return [Outline(headings).passage(note.body_line + line, text)] if text else []
-
-
-def _passage_at(body: str, folded: str, position: int | None, width: int) -> tuple[int, str]:
-    """Its line, counted from 0, and its text. With no match in the text, the opening."""
-    if position is None or position >= len(folded):
-        position = len(folded) - len(folded.lstrip())
-    line = folded.count("\n", 0, position)
-    column = position - folded.rfind("\n", 0, position) - 1
-    return line, excerpt(body.split("\n", line)[-1], column, width)

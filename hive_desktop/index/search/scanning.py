@@ -16,7 +16,7 @@ from hive_desktop.index.catalog import Note
 from hive_desktop.index.index import Index
 from hive_desktop.index.parsing import file_stem
 from hive_desktop.index.search import literals
-from hive_desktop.index.search.hits import LINES_SHOWN, Hit, Outline, Passage, excerpt
+from hive_desktop.index.search.hits import LINES_SHOWN, Hit, Outline, Passage, column_before, excerpt
 from hive_desktop.index.search.selection import Selection
 from hive_desktop.notes.encoding import compose, fold, with_lf
 from hive_desktop.notes.regexes import compile_bounded
@@ -51,7 +51,7 @@ def plain(index: Index, query: str, selection: Selection) -> Generator[Hit, None
         notes = _holding(index, connection, [[needle]], selection)
         for note, (headings, folded, body) in texts.each(connection, notes, "headings, folded, body"):
             labels = _labels(note, lambda label: needle in fold(label))
-            if (hit := _hit(note, labels, _places(folded, needle), body, headings)).passages:
+            if (hit := _hit(note, labels, _places(folded, needle), body, headings, fold)).passages:
                 yield hit
 
 
@@ -65,7 +65,7 @@ def matching(index: Index, pattern: str, selection: Selection) -> Generator[Hit,
             body = compose(body)
             try:
                 labels = _labels(note, lambda label: bool(matcher.search(compose(label))))
-                hit = _hit(note, labels, matcher.places(body), body, headings)
+                hit = _hit(note, labels, matcher.places(body), body, headings, str)
             except TimeoutError:
                 raise OutOfTime(note.path) from None
             matcher.deadline += (len(body) + _NOTE_OVERHEAD_CHARS) / _CHARS_PER_EXTRA_SECOND
@@ -121,13 +121,22 @@ def _labels(note: Note, matches: Callable[[str], bool]) -> list[str]:
     return [f"{kind}: {excerpt(label, 0)}" for kind, label in labels if matches(label)]
 
 
-def _hit(note: Note, labels: list[str], places: Iterator[Place], body: str, headings: str) -> Hit:
+def _hit(
+    note: Note,
+    labels: list[str],
+    places: Iterator[Place],
+    body: str,
+    headings: str,
+    searched_as: Callable[[str], str],
+) -> Hit:
     found = list(itertools.islice(places, LINES_SHOWN + 1))
     passages = [Passage(0, "", label) for label in labels[: max(1, LINES_SHOWN - len(found))]]
     shown = found[: LINES_SHOWN - len(passages)]
     if shown:
         lines, outline = body.split("\n", shown[-1][0] + 1), Outline(headings)
-        passages += [outline.passage(note.body_line + n, excerpt(lines[n], column)) for n, column in shown]
+        for number, column in shown:
+            text = excerpt(lines[number], column_before(searched_as, lines[number], column))
+            passages.append(outline.passage(note.body_line + number, text))
     return Hit(note, passages, more_lines=len(found) > len(shown))
 
 

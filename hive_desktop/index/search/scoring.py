@@ -1,13 +1,16 @@
 """The second stage of ranked search: one note's text, scored as a whole and by its best passage."""
 
+import bisect
 import datetime
 import itertools
 import re
 from typing import NamedTuple
 
 from hive_desktop.index.catalog import Note
+from hive_desktop.index.letters import plain_letters
 from hive_desktop.index.search import language
-from hive_desktop.index.search.question import Question, Term
+from hive_desktop.index.search.hits import column_before, place_of
+from hive_desktop.index.search.question import Exact, Question, Term
 from hive_desktop.index.words import SPACELESS
 
 _K1, _B = 1.2, 0.75
@@ -17,8 +20,11 @@ PASSAGE_CHARS = 400
 _PASSAGE_K1 = 0.5
 _ADJACENT_CHARS = 12
 _ADJACENT_WEIGHT = 0.6
-_MOST_OCCURRENCES = 100
-_MOST_TRIES = 2000
+_MOST_OCCURRENCES, _MOST_WHEN_SHOWN = 100, 5000
+"""How many of one term's occurrences are located: to rank a note, and to choose the passage of one that is shown."""
+_TRIES_EACH = 20
+_HELD, _ALONE, _NAMED = 4, 2, 1
+"""What an exact part adds to a note's rank. Holding one more part outweighs the rest."""
 _NEGLIGIBLE = 0.1
 """A term this much less rare than the rarest is only counted, not located."""
 
@@ -34,52 +40,97 @@ Occurrence = tuple[int, int, int, float]
 
 class Scored(NamedTuple):
     exact: int
-    """How many of the exact parts the note holds."""
+    """Its rank by the exact parts, which goes before the score. 0 when it holds none."""
     score: float
     position: int | None
     """Where in the folded body its best passage starts."""
+    is_partial: bool = False
+    """Whether it holds exact parts only inside longer identifiers."""
+    is_rough: bool = False
+    """Whether a term occurs too often for all of the note to have been looked at."""
 
 
-def score(question: Question, names: str, tags: str, details: str, body: str) -> Scored:
-    names, tags, details, body = map(language.unaccented, (names, tags, details, body))
+def score(
+    question: Question, names: str, tags: str, details: str, folded: str, *, most: int = _MOST_OCCURRENCES
+) -> Scored:
+    names, tags, details, body = map(plain_letters, (names, tags, details, folded))
     terms = question.terms
     rarest = max((term.rarity for term in terms), default=0)
     length = 1 - _B + _B * len(body) / _TYPICAL_CHARS
-    whole, occurrences, named = 0.0, [], []
+    whole, occurrences, named, is_rough = 0.0, [], [], False
     for number, term in enumerate(terms):
         if term.rarity < _NEGLIGIBLE * rarest and len(body) > _TYPICAL_CHARS:
             frequency = float(sum(map(body.count, term.beginnings)))
         else:
-            found = _occurrences(body, term, number)
+            found = _occurrences(body, term, number, most)
             occurrences += found
+            is_rough |= len(found) >= most
             frequency = sum(each[3] for each in found)
-        named.append(_presence(names, term))
-        labelled = _TAG_WEIGHT * _presence(tags, term) + _DETAIL_WEIGHT * _presence(details, term)
+        named.append(presence(names, term))
+        labelled = _TAG_WEIGHT * presence(tags, term) + _DETAIL_WEIGHT * presence(details, term)
         whole += term.rarity * _saturated(frequency / length + _NAME_WEIGHT * named[-1] + labelled, _K1)
     occurrences.sort()
     passage, window = _best_passage(terms, occurrences, named)
-    position = _best_line(terms, window, body)
     total = whole + passage + _ADJACENT_WEIGHT * _adjacency(terms, occurrences)
     total += _naming(terms, names, named)
-    exact = 0
-    for each in reversed(question.exact):
-        in_body, in_names = each.pattern.search(body), each.pattern.search(names)
-        exact += bool(in_body or in_names or each.pattern.search(f"{tags}\n{details}"))
-        position = in_body.start() if in_body else position
-        total *= 2 if in_names else 1
-    return Scored(exact, total, position)
+    ranks = [_exact_rank(each, names, f"{tags}\n{details}", body) for each in question.exact]
+    position = _best_mention(question, occurrences, body, most)
+    if position is None:
+        position = _best_line(terms, window, body)
+    if position is not None and len(body) != len(folded):
+        position = _among_the_marks(folded, body, position)
+    return Scored(sum(ranks), total, position, max(ranks, default=0) == _HELD, is_rough)
+
+
+def thorough_position(question: Question, names: str, folded: str) -> int | None:
+    return score(question, names, "", "", folded, most=_MOST_WHEN_SHOWN).position
+
+
+def _exact_rank(exact: Exact, names: str, *others: str) -> int:
+    if exact.alone.search(names):
+        return _HELD + _ALONE + _NAMED
+    if any(map(exact.alone.search, others)):
+        return _HELD + _ALONE
+    return _HELD if any(map(exact.pattern.search, (names, *others))) else 0
+
+
+def _best_mention(question: Question, occurrences: list[Occurrence], body: str, most: int) -> int | None:
+    """Of the places that hold an exact part, the one with the most of the query beside it in its line."""
+
+    def worth(start: int) -> float:
+        low, high = max(0, start - PASSAGE_CHARS), start + PASSAGE_CHARS
+        low, line_end = max(low, body.rfind("\n", low, start)), body.find("\n", start, high)
+        edges = (
+            bisect.bisect_left(occurrences, (edge,)) for edge in (low, high if line_end < 0 else line_end)
+        )
+        return sum(question.terms[n].rarity for n in {each[2] for each in occurrences[slice(*edges)]})
+
+    starts = [
+        found.start()
+        for each in question.exact
+        for found in itertools.islice(
+            (each.alone if each.alone.search(body) else each.pattern).finditer(body), most
+        )
+    ]
+    return max(starts, key=worth, default=None)
+
+
+def _among_the_marks(folded: str, plain: str, position: int) -> int:
+    line, column = place_of(plain, position)
+    rest = folded.split("\n", line)[-1]
+    return len(folded) - len(rest) + column_before(plain_letters, rest.partition("\n")[0], column)
 
 
 def _saturated(frequency: float, k1: float) -> float:
     return frequency * (k1 + 1) / (frequency + k1)
 
 
-def _occurrences(text: str, term: Term, number: int = 0) -> list[Occurrence]:
+def _occurrences(text: str, term: Term, number: int = 0, most: int = _MOST_OCCURRENCES) -> list[Occurrence]:
     found: list[Occurrence] = []
     for beginning in term.beginnings:
         start = text.find(beginning)
-        for _ in range(_MOST_TRIES):
-            if start < 0 or len(found) >= _MOST_OCCURRENCES:
+        for _ in range(_TRIES_EACH * most):
+            if start < 0 or len(found) >= most:
                 break
             end = start + len(beginning)
             if term.spaceless:
@@ -93,7 +144,7 @@ def _occurrences(text: str, term: Term, number: int = 0) -> list[Occurrence]:
     return found
 
 
-def _presence(text: str, term: Term) -> float:
+def presence(text: str, term: Term) -> float:
     if not any(map(text.__contains__, term.beginnings)):
         return 0
     return max((each[3] for each in _occurrences(text, term)), default=0)

@@ -16,4 +16,5 @@ def _answer(answer: Answer) -> str:
 
 def _source(number: int, source: Source) -> str:
     heading = f", under '{source.heading}'" if source.heading else ""
-    return f"### [{number}] {source.path} (line {source.line}{heading})\n> {source.text}"
+    place = f"line {source.line}{heading}" if source.line else "properties"
+    return f"### [{number}] {source.path} ({place})\n> {source.text}"

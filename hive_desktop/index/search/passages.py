@@ -1,0 +1,81 @@
+"""What ranked search shows of a note: its best passage, and the properties that say what its text does not."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+
+from hive_desktop.index import texts
+from hive_desktop.index.catalog import Note
+from hive_desktop.index.index import Index
+from hive_desktop.index.letters import plain_letters
+from hive_desktop.index.parsing import scalars
+from hive_desktop.index.search import scoring
+from hive_desktop.index.search.hits import Outline, Passage, column_before, excerpt, place_of
+from hive_desktop.index.search.question import Question, read_question
+from hive_desktop.index.search.scoring import Scored
+from hive_desktop.notes.encoding import fold
+
+_BESIDE_EVERY_HIT = ("type", "status", "tags", "created")
+_BETWEEN_PROPERTIES = ";\n"
+
+
+def of_note(
+    connection: sqlite3.Connection, question: Question, note: Note, scored: Scored, width: int
+) -> list[Passage]:
+    columns = "names, properties, headings, folded, body"
+    _, (names, stored, headings, folded, body) = next(texts.each(connection, [note], columns))
+    position = scoring.thorough_position(question, names, folded) if scored.is_rough else scored.position
+    line, text = _at(body, folded, position, width)
+    properties = json.loads(stored)
+    if not text:
+        shown = _best_of(question, properties_text(properties), width)
+        return [Passage(0, "", shown)] if shown else []
+    in_body = Outline(headings).passage(note.body_line + line, text)
+    if not (telling := _telling(question, properties, f"{names}\n{folded}")):
+        return [in_body]
+    in_properties = Passage(0, "", _best_of(question, properties_text(telling), width))
+    return [in_properties, in_body] if position is None else [in_body, in_properties]
+
+
+def of_text(index: Index, query: str, text: str, width: int) -> str:
+    """The best passage of a text that is not in the index."""
+    with index.database.reading() as connection:
+        return _best_of(read_question(index, connection, query), text, width)
+
+
+def properties_text(properties: Mapping[str, object]) -> str:
+    values = ((name, ", ".join(scalars(value))) for name, value in properties.items())
+    return _BETWEEN_PROPERTIES.join(f"{name}: {value}" for name, value in values if value)
+
+
+def _telling(question: Question, properties: Mapping[str, object], said: str) -> dict[str, object]:
+    lines = {
+        name: plain_letters(fold(properties_text({name: value})))
+        for name, value in properties.items()
+        if name not in _BESIDE_EVERY_HIT
+    }
+    everything = "\n".join(lines.values())
+    if terms := [term for term in question.terms if scoring.presence(everything, term)]:
+        said = plain_letters(said)
+        terms = [term for term in terms if not scoring.presence(said, term)]
+    return {
+        name: properties[name]
+        for name, line in lines.items()
+        if any(scoring.presence(line, term) for term in terms)
+    }
+
+
+def _best_of(question: Question, text: str, width: int) -> str:
+    folded = fold(text)
+    if len(text) <= width:
+        return excerpt(text, 0, width)
+    return _at(text, folded, scoring.thorough_position(question, "", folded), width)[1]
+
+
+def _at(body: str, folded: str, position: int | None, width: int) -> tuple[int, str]:
+    """Its line, counted from 0, and its text. With no match in the text, the opening."""
+    if position is None or position >= len(folded):
+        position = len(folded) - len(folded.lstrip())
+    line, column = place_of(folded, position)
+    rest = body.split("\n", line)[-1]
+    return line, excerpt(rest, column_before(fold, rest.partition("\n")[0], column), width)
