@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from hive_desktop.base import config
@@ -65,7 +65,10 @@ class Vaults:
             return opened[0]
         return self.open(self.preferred or self.default_root())
 
-    def open(self, path: str | os.PathLike[str]) -> OpenVault:
+    def open(
+        self, path: str | os.PathLike[str], adjust: Callable[[VaultSettings], None] = lambda _: None
+    ) -> OpenVault:
+        """`adjust` has its say before the first scan, if this is the call that opens the vault."""
         root = config.canonical(path)
         with self._lock:
             if self._closed:
@@ -83,8 +86,9 @@ class Vaults:
             self.reload_config()
             if "config" in self._problems:  # it may hide folders, so nothing new is served without it
                 raise Invalid(self._problems["config"].message, self._problems["config"].fix)
+            adjust(settings := VaultSettings(root, self.config, self._environment))
             try:
-                vault = OpenVault(root, VaultSettings(root, self.config, self._environment))
+                vault = OpenVault(root, settings)
             except OSError as error:
                 raise Unavailable(f"Hive Desktop cannot keep its own files: {error}.") from error
             vault.app_problems = list(self._problems.values())
@@ -97,13 +101,13 @@ class Vaults:
     def open_with(self, root: Path, values: Mapping[str, str], launcher: str = "") -> OpenVault:
         """Opens a vault for a launcher, or a command, that brings settings from its own environment."""
         with self._lock:
-            is_new = root not in self._open
-            vault = self.open(root)
-            before = vault.settings()
-            if launcher or (is_new and values):
-                vault.settings.offer(values, launcher, opened_vault=is_new)
-            if vault.settings() != before:
-                vault.rescan()
+            were_open, has_a_say = self.all(), bool(launcher or values)
+            vault = self.open(root, lambda settings: settings.offer(values, launcher, opened_vault=has_a_say))
+            if launcher and vault in were_open:
+                before = vault.settings()
+                vault.settings.offer(values, launcher, opened_vault=False)
+                if vault.settings() != before:
+                    vault.rescan()
         return vault
 
     def open_known(self) -> None:
