@@ -99,7 +99,7 @@ class Relay:
             )
             if self._handshake is not None:
                 link.send(b"0 %b\n" % json.dumps({**self._handshake, "id": _REPLAY_ID}).encode())
-                if not link.receive():
+                if not self._receive(link):
                     raise NotRunning
                 link.send(b'0 {"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
         except (HiveError, OSError) as error:
@@ -109,10 +109,7 @@ class Relay:
         threading.Thread(target=self._read, args=(link,), daemon=True).start()
 
     def _read(self, link: Link) -> None:
-        while line := link.receive():
-            if line.startswith(messages.KEEP):
-                self._keep(json.loads(line.removeprefix(messages.KEEP)))
-                continue
+        while line := self._receive(link):
             reply = messages.parse(line) or {}
             with self._answering:
                 request = None if "method" in reply else self._settle(reply.get("id"))
@@ -126,11 +123,14 @@ class Relay:
                 return self._resume()
         return self._rejoin()
 
-    def _keep(self, news: list[tuple[str, str | None]]) -> None:
-        for key, value in news:
-            self._kept.pop(key, None)
-            if value is not None:
-                self._kept[key] = value
+    def _receive(self, link: Link) -> bytes:
+        """The next MCP message; empty once the resident has gone."""
+        while (line := link.receive()).startswith(messages.KEEP):
+            for key, value in json.loads(line.removeprefix(messages.KEEP)):
+                self._kept.pop(key, None)
+                if value is not None:
+                    self._kept[key] = value
+        return line
 
     def _resume(self) -> None:
         """Gets a resident back and sends it every unanswered request, or tells the host why not."""

@@ -25,6 +25,7 @@ from hive_desktop.operations.caller import Caller
 from hive_desktop.server.mcp_server import Asker, build_server, tool_result
 
 _CALLS_AT_ONCE = 16
+_VAULT = "/vault"  # kept beside what the caller keeps
 
 
 class LauncherSession:
@@ -32,12 +33,13 @@ class LauncherSession:
         """Raises for an unknown profile or an invalid setting. A missing vault only fails the calls."""
         self._vaults = vaults
         self._launcher: str = hello["launcher"]
-        self._path: str = hello["vault"]
+        kept = dict(hello.get("kept", {}))
+        self._path: str = kept.pop(_VAULT, hello["vault"])
         self._values = settings.from_environment(hello["environment"])
         self.caller = Caller.from_settings("agent", profile_from(hello["environment"]), self._values)
         self._to_keep = deque[tuple[str, str | None]]()
         self.caller.keep = lambda key, value: self._to_keep.append((key, value))
-        self.caller.resume(hello.get("kept", {}))
+        self.caller.resume(kept)
         self.connected_at = time.time()
         self.vault: OpenVault | None = None
         self._unanswered: dict[messages.RequestId, int] = {}
@@ -55,6 +57,7 @@ class LauncherSession:
                 self.vault.root if self.vault else config.canonical(self._path or self._vaults.default_root())
             )
             self.vault = self._vaults.open_with(root, self._values, self._launcher)
+            self._to_keep.append((_VAULT, str(root)))
         return self.vault
 
     def _asker(self, request_id: messages.RequestId | None) -> Asker:

@@ -64,3 +64,11 @@ def test_a_vault_added_during_a_demo_leaves_the_users_default_alone(box, tmp_pat
     added = box.http(box.admin_key).post("/setup/open", data={"path": str(tmp_path)})
     assert added.json()["go"].startswith("/setup/ready")
     assert "projects/p" in box.connect(HIVE_VAULT_PATH="").call("vault_list")
+
+
+def test_a_host_keeps_its_vault_across_a_crash_though_another_has_been_chosen(box, tmp_path):
+    choose_default(box, box.root)
+    host = box.connect(HIVE_VAULT_PATH="")
+    choose_default(box, tmp_path)
+    box.kill_resident()
+    assert "projects/p" in host.call("vault_list")
