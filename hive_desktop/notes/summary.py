@@ -18,7 +18,7 @@ _CONFLICT_MARKERS = [re.compile(rf"^{marker}", re.MULTILINE) for marker in ("<{7
 class Summary:
     frontmatter: Frontmatter
     title: str
-    """The first level-one heading, or else the file's name."""
+    """The level-one heading that opens it or stands alone, or else the file's name."""
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     """Without `#`, in their written case."""
@@ -47,9 +47,7 @@ def summarize(path: str, text: str) -> Summary:
     headings = read_headings(block.body, parsed, block.body_line)
     return Summary(
         frontmatter=block,
-        title=next(
-            (heading.text for heading in headings if heading.level == 1 and heading.text), stem or name
-        ),
+        title=_title(headings) or stem or name,
         aliases=read_aliases(block.properties),
         tags=read_tags(block.properties, parsed.prose),
         headings=tuple(headings),
@@ -57,6 +55,11 @@ def summarize(path: str, text: str) -> Summary:
         links=links.in_note(text, block, parsed),
         conflict_line=_conflict_line(text, parsed.prose),
     )
+
+
+def _title(headings: list[Heading]) -> str:
+    top = [heading for heading in headings if heading.level == 1 and heading.text]
+    return top[0].text if top and (len(top) == 1 or top[0] is headings[0]) else ""
 
 
 def _conflict_line(text: str, prose: str) -> int:

@@ -8,6 +8,8 @@ from hive_desktop.base.errors import HiveError, Invalid
 from hive_desktop.base.settings import Settings
 from hive_desktop.index.search import passages, ranking
 from hive_desktop.llm.endpoints import Endpoint, embed_endpoint, worker_endpoint
+from hive_desktop.notes import frontmatter
+from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.redaction import redact
 from hive_desktop.operations import searching
 from hive_desktop.operations.call import Call
@@ -83,18 +85,13 @@ def _sources(call: Call, args: AskInput) -> tuple[list[Source], list[Source]]:
 
 def _filtered(call: Call, question: str, source: Source) -> str:
     """The whole note is filtered, since a passage may lie inside a <private> block or cut a key in two."""
-    index = call.vault.indexer.index
-    if source.line:
-        sql = "SELECT body FROM files JOIN texts USING (id) WHERE path = ?"
-        whole = "".join(body for (body,) in index.database.rows(sql, (source.path,)))
-    else:
-        whole = passages.properties_text(index.properties(source.path))
+    whole = decode(call.vault.files.read(source.path) or b"")
     filtered = redact(whole, call.settings.private_patterns)
-    return (
-        source.text
-        if whole and filtered == whole
-        else passages.of_text(index, question, filtered, _PASSAGE_CHARS)
-    )
+    parts = frontmatter.parse(filtered)
+    if source.line and filtered == whole and source.text.strip("…") in " ".join(whole.split()):
+        return source.text
+    part = parts.body if source.line else parts.source
+    return passages.of_text(call.vault.indexer.index, question, part, _PASSAGE_CHARS)
 
 
 def _writer(settings: Settings) -> Endpoint | None:

@@ -95,6 +95,7 @@ def test_title_aliases_headings_and_block_ids():
     assert (summary.title, summary.aliases, summary.block_ids) == ("C#", ("Pup", "Hound"), ("id-1", "own"))
     assert summary.headings == ((2, "Sub", 4), (1, "C#", 5))
     assert summarize("f/v1.2 plan.md", "text").title == "v1.2 plan"
+    assert summarize("Kevin.md", "## Books\n# Clippings\n# Podcasts\n").title == "Kevin"
 
 
 def test_conflict_markers_count_outside_code_only():

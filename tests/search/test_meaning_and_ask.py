@@ -41,18 +41,35 @@ def test_ask_has_a_model_write_the_answer_from_what_it_may_see(plain_hive, model
     private = "<private>\n" + "Filler text. " * 200 + "\nThe backups go to Zanzibar.\n" + "More. " * 300
     plain_hive.put("a.md", "The backups run at night.\npassword = hunter2hunter2\n")
     plain_hive.put("b.md", private)
-    plain_hive.put("d.md", "---\nabout: backups\npassword: swordfish99\n---\n")
     plain_hive.put("Closed/c.md", "The backups go to Timbuktu.")
     plain_hive.configure(worker_base_url=model.url, worker_model="small", hidden_folders=["Closed"])
     model.says("At night [1].")
     reply = plain_hive.call("vault_ask", question="When do the backups run?")
     assert "At night [1]." in reply and "### [1] a.md" in reply
     (request,) = model.requests
-    assert "run at night" in request["body"] and "about: backups" in request["body"]
-    assert not any(word in request["body"] for word in ("hunter2", "swordfish", "Zanzibar", "Timbuktu"))
+    assert "run at night" in request["body"]
+    assert not any(word in request["body"] for word in ("hunter2", "Zanzibar", "Timbuktu"))
     model.answers({"error": "down"}, status=500)
     reply = plain_hive.call("vault_ask", question="When do the backups run?")
     assert "No answer was written" in reply and "### [1] a.md" in reply
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "login:\n  password: swordfish99\n---\n",
+        'password: "a fine swordfish"\n---\n',
+        "# <private>\nfish: swordfish\n# </private>\n---\nText.\n",
+        "# <private>\n---\nThe backups are under the swordfish.\n",
+    ],
+)
+def test_properties_are_filtered_as_they_are_written_before_a_model_sees_them(plain_hive, model, rest):
+    plain_hive.put("a.md", f"---\nabout: nightly backups\n{rest}")
+    plain_hive.configure(worker_base_url=model.url, worker_model="small")
+    model.says("Nightly [1].")
+    plain_hive.call("vault_ask", question="nightly backups")
+    (request,) = model.requests
+    assert "about: nightly backups" in request["body"] and "swordfish" not in request["body"]
 
 
 @needs_numpy

@@ -27,13 +27,14 @@ def of_note(
     position = scoring.thorough_position(question, names, folded) if scored.is_rough else scored.position
     line, text = _at(body, folded, position, width)
     properties = json.loads(stored)
+    telling = _telling(question, properties, f"{names}\n{folded}")
     if not text:
-        shown = _best_of(question, properties_text(properties), width)
+        shown = excerpt(_as_text(telling | properties), 0, width)
         return [Passage(0, "", shown)] if shown else []
     in_body = Outline(headings).passage(note.body_line + line, text)
-    if not (telling := _telling(question, properties, f"{names}\n{folded}")):
+    if not telling:
         return [in_body]
-    in_properties = Passage(0, "", _best_of(question, properties_text(telling), width))
+    in_properties = Passage(0, "", _best_of(question, _as_text(telling), width))
     return [in_properties, in_body] if position is None else [in_body, in_properties]
 
 
@@ -43,14 +44,14 @@ def of_text(index: Index, query: str, text: str, width: int) -> str:
         return _best_of(read_question(index, connection, query), text, width)
 
 
-def properties_text(properties: Mapping[str, object]) -> str:
+def _as_text(properties: Mapping[str, object]) -> str:
     values = ((name, ", ".join(scalars(value))) for name, value in properties.items())
     return _BETWEEN_PROPERTIES.join(f"{name}: {value}" for name, value in values if value)
 
 
 def _telling(question: Question, properties: Mapping[str, object], said: str) -> dict[str, object]:
     lines = {
-        name: plain_letters(fold(properties_text({name: value})))
+        name: plain_letters(fold(_as_text({name: value})))
         for name, value in properties.items()
         if name not in _BESIDE_EVERY_HIT
     }
