@@ -5,6 +5,7 @@ afresh now and then; notes indexed since are `unlisted`, and every such search l
 """
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 
@@ -13,7 +14,7 @@ from hive_desktop.index.database import IndexDatabase
 
 SCHEMA = """
 CREATE VIRTUAL TABLE terms USING fts5vocab(words, row);
-CREATE TABLE vocabulary (id INTEGER PRIMARY KEY, terms BLOB NOT NULL);
+CREATE TABLE vocabulary (id INTEGER PRIMARY KEY, has_ascii INTEGER, terms BLOB NOT NULL);
 CREATE TABLE unlisted (
     turn INTEGER PRIMARY KEY AUTOINCREMENT, file_id INTEGER UNIQUE, size INTEGER, for_good INTEGER
 );
@@ -27,6 +28,7 @@ _MOST_WORDS = 400
 _MOST_TOKENS = 6
 _SHORTEST = 3
 _LONGEST = 100
+_ASCII = re.compile(rb"[a-z0-9]")
 
 
 def note_changes(
@@ -63,9 +65,17 @@ def relist(database: IndexDatabase) -> Iterator[None]:
                 connection.execute("DELETE FROM vocabulary WHERE id <= ?", (old,))
                 connection.execute("DELETE FROM unlisted WHERE turn <= ? AND NOT for_good", (turn,))
                 return
-            connection.execute("INSERT INTO vocabulary (terms) VALUES (?)", (b"\n" + terms + b"\n",))
+            connection.executemany("INSERT INTO vocabulary VALUES (NULL, ?, ?)", _by_script(terms))
         last = terms.rpartition(b"\n")[2]
         yield
+
+
+def _by_script(terms: bytes) -> Iterable[tuple[bool, bytes]]:
+    """A part with an ASCII letter or digit can only be in a word that has one, so those are kept apart."""
+    groups: dict[bool, list[bytes]] = {}
+    for term in terms.split(b"\n"):
+        groups.setdefault(bool(_ASCII.search(term)), []).append(term)
+    return [(has_ascii, b"\n".join([b"", *group, b""])) for has_ascii, group in groups.items()]
 
 
 def candidates(connection: sqlite3.Connection, choices: list[list[list[str]]]) -> set[int] | None:
@@ -102,7 +112,8 @@ def _clauses(connection: sqlite3.Connection, tokens: list[str]) -> Iterator[str]
 def _words_holding(connection: sqlite3.Connection, part: bytes) -> set[str] | None:
     """None when there are too many to narrow anything down."""
     found: set[str] = set()
-    for (terms,) in connection.execute("SELECT terms FROM vocabulary"):
+    query = "SELECT terms FROM vocabulary WHERE has_ascii >= ?"
+    for (terms,) in connection.execute(query, (bool(_ASCII.search(part)),)):
         end = 0
         while (position := terms.find(part, end)) >= 0:
             end = terms.index(b"\n", position)
