@@ -321,6 +321,16 @@ def test_a_vault_that_vanishes_says_so_and_comes_back(box, page):
     expect(page.get_by_role("heading", level=1)).to_have_text("Memory")
 
 
+def test_a_page_recovers_from_an_absence_too_short_for_the_watcher(box, page):
+    for _ in range(3):
+        away = box.root.rename(box.root.with_name("away"))
+        try:
+            page.goto("/memory")
+        finally:
+            away.rename(box.root)
+        expect(page.get_by_role("heading", level=1)).to_have_text("Memory")
+
+
 @pytest.mark.parametrize(
     "address",
     [

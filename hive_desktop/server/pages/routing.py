@@ -32,7 +32,10 @@ def page(
             _require(visit, role)
             if visit.holds("owner") and not (visit.vault_if_any or path.startswith("/setup")):
                 return RedirectResponse("/" if visit.text("vault") else "/setup", 303)
-            if indexed and not (visit.vault.files.online() and visit.vault.indexer.settle(_INDEX_PATIENCE_S)):
+            if is_away := visit.vault_if_any is not None and not visit.vault.files.online():
+                # The watcher can miss a short absence, and then nothing would tell the page that it is over.
+                visit.vault.indexer.refresh([""])
+            if indexed and (is_away or not visit.vault.indexer.settle(_INDEX_PATIENCE_S)):
                 return render(visit, View("waiting.html", problems=visit.run("vault_problems").problems), 202)
             return render(visit, show(visit))
         except HiveError as error:
