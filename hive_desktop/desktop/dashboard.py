@@ -41,6 +41,7 @@ class Dashboard:
                 window.wait(timeout=3)
             except subprocess.TimeoutExpired:
                 window.kill()
+                window.wait()
 
     def _start_window(self, page: str) -> bool:
         try:

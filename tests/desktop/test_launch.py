@@ -1,5 +1,6 @@
 """What a launch comes to, on desktops that have more and less."""
 
+import os
 import re
 import signal
 import sys
@@ -69,9 +70,11 @@ def test_a_second_launch_shows_the_one_window_and_quit_leaves_no_process(desktop
     eventually(lambda: not children_of(app))
     desktop.choose("Open dashboard")
     eventually(desktop.windows, 60)
-    (child,) = children_of(app)
+    (child,) = eventually(lambda: len(found := children_of(app)) == 1 and found)  # git comes and goes
     assert b"ticket" not in (child / "cmdline").read_bytes()
 
+    os.kill(int(child.name), signal.SIGSTOP)  # even a window that hangs
     desktop.choose("Quit")
     assert app.wait(30) == 0
-    assert not child.exists() and not desktop.windows() and not desktop.opened()
+    assert not child.exists() and not desktop.opened()
+    eventually(lambda: not desktop.windows())
