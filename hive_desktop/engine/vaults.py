@@ -61,9 +61,10 @@ class Vaults:
 
     def default(self) -> OpenVault:
         """For the window, REST and commands: this run's own vault first, and a host's only if it is alone."""
-        if self.chosen_root is None and len(opened := self.all()) == 1:
+        root = self.preferred or self.chosen_root
+        if root is None and len(opened := self.all()) == 1:
             return opened[0]
-        return self.open(self.preferred or self.default_root())
+        return self.open(root or self.default_root())
 
     def open(
         self, path: str | os.PathLike[str], adjust: Callable[[VaultSettings], None] = lambda _: None

@@ -87,9 +87,9 @@ def _filtered(call: Call, question: str, source: Source) -> str:
     """The whole note is filtered, since a passage may lie inside a <private> block or cut a key in two."""
     whole = decode(call.vault.files.read(source.path) or b"")
     filtered = redact(whole, call.settings.private_patterns)
-    parts = frontmatter.parse(filtered)
     if source.line and filtered == whole and source.text.strip("…") in " ".join(whole.split()):
         return source.text
+    parts = frontmatter.parse(filtered)
     part = parts.body if source.line else parts.source
     return passages.of_text(call.vault.indexer.index, question, part, _PASSAGE_CHARS)
 

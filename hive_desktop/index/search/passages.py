@@ -67,9 +67,9 @@ def _telling(question: Question, properties: Mapping[str, object], said: str) ->
 
 
 def _best_of(question: Question, text: str, width: int) -> str:
-    folded = fold(text)
     if len(text) <= width:
         return excerpt(text, 0, width)
+    folded = fold(text)
     return _at(text, folded, scoring.thorough_position(question, "", folded), width)[1]
 
 

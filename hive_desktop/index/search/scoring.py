@@ -24,7 +24,7 @@ _MOST_OCCURRENCES, _MOST_WHEN_SHOWN = 100, 5000
 """How many of one term's occurrences are located: to rank a note, and to choose the passage of one that is shown."""
 _TRIES_EACH = 20
 _HELD, _ALONE, _NAMED = 4, 2, 1
-"""What an exact part adds to a note's rank. Holding one more part outweighs the rest."""
+"""What an exact part adds to a note's rank: for being in it, for standing alone, and for being in its name."""
 _NEGLIGIBLE = 0.1
 """A term this much less rare than the rarest is only counted, not located."""
 
