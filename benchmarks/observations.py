@@ -15,7 +15,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from hive_desktop.notes import observations, records
+from hive_desktop.formats import observations, records
 from tests.support.sandbox import Sandbox
 from tests.support.scratch import eventually
 

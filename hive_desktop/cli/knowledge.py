@@ -26,7 +26,7 @@ _PAGE = 1000
 
 
 def _read(source: Path) -> str:
-    from hive_desktop.notes.encoding import decode
+    from hive_desktop.text.encoding import decode
 
     try:
         return decode(sys.stdin.buffer.read() if str(source) == "-" else source.expanduser().read_bytes())

@@ -14,7 +14,7 @@ from hive_desktop.base.processes import FROZEN
 from hive_desktop.base.settings import Settings
 from hive_desktop.index.index import Index
 from hive_desktop.machine.installation import install_command
-from hive_desktop.notes.redaction import redact
+from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault.access import Access
 
 if TYPE_CHECKING:  # These need numpy, which is optional.

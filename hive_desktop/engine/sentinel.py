@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
-from hive_desktop.notes import rules
-from hive_desktop.notes.rule_findings import Finding, TooSlow, is_binary, lines_of, rules_for, scan
-from hive_desktop.notes.rules import Fault, RuleSet
+from hive_desktop.formats import rules
+from hive_desktop.formats.rule_findings import Finding, TooSlow, is_binary, lines_of, rules_for, scan
+from hive_desktop.formats.rules import Fault, RuleSet
 from hive_desktop.vault.files import VaultFiles
 from hive_desktop.vault.paths import is_note, name_key
 

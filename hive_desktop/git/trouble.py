@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.base.problems import Problem, Severity
-from hive_desktop.notes.redaction import redact
+from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault.access import Access
 
 _NAMED_PATHS = 5

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from hive_desktop.notes.redaction import Secret
+from hive_desktop.privacy.redaction import Secret
 
 Shape = Callable[[str, tuple[str, ...]], bool]
 """Chooses notes by their type and the names of their properties."""

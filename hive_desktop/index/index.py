@@ -17,7 +17,7 @@ from hive_desktop.index.observations import Observations
 from hive_desktop.index.projection import Projection
 from hive_desktop.index.reading import Change
 from hive_desktop.index.words import Tokenizer
-from hive_desktop.notes.redaction import Secret
+from hive_desktop.privacy.redaction import Secret
 
 # Raise the number when the same bytes would be indexed differently.
 _SCHEMA = f"""

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
+from hive_desktop.formats import observations, records, sdd, sessions
+from hive_desktop.formats.observations import Observation
+from hive_desktop.formats.sessions import Session
 from hive_desktop.index.database import IndexDatabase
-from hive_desktop.notes import observations, records, sdd, sessions
-from hive_desktop.notes.observations import Observation
-from hive_desktop.notes.sessions import Session
 from hive_desktop.notes.summary import Summary
 
 Table = Literal["observations", "sessions"]

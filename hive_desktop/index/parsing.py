@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from hive_desktop.index import words
 from hive_desktop.index.catalog import Note
-from hive_desktop.notes.encoding import decode, fold, legible
 from hive_desktop.notes.markdown import TOO_DENSE
-from hive_desktop.notes.redaction import find_secrets
 from hive_desktop.notes.summary import Summary, summarize
+from hive_desktop.privacy.redaction import find_secrets
+from hive_desktop.text.encoding import decode, legible
+from hive_desktop.text.folding import fold
 from hive_desktop.vault.paths import is_note
 
 log = logging.getLogger(__name__)

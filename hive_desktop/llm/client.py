@@ -8,8 +8,8 @@ from hive_desktop.base import limits
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.llm.endpoints import Endpoint, check_url
 from hive_desktop.llm.keys import stored_key
-from hive_desktop.notes.redaction import redact
-from hive_desktop.notes.secret_span import REDACTED
+from hive_desktop.privacy.redaction import redact
+from hive_desktop.privacy.secret_span import REDACTED
 
 _DETAIL_CHARS = 300
 _NEXT_STEPS = {

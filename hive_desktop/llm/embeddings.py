@@ -11,7 +11,7 @@ from hive_desktop.base.errors import Unavailable
 from hive_desktop.base.settings import Settings
 from hive_desktop.llm import client
 from hive_desktop.llm.endpoints import Endpoint, embed_endpoint
-from hive_desktop.notes.redaction import redact
+from hive_desktop.privacy.redaction import redact
 
 Vectors = NDArray[np.float32]
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from hive_desktop.base import atomic
 from hive_desktop.base.errors import Conflict, Unavailable
-from hive_desktop.notes.skills import FILE_NAME
+from hive_desktop.formats.skills import FILE_NAME
 from hive_desktop.vault.files import digest
 
 _RECORD = ".hive-skills.json"

@@ -1,1 +1,1 @@
-"""Pure functions over the text of notes. Nothing here touches a file."""
+"""Pure functions over Obsidian's Markdown. Nothing here touches a file."""

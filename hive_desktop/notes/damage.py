@@ -4,7 +4,7 @@ import json
 
 from hive_desktop.base.errors import Invalid
 from hive_desktop.notes import frontmatter
-from hive_desktop.notes.encoding import decode
+from hive_desktop.text.encoding import decode
 
 
 def check(path: str, before: bytes, after: bytes) -> list[str]:

@@ -5,8 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 
 from hive_desktop.base.errors import Conflict, Invalid
-from hive_desktop.notes.encoding import decode, detect, legible, with_lf
-from hive_desktop.notes.view import Splice, View, spliced
+from hive_desktop.text.encoding import decode, detect, legible, with_lf
+from hive_desktop.text.view import Splice, View, spliced
 
 _CRLF = re.compile("\r\n")
 _LINE_END = re.compile("(\r\n|\r|\n)")

@@ -4,8 +4,8 @@ import re
 
 from hive_desktop.notes import frontmatter, headings
 from hive_desktop.notes.document import Document
-from hive_desktop.notes.encoding import with_lf
-from hive_desktop.notes.view import Splice
+from hive_desktop.text.encoding import with_lf
+from hive_desktop.text.view import Splice
 
 _STARTS_WITH_HEADING = re.compile(r"\s*#{1,6}[ \t]")
 

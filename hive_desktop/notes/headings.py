@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from hive_desktop.base.errors import Conflict, NotFound
 from hive_desktop.notes import frontmatter
-from hive_desktop.notes.encoding import fold
 from hive_desktop.notes.markdown import Outline, outline
-from hive_desktop.notes.view import LineCounter
+from hive_desktop.text.folding import fold
+from hive_desktop.text.view import LineCounter
 
 _ATX_OPENING = re.compile(r"#{1,6}(?:[ \t]|$)")
 _IGNORED_IN_ANCHORS = re.compile(r"""[\s!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\]+""")

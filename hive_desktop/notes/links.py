@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from hive_desktop.notes.frontmatter import Frontmatter
 from hive_desktop.notes.markdown import Outline, is_external, outline
-from hive_desktop.notes.view import LineCounter, View
+from hive_desktop.text.view import LineCounter, View
 
 Form = Literal["wiki", "markdown", "angled", "card"]
 """`[[target]]`, `[text](target)`, `[text](<target>)`, or a canvas's file card."""

@@ -10,8 +10,9 @@ from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, TooLarge
 from hive_desktop.notes import frontmatter, plain_patching
 from hive_desktop.notes.document import Document
-from hive_desktop.notes.encoding import compose, with_lf
-from hive_desktop.notes.view import LineCounter, Splice, View
+from hive_desktop.text.encoding import with_lf
+from hive_desktop.text.folding import compose
+from hive_desktop.text.view import LineCounter, Splice, View
 
 # A letter with its marks, or a Hangul syllable in parts; else any character outside ASCII.
 _CLUSTER = regex.compile(r"[^\n]?[\p{M}\u1160-\u11ff]++|[^\x00-\x7f]")

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.notes import frontmatter, yaml_writer
 from hive_desktop.notes.document import Document
-from hive_desktop.notes.encoding import with_lf
 from hive_desktop.notes.frontmatter import Frontmatter
-from hive_desktop.notes.view import Splice, spliced
 from hive_desktop.notes.yaml_reader import Entry
+from hive_desktop.text.encoding import with_lf
+from hive_desktop.text.view import Splice, spliced
 
 
 def set_properties(data: bytes, values: Mapping[str, object]) -> bytes:

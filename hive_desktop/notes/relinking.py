@@ -9,11 +9,12 @@ from urllib.parse import quote
 
 from hive_desktop.base.errors import Conflict
 from hive_desktop.notes.document import Document
-from hive_desktop.notes.encoding import decode, fold
 from hive_desktop.notes.links import Link, without_wikilinks
 from hive_desktop.notes.resolver import Resolver, Visible
 from hive_desktop.notes.summary import summarize
-from hive_desktop.notes.view import Splice
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.folding import fold
+from hive_desktop.text.view import Splice
 
 _UNSAFE = {"markdown": re.compile(r"""[\s%#&()<>\[\]\\|`$":]"""), "angled": re.compile(r"[%#&<>\\|`$:]")}
 _SUBPATHS = {

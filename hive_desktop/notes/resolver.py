@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 
-from hive_desktop.notes.encoding import compose, fold
+from hive_desktop.text.folding import compose, fold
 
 Visible = Callable[[str], bool]
 File = tuple[str, str]

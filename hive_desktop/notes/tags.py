@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from hive_desktop.notes.encoding import fold
 from hive_desktop.notes.links import without_wikilinks
+from hive_desktop.text.folding import fold
 
 # Anything but spaces and punctuation. The joiners U+200C and U+200D belong to Persian words and to emoji.
 _TAG_TEXT = (

@@ -9,12 +9,12 @@ from hive_desktop.base.settings import Settings
 from hive_desktop.index.search import passages, ranking
 from hive_desktop.llm.endpoints import Endpoint, embed_endpoint, worker_endpoint
 from hive_desktop.notes import frontmatter
-from hive_desktop.notes.encoding import decode
-from hive_desktop.notes.redaction import redact
 from hive_desktop.operations import searching
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.operations.worker import ask_model
+from hive_desktop.privacy.redaction import redact
+from hive_desktop.text.encoding import decode
 
 _SOURCES = 5
 _PASSAGE_CHARS = 1200

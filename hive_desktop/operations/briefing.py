@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.notes import frontmatter, lessons, tasks
-from hive_desktop.notes.encoding import decode
+from hive_desktop.formats import lessons
+from hive_desktop.notes import frontmatter, tasks
 from hive_desktop.operations.call import Call, Place
 from hive_desktop.operations.checks import Checker
 from hive_desktop.operations.listing import Listing, ListInput, vault_list
@@ -13,6 +13,7 @@ from hive_desktop.operations.recall import whole_within
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.operations.scrolls import Scroll, active_scrolls
 from hive_desktop.operations.sdd import standing
+from hive_desktop.text.encoding import decode
 from hive_desktop.vault.projects import Project
 
 _TASK_LINES = 50

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hive_desktop.base.profiles import Role
 from hive_desktop.base.settings import validate
-from hive_desktop.notes.redaction import redact
+from hive_desktop.privacy.redaction import redact
 from hive_desktop.state.journal import Change
 from hive_desktop.state.members import Member
 

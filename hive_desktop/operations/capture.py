@@ -11,9 +11,9 @@ from pydantic import Field, ValidationError
 
 from hive_desktop.base.errors import Invalid, Unavailable
 from hive_desktop.engine.draft import Draft
+from hive_desktop.formats import lessons
 from hive_desktop.llm.client import ModelFailed
-from hive_desktop.notes import edits, frontmatter, lessons
-from hive_desktop.notes.encoding import decode
+from hive_desktop.notes import edits, frontmatter
 from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.lessons import RankedLesson, Ranking, look_up, read_lessons
@@ -21,6 +21,7 @@ from hive_desktop.operations.memory import Tags, Text, Title
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.operations.worker import ask_model, require_worker
 from hive_desktop.state.lessons import STARTING_CONFIDENCE
+from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
 
 _SOURCE_CHARS = 8000

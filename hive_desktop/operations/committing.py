@@ -11,10 +11,10 @@ from hive_desktop.engine.commits.backlog import Backlog, Uncommitted
 from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.git.worktree import Status
-from hive_desktop.notes.redaction import redact
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.history import unified_diff
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault.files import digest
 from hive_desktop.vault.replacing import Edit
 

@@ -8,13 +8,14 @@ from pydantic import Field
 
 from hive_desktop.base.errors import Invalid
 from hive_desktop.engine.draft import Draft
-from hive_desktop.notes import edits, frontmatter, records
-from hive_desktop.notes.encoding import decode
+from hive_desktop.formats import records
+from hive_desktop.notes import edits, frontmatter
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.memory import Home, ProjectInput, Short, Tags, Text
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.text.encoding import decode
 from hive_desktop.vault.files import digest
 
 PROMPTS_FOLDER = records.inside("", "prompts")

@@ -13,10 +13,10 @@ from typing import Any, TypeVar
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid, NotFound, Unavailable
 from hive_desktop.base.profiles import allows
 from hive_desktop.engine.open_vault import OpenVault
-from hive_desktop.notes.redaction import redact
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.caller import Caller
 from hive_desktop.operations.registry import Input, Operation, operations
+from hive_desktop.privacy.redaction import redact
 from hive_desktop.state.call_keys import RELAY_PREFIX, CallKey, EarlierCall
 from hive_desktop.state.usage import Use
 from hive_desktop.vault.files import digest

@@ -8,12 +8,13 @@ from typing import TypeVar
 
 from hive_desktop.base.errors import Conflict, NotFound
 from hive_desktop.engine.draft import Draft
+from hive_desktop.formats import records
 from hive_desktop.index.catalog import Note
-from hive_desktop.notes import edits, frontmatter, records
-from hive_desktop.notes.encoding import decode, with_lf
+from hive_desktop.notes import edits, frontmatter
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.registry import Input
+from hive_desktop.text.encoding import decode, with_lf
 from hive_desktop.vault import paths
 from hive_desktop.vault.files import digest
 from hive_desktop.vault.projects import Project

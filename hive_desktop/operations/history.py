@@ -10,13 +10,13 @@ from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid, NotFound
 from hive_desktop.engine.draft import Draft
 from hive_desktop.git.entries import folders_above
-from hive_desktop.notes import diffing
-from hive_desktop.notes.encoding import decode
-from hive_desktop.notes.undoing import without_edit
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.moving import catch_up_with_links, move_with_links
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.state.journal import Change
+from hive_desktop.text import diffing
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.undoing import without_edit
 from hive_desktop.vault import paths
 from hive_desktop.vault.replacing import Edit
 

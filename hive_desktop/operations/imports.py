@@ -8,7 +8,7 @@ from datetime import datetime
 from pydantic import Field
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.notes import records
+from hive_desktop.formats import records
 from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.korva_rows import TABLES, KorvaRows

@@ -7,14 +7,15 @@ from typing import Any
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError, Invalid
+from hive_desktop.formats import observations, records, sdd, sessions
+from hive_desktop.formats.checklists import PHASES, Phase
 from hive_desktop.index.observations import Observations
-from hive_desktop.notes import frontmatter, observations, records, sdd, sessions
-from hive_desktop.notes.checklists import PHASES, Phase
-from hive_desktop.notes.redaction import redact
+from hive_desktop.notes import frontmatter
 from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.conventions import NamedText, conventions_note, prompt_note
 from hive_desktop.operations.memory import Home
+from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault.files import digest
 from hive_desktop.vault.projects import loose_name
 

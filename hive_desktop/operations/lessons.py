@@ -11,12 +11,13 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from hive_desktop.base.errors import HiveError, Invalid, Unavailable
-from hive_desktop.notes import lessons
-from hive_desktop.notes.encoding import decode, fold
-from hive_desktop.notes.lessons import Lesson
+from hive_desktop.formats import lessons
+from hive_desktop.formats.lessons import Lesson
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.state.lessons import STARTING_CONFIDENCE, Reinforcement
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.folding import fold
 from hive_desktop.vault.paths import parent
 from hive_desktop.vault.projects import SECTIONS
 

@@ -8,10 +8,10 @@ from pydantic import Field
 from hive_desktop.base.errors import HiveError, Invalid
 from hive_desktop.index.link_check import Resolved
 from hive_desktop.index.links import Links
-from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.resolver import Visible
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.text.encoding import decode
 
 _ROWS = 100
 _SHOWN_CHARS = 160

@@ -10,11 +10,11 @@ from pydantic import AfterValidator
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.engine.draft import Draft
+from hive_desktop.formats import records
 from hive_desktop.index.observations import Observations, Selection
-from hive_desktop.notes import records
-from hive_desktop.notes.redaction import redact
 from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.registry import Input
+from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import META_PROJECT, Project
 

@@ -8,17 +8,17 @@ from pydantic import Field
 
 from hive_desktop import __version__
 from hive_desktop.base.errors import Invalid, NotFound
+from hive_desktop.formats import records
+from hive_desktop.formats.observations import Observation
 from hive_desktop.index.search.ranking import ranked
 from hive_desktop.index.search.selection import Selection
-from hive_desktop.notes import records
-from hive_desktop.notes.observations import Observation
-from hive_desktop.notes.redaction import redact
 from hive_desktop.operations import memory, observations, sessions
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.conventions import PROMPTS_FOLDER
 from hive_desktop.operations.memory import PAGE_ROWS, Short, Text
 from hive_desktop.operations.observations import IdInput
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.privacy.redaction import redact
 
 _ACTIVITY_DAYS = 30
 _RECENT_SESSIONS = 8

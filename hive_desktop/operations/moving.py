@@ -10,7 +10,6 @@ from pathlib import PurePosixPath
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
 from hive_desktop.engine.draft import Draft
 from hive_desktop.index.links import Links
-from hive_desktop.notes.encoding import decode, fold
 from hive_desktop.notes.relinking import Move
 from hive_desktop.notes.resolver import Resolver
 from hive_desktop.notes.summary import summarize
@@ -18,6 +17,8 @@ from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.links import visibility
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.operations.writing import check_new_folders, refuse_symlink
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.folding import fold
 from hive_desktop.vault import paths
 
 _LOOKS_LIKE_AN_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}")

@@ -8,15 +8,16 @@ from typing_extensions import TypedDict
 
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.engine.draft import Draft
+from hive_desktop.formats import observations, records
+from hive_desktop.formats.observations import Observation, ObservationType
 from hive_desktop.index.observations import Observations
-from hive_desktop.notes import frontmatter, observations, records
-from hive_desktop.notes.encoding import decode
-from hive_desktop.notes.observations import Observation, ObservationType
-from hive_desktop.notes.secret_span import REDACTED
+from hive_desktop.notes import frontmatter
 from hive_desktop.operations import memory, repeats
 from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.memory import Short, Tags, Text, Title
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.privacy.secret_span import REDACTED
+from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
 
 _LABELS = ("tags", "team", "country", "author")

@@ -6,10 +6,11 @@ from pydantic import Field
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Invalid
-from hive_desktop.notes import encoding, frontmatter, headings
+from hive_desktop.notes import frontmatter, headings
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.lessons import reinforce_read
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.text import encoding
 from hive_desktop.vault.files import digest
 
 _PAGE_CHARS = limits.REPLY_CHARS - 2000  # room for the metadata line and the way to the next page

@@ -11,8 +11,8 @@ from pydantic_core import to_jsonable_python
 from typing_extensions import TypedDict
 
 from hive_desktop.base import limits
-from hive_desktop.notes import records
-from hive_desktop.notes.observations import Observation
+from hive_desktop.formats import records
+from hive_desktop.formats.observations import Observation
 from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call, Place
 from hive_desktop.operations.conventions import read_conventions

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 from weakref import WeakKeyDictionary
 
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.formats import observations, records
+from hive_desktop.formats.observations import Observation
 from hive_desktop.index.observations import Observations
-from hive_desktop.notes import observations, records
-from hive_desktop.notes.observations import Observation
 from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call
 

@@ -8,15 +8,16 @@ from pydantic import Field
 
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
 from hive_desktop.engine.draft import Draft
-from hive_desktop.notes import frontmatter, records
-from hive_desktop.notes.encoding import decode
+from hive_desktop.formats import records
+from hive_desktop.formats.scrolls import EVERY_PROJECT, TYPE, Switch
+from hive_desktop.notes import frontmatter
 from hive_desktop.notes.properties import set_properties
-from hive_desktop.notes.scrolls import EVERY_PROJECT, TYPE, Switch
 from hive_desktop.operations import guidance
 from hive_desktop.operations.call import Call, Saved, write_guard
 from hive_desktop.operations.guidance import Guide, Named, NamedRevision, Revised
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.operations.writing import secret_warnings
+from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import Project
 from hive_desktop.vault.replacing import Edit

@@ -7,15 +7,16 @@ from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
 
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid
+from hive_desktop.formats import checklists, records, sdd
+from hive_desktop.formats.checklists import PHASES, Criterion, Phase
+from hive_desktop.formats.sdd import GATES, Checkpoint, Finding, Step, Verdict
 from hive_desktop.index.observations import Observations
-from hive_desktop.notes import checklists, frontmatter, records, sdd
-from hive_desktop.notes.checklists import PHASES, Criterion, Phase
-from hive_desktop.notes.encoding import decode
-from hive_desktop.notes.sdd import GATES, Checkpoint, Finding, Step, Verdict
+from hive_desktop.notes import frontmatter
 from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call, write_guard
 from hive_desktop.operations.memory import Home, ProjectInput, Short, Text, Title
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.text.encoding import decode
 from hive_desktop.vault.replacing import Edit
 
 _KEEPERS = ("vault_sdd_phase", "set_sdd_phase", "vault_qa_checkpoint", "import_korva")

@@ -10,15 +10,16 @@ from hive_desktop.engine import sentinel_hook
 from hive_desktop.engine.draft import Draft
 from hive_desktop.engine.sentinel import Report, Sentinel, report
 from hive_desktop.engine.sentinel_hook import Hook
-from hive_desktop.notes import edits, rules
-from hive_desktop.notes.encoding import decode
-from hive_desktop.notes.rule_findings import Finding, TooSlow, lines_of, rules_for, scan
-from hive_desktop.notes.rules import Fault, Rule
+from hive_desktop.formats import rules
+from hive_desktop.formats.rule_findings import Finding, TooSlow, lines_of, rules_for, scan
+from hive_desktop.formats.rules import Fault, Rule
+from hive_desktop.notes import edits
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.checks import Check, Checker
 from hive_desktop.operations.guidance import Revised, require_revision, revision_of
 from hive_desktop.operations.memory import Text
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.text.encoding import decode
 from hive_desktop.vault.access import missing
 
 _FAULTS: list[Check] = ["frontmatter", "links", "conflicts", "secrets"]

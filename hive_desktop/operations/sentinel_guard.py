@@ -4,7 +4,7 @@ import contextlib
 
 from hive_desktop.base.errors import Forbidden, Invalid
 from hive_desktop.engine.sentinel import Sentinel
-from hive_desktop.notes.rule_findings import Finding, TooSlow, is_binary, lines_of, only_in, rules_for, scan
+from hive_desktop.formats.rule_findings import Finding, TooSlow, is_binary, lines_of, only_in, rules_for, scan
 from hive_desktop.operations.call import Call, write_guard
 from hive_desktop.vault import paths
 from hive_desktop.vault.replacing import Edit

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from hive_desktop.base.errors import Forbidden, Invalid, NotFound
 from hive_desktop.base.profiles import allows
-from hive_desktop.notes import records, sessions
-from hive_desktop.notes.sessions import Session
+from hive_desktop.formats import records, sessions
+from hive_desktop.formats.sessions import Session
 from hive_desktop.operations import memory
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.memory import Short, Text, Title

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from pydantic import Field
 
-from hive_desktop.notes import records
+from hive_desktop.formats import records
 from hive_desktop.operations import guidance
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.guidance import Named

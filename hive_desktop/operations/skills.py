@@ -10,18 +10,20 @@ from pydantic import BeforeValidator, Field
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Forbidden, HiveError, Invalid
 from hive_desktop.engine.draft import Draft
-from hive_desktop.notes import frontmatter, records, skills
-from hive_desktop.notes.encoding import compose, decode
+from hive_desktop.formats import records, skills
+from hive_desktop.formats.scrolls import listed
+from hive_desktop.formats.skills import Task, Triggers
+from hive_desktop.notes import frontmatter
 from hive_desktop.notes.properties import set_properties
-from hive_desktop.notes.redaction import redact
-from hive_desktop.notes.scrolls import listed
-from hive_desktop.notes.skills import Task, Triggers
 from hive_desktop.operations import guidance
 from hive_desktop.operations.call import Call, Saved, write_guard
 from hive_desktop.operations.guidance import Guide, Named, NamedRevision, Revised
 from hive_desktop.operations.memory import Text
 from hive_desktop.operations.registry import Input, operation
 from hive_desktop.operations.writing import secret_warnings
+from hive_desktop.privacy.redaction import redact
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.folding import compose
 from hive_desktop.vault import paths
 from hive_desktop.vault.replacing import Edit
 

@@ -9,12 +9,13 @@ from pydantic import Field
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.base.problems import Problem
 from hive_desktop.engine.draft import Draft
-from hive_desktop.notes import edits, encoding
+from hive_desktop.notes import edits
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.guidance import check_new_path
 from hive_desktop.operations.links import Backlink, visibility, with_text
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.text import encoding
 from hive_desktop.vault.files import digest
 from hive_desktop.vault.paths import is_note
 

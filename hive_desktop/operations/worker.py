@@ -11,12 +11,13 @@ from hive_desktop.llm import chat, keys
 from hive_desktop.llm.chat import Completion
 from hive_desktop.llm.client import ModelFailed, ModelTimeout, ModelUnreachable
 from hive_desktop.llm.endpoints import Endpoint, check_url, worker_endpoint
-from hive_desktop.notes import encoding, frontmatter
-from hive_desktop.notes.redaction import redact
+from hive_desktop.notes import frontmatter
 from hive_desktop.operations.call import Call
 from hive_desktop.operations.memory import Short, Text
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.privacy.redaction import redact
 from hive_desktop.state.spend import MonthSpend
+from hive_desktop.text import encoding
 
 _OLD_TIERS = ("auto", "ollama", "openrouter", "openrouter-free")
 _SHORT_NOTE_LINES = 50

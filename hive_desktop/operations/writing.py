@@ -13,10 +13,11 @@ from pydantic import Field
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid, TooLarge
 from hive_desktop.engine.draft import Draft
-from hive_desktop.notes import damage, edits, encoding, frontmatter, patches, properties
-from hive_desktop.notes.redaction import find_secrets
+from hive_desktop.notes import damage, edits, frontmatter, patches, properties
 from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.registry import Input, operation
+from hive_desktop.privacy.redaction import find_secrets
+from hive_desktop.text import encoding
 from hive_desktop.vault import paths
 from hive_desktop.vault.files import digest
 

@@ -6,7 +6,7 @@ import os
 from io import TextIOWrapper
 
 from hive_desktop.base import limits, locations
-from hive_desktop.notes.redaction import redact
+from hive_desktop.privacy.redaction import redact
 
 
 class _Redacting(logging.Formatter):

@@ -4,7 +4,7 @@ from pydantic_core import to_json, to_jsonable_python
 from starlette.responses import Response
 
 from hive_desktop.base.errors import NotFound
-from hive_desktop.notes.observations import Observation
+from hive_desktop.formats.observations import Observation
 from hive_desktop.operations.memory_overview import ObservationPage
 from hive_desktop.operations.observations import Fetched
 from hive_desktop.operations.sdd import ProjectPhase

@@ -6,10 +6,12 @@ import json
 
 from hive_desktop.base.errors import HiveError
 from hive_desktop.launcher import main, messages
-from hive_desktop.notes import edits, encoding, frontmatter, patches, properties, redaction
+from hive_desktop.notes import edits, frontmatter, patches, properties
 from hive_desktop.notes.relinking import Move
 from hive_desktop.notes.resolver import Resolver
 from hive_desktop.notes.summary import summarize
+from hive_desktop.privacy import redaction
+from hive_desktop.text import encoding
 
 GAP = b"\xff\xff"
 

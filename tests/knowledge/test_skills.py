@@ -5,7 +5,7 @@ import sys
 import pytest
 import yaml
 
-from hive_desktop.notes import globs
+from hive_desktop.text import globs
 
 
 def skill(name, description="Does a thing.", body="Steps.\n", **metadata):

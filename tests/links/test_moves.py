@@ -6,10 +6,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.relinking import Move
 from hive_desktop.notes.resolver import Resolver
 from hive_desktop.notes.summary import summarize
+from hive_desktop.text.encoding import decode
 
 
 def test_a_rename_rewrites_exactly_the_links_that_need_it_in_one_commit(hive):

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hive_desktop.notes import lessons
+from hive_desktop.formats import lessons
 
 
 def lesson(title, problem="", solution=""):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hive_desktop.notes.redaction import Secret, find_secrets, redact
+from hive_desktop.privacy.redaction import Secret, find_secrets, redact
 
 # Put together here, so that no scanner takes this file for a leak.
 MIXED = "a1B2c3D4e5F6g7H8i9J0"

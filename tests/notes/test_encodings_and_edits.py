@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, NotFound
 from hive_desktop.notes import edits, headings
 from hive_desktop.notes.document import Document
-from hive_desktop.notes.encoding import decode, fold
-from hive_desktop.notes.view import Splice
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.folding import fold
+from hive_desktop.text.view import Splice
 
 SAVED_AS = [
     (b"", "utf-8"),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid, TooLarge
 from hive_desktop.notes import patches
-from hive_desktop.notes.encoding import decode
+from hive_desktop.text.encoding import decode
 
 
 def patched(note, *pairs):

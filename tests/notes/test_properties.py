@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.notes import frontmatter
-from hive_desktop.notes.encoding import decode
 from hive_desktop.notes.properties import set_properties, with_defaults
+from hive_desktop.text.encoding import decode
 
 
 def parsed(source):

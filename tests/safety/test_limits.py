@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 from hive_desktop.base import limits
 from hive_desktop.base.errors import TooBusy
 from hive_desktop.client.link import Link
-from hive_desktop.notes import diffing
 from hive_desktop.server.gate import RateLimit
+from hive_desktop.text import diffing
 from tests.support.scratch import eventually
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(28))

@@ -13,7 +13,7 @@ from hive_desktop.index.index import Index
 from hive_desktop.index.search import literals, scanning
 from hive_desktop.index.search.selection import Selection
 from hive_desktop.index.updating import Updater
-from hive_desktop.notes.encoding import compose, fold
+from hive_desktop.text.folding import compose, fold
 from hive_desktop.vault.files import VaultFiles
 
 SPACED = "call out Callout CALL ing the ab abc café cafe\u0301 Straße STRASSE İstanbul ısı ΟΔΟΣ οδος привет"

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hive_desktop.notes.undoing import without_edit
 from hive_desktop.operations.caller import Caller
+from hive_desktop.text.undoing import without_edit
 
 
 @pytest.fixture

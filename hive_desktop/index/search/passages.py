@@ -13,7 +13,7 @@ from hive_desktop.index.search import scoring
 from hive_desktop.index.search.hits import Outline, Passage, column_before, excerpt, place_of
 from hive_desktop.index.search.question import Question, read_question
 from hive_desktop.index.search.scoring import Scored
-from hive_desktop.notes.encoding import fold
+from hive_desktop.text.folding import fold
 
 _BESIDE_EVERY_HIT = ("type", "status", "tags", "created")
 _BETWEEN_PROPERTIES = ";\n"

@@ -9,7 +9,7 @@ from hive_desktop.index import words
 from hive_desktop.index.index import Index
 from hive_desktop.index.letters import plain_letters
 from hive_desktop.index.search import language
-from hive_desktop.notes.encoding import fold
+from hive_desktop.text.folding import fold
 
 _MOST_WORDS = 64
 _MOST_TERMS = 40

@@ -18,8 +18,9 @@ from hive_desktop.index.parsing import file_stem
 from hive_desktop.index.search import literals
 from hive_desktop.index.search.hits import LINES_SHOWN, Hit, Outline, Passage, column_before, excerpt
 from hive_desktop.index.search.selection import Selection
-from hive_desktop.notes.encoding import compose, fold, with_lf
-from hive_desktop.notes.regexes import compile_bounded
+from hive_desktop.text.encoding import with_lf
+from hive_desktop.text.folding import compose, fold
+from hive_desktop.text.regexes import compile_bounded
 
 REGEX_SECONDS = 1.5
 _CHARS_PER_EXTRA_SECOND = 10_000_000

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from hive_desktop.index.catalog import Catalog, Note
-from hive_desktop.notes.encoding import fold
+from hive_desktop.text.folding import fold
 from hive_desktop.vault.paths import is_within
 
 

@@ -1,7 +1,7 @@
 """The Memory page: observations, sessions, lessons, and each project's SDD phase."""
 
 from hive_desktop.base.errors import NotFound
-from hive_desktop.notes.observations import TYPES
+from hive_desktop.formats.observations import TYPES
 from hive_desktop.server.pages.routing import page
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 

@@ -1,6 +1,6 @@
 """The Scrolls page: guidance for agents, switched on for each project."""
 
-from hive_desktop.notes.scrolls import EVERY_PROJECT
+from hive_desktop.formats.scrolls import EVERY_PROJECT
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
-from hive_desktop.notes import records
-from hive_desktop.notes.checklists import PHASES, REQUIRED, Phase
+from hive_desktop.formats import records
+from hive_desktop.formats.checklists import PHASES, REQUIRED, Phase
 from hive_desktop.notes.frontmatter import Frontmatter
 
 Verdict = Literal["pass", "fail", "partial", "skip"]

@@ -7,10 +7,10 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from hive_desktop.notes import globs
-from hive_desktop.notes.encoding import compose, fold
-from hive_desktop.notes.records import text
-from hive_desktop.notes.scrolls import listed, names_any
+from hive_desktop.formats.records import text
+from hive_desktop.formats.scrolls import listed, names_any
+from hive_desktop.text import globs
+from hive_desktop.text.folding import compose, fold
 
 FILE_NAME = "SKILL.md"
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from hive_desktop.notes import edits, records
+from hive_desktop.formats import records
+from hive_desktop.notes import edits
 from hive_desktop.notes.frontmatter import Frontmatter
 from hive_desktop.notes.properties import set_properties
 

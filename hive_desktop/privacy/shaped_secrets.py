@@ -5,7 +5,7 @@ import binascii
 import re
 from collections.abc import Iterator
 
-from hive_desktop.notes.secret_span import Span, is_reference, is_stand_in
+from hive_desktop.privacy.secret_span import Span, is_reference, is_stand_in
 
 _VENDORS = {
     "AWS access key": r"A[KS]IA[0-9A-Z]{16,}",

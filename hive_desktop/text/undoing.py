@@ -1,6 +1,6 @@
 """Taking one edit back out of a note that has been edited again since."""
 
-from hive_desktop.notes.diffing import hunks
+from hive_desktop.text.diffing import hunks
 
 _Hunk = tuple[int, int, list[bytes]]
 

@@ -9,10 +9,11 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
-from hive_desktop.notes import edits, frontmatter, records
-from hive_desktop.notes.encoding import decode, with_lf
+from hive_desktop.formats import records
+from hive_desktop.notes import edits, frontmatter
 from hive_desktop.notes.frontmatter import Frontmatter
 from hive_desktop.notes.properties import set_properties
+from hive_desktop.text.encoding import decode, with_lf
 
 ObservationType = Literal[
     "decision",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from hive_desktop.notes.secret_span import LOOK, REDACTED, Span, is_reference, is_stand_in, looks_generated
+from hive_desktop.privacy.secret_span import LOOK, REDACTED, Span, is_reference, is_stand_in, looks_generated
 
 _SURE_NAMES = (
     r"pass(?:word|wd|phrase)|pwd|token|secret|contrase(?:ñ|n\u0303?)a|role[_-]?id"

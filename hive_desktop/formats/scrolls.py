@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from hive_desktop.notes.encoding import fold
+from hive_desktop.text.folding import fold
 
 TYPE = "scroll"
 EVERY_PROJECT = "*"

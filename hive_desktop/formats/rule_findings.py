@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hive_desktop.notes.encoding import compose, decode
-from hive_desktop.notes.rules import Rule, Severity
+from hive_desktop.formats.rules import Rule, Severity
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.folding import compose
 
 _RULE_S = 0.5
 _EXTRA_PER_CHARACTER_S = 1e-6

@@ -10,10 +10,12 @@ import regex
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError, Invalid
-from hive_desktop.notes import globs, yaml_reader
-from hive_desktop.notes.encoding import compose, decode
-from hive_desktop.notes.records import one_line, text
-from hive_desktop.notes.regexes import compile_bounded
+from hive_desktop.formats.records import one_line, text
+from hive_desktop.notes import yaml_reader
+from hive_desktop.text import globs
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.folding import compose
+from hive_desktop.text.regexes import compile_bounded
 
 Severity = Literal["error", "warning", "info"]
 

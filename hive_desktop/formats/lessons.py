@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from hive_desktop.notes import frontmatter
-from hive_desktop.notes.encoding import fold, with_lf
 from hive_desktop.notes.headings import read_headings
 from hive_desktop.notes.markdown import outline
+from hive_desktop.text.encoding import with_lf
+from hive_desktop.text.folding import fold
 
 _DATED_TITLE = re.compile(r"\[(\d{4}-\d\d-\d\d)\]\s*(.+)", re.DOTALL)
 _PROBLEM = re.compile(r"^\*\*Problem:\*\*(.*)", re.MULTILINE)

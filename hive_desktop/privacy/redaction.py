@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from hive_desktop.notes import named_secrets, shaped_secrets
-from hive_desktop.notes.secret_clues import suspect_lines
-from hive_desktop.notes.secret_span import REDACTED, Span
+from hive_desktop.privacy import named_secrets, shaped_secrets
+from hive_desktop.privacy.secret_clues import suspect_lines
+from hive_desktop.privacy.secret_span import REDACTED, Span
 
 _PRIVATE_TAG = re.compile(r"<(/?)[ \t]{0,8}private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 # Taking one secret out can bring a name and its value together; real text settles in the first pass.

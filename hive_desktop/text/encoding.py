@@ -1,11 +1,8 @@
-"""Reading notes in whatever encoding they were saved in, and comparing text as people do."""
+"""Reading notes in whatever encoding they were saved in."""
 
 import codecs
 import re
-import unicodedata
 from typing import NamedTuple
-
-import regex
 
 _MARKS = (
     (codecs.BOM_UTF8, "UTF-8"),
@@ -20,7 +17,6 @@ _WINDOWS_CHARACTERS = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(by
 _WINDOWS_BYTES = codecs.charmap_build(_WINDOWS_CHARACTERS)
 _STRAY_BYTES = {0xDC00 + byte: _WINDOWS_CHARACTERS[byte] for byte in range(128, 256)}
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_MARK_RUN = regex.compile(r"(\p{M}{32})")
 
 
 class Encoding(NamedTuple):
@@ -88,18 +84,3 @@ def legible(stored: str) -> str:
 
 def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def compose(text: str) -> str:
-    """NFC. Python sorts a run of combining marks in quadratic time, so absurd runs go in pieces."""
-    if unicodedata.is_normalized("NFC", text):
-        return text
-    return "".join(unicodedata.normalize("NFC", piece) for piece in _MARK_RUN.split(text))
-
-
-def fold(text: str) -> str:
-    """The form in which texts are equal when they differ only in case or in how accents are composed."""
-    if text.isascii():
-        return text.lower()
-    # Turkish İ folds to an i with a second dot, which nobody types.
-    return compose(text.casefold().replace("i\u0307", "i"))

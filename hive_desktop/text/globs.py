@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from hive_desktop.notes.encoding import fold
+from hive_desktop.text.folding import fold
 
 
 def matches(pattern: str, path: str) -> bool:

@@ -9,7 +9,8 @@ from typing import Any
 from ulid import ULID
 
 from hive_desktop.notes import yaml_writer
-from hive_desktop.notes.encoding import compose, with_lf
+from hive_desktop.text.encoding import with_lf
+from hive_desktop.text.folding import compose
 
 FOLDER = "memory"
 

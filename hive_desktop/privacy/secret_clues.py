@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 
-from hive_desktop.notes.shaped_secrets import VENDOR_KEY
+from hive_desktop.privacy.shaped_secrets import VENDOR_KEY
 
 _BEFORE_A_VALUE = re.compile(
     rb"""[\w.-]{0,80}+(?:[\\"'`*\]]{0,3}\s{0,40}[:=>]| +(?:is |was |es )?(?:["']|\S{0,40}\d))|\w{0,80}\d"""

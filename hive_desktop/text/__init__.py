@@ -1,0 +1,1 @@
+"""Pure functions over any text: decoding, folding, diffs and patterns."""
