@@ -11,11 +11,11 @@ from hive_desktop.base.problems import Problem
 from hive_desktop.base.signals import Signal
 from hive_desktop.engine.commits.reconciler import Reconciler
 from hive_desktop.engine.commits.sync import Sync
-from hive_desktop.engine.indexer import Indexer
+from hive_desktop.engine.indexing.indexer import Indexer
+from hive_desktop.engine.indexing.watcher import Watcher
 from hive_desktop.engine.sentinel import Sentinel
 from hive_desktop.engine.vault_settings import VaultSettings
-from hive_desktop.engine.watcher import Watcher
-from hive_desktop.engine.writer import Writer
+from hive_desktop.engine.writing.writer import Writer
 from hive_desktop.state.store import State
 from hive_desktop.vault.files import VaultFiles, digest
 

@@ -10,9 +10,9 @@ from hive_desktop.base.errors import Conflict, Forbidden, NotFound, Unavailable
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.profiles import allows
 from hive_desktop.engine.commits.status import CommitStatus
-from hive_desktop.engine.draft import Draft
 from hive_desktop.engine.open_vault import OpenVault
-from hive_desktop.engine.writer import Plan
+from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.engine.writing.writer import Plan
 from hive_desktop.git.trouble import without_output
 from hive_desktop.index.index import Index
 from hive_desktop.operations.caller import Caller

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from hive_desktop.base.errors import Invalid, Unavailable
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import lessons
 from hive_desktop.llm.client import ModelFailed
 from hive_desktop.notes import edits, frontmatter

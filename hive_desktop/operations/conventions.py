@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from hive_desktop.base.errors import Invalid
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import records
 from hive_desktop.notes import edits, frontmatter
 from hive_desktop.notes.properties import set_properties

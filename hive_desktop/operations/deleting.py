@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid
 from hive_desktop.base.profiles import allows
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.observations import delete_observation
 from hive_desktop.operations.registry import Input, operation

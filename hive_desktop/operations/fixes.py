@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hive_desktop.base.errors import Conflict
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.index.catalog import Note
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.notes.relinking import repointed

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from hive_desktop.base.errors import Conflict, NotFound
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import records
 from hive_desktop.index.catalog import Note
 from hive_desktop.notes import edits, frontmatter

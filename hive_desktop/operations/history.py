@@ -8,7 +8,7 @@ from pydantic import Field
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid, NotFound
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.git.entries import folders_above
 from hive_desktop.operations.call import Call, Saved
 from hive_desktop.operations.moving import catch_up_with_links, move_with_links

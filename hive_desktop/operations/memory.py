@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import records
 from hive_desktop.index.observations import Observations, Selection
 from hive_desktop.operations.call import Call, Place, Saved

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.index.links import Links
 from hive_desktop.notes.relinking import Move
 from hive_desktop.notes.resolver import Resolver

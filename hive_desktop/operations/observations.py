@@ -7,7 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from hive_desktop.base.errors import Conflict, Invalid
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import observations, records
 from hive_desktop.formats.observations import Observation, ObservationType
 from hive_desktop.index.observations import Observations

@@ -7,7 +7,7 @@ from datetime import datetime
 from pydantic import Field
 
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import records
 from hive_desktop.formats.scrolls import EVERY_PROJECT, TYPE, Switch
 from hive_desktop.notes import frontmatter

@@ -7,9 +7,9 @@ from pydantic import Field
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.engine import sentinel_hook
-from hive_desktop.engine.draft import Draft
 from hive_desktop.engine.sentinel import Report, Sentinel, report
 from hive_desktop.engine.sentinel_hook import Hook
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import rules
 from hive_desktop.formats.rule_findings import Finding, TooSlow, lines_of, rules_for, scan
 from hive_desktop.formats.rules import Fault, Rule

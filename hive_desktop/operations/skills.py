@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Forbidden, HiveError, Invalid
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import records, skills
 from hive_desktop.formats.scrolls import listed
 from hive_desktop.formats.skills import Task, Triggers

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.base.problems import Problem
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.notes import edits
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.operations.call import Call, Saved

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid, TooLarge
-from hive_desktop.engine.draft import Draft
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.notes import damage, edits, frontmatter, patches, properties
 from hive_desktop.operations.call import Call, Place, Saved
 from hive_desktop.operations.registry import Input, operation

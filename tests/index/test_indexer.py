@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from hive_desktop.base import limits
-from hive_desktop.engine import indexer
+from hive_desktop.engine.indexing import indexer
 from hive_desktop.index import helper
 from hive_desktop.index.reading import read_batch
 from tests.support.scratch import eventually, note

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from hive_desktop.base import atomic
-from hive_desktop.engine import observer, watcher
+from hive_desktop.engine.indexing import observer, watcher
 from tests.support.scratch import eventually
 
 

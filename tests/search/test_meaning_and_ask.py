@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from hive_desktop.engine import embedder
+from hive_desktop.engine.indexing import embedder
 from tests.support.model import StandInModel
 from tests.support.scratch import eventually
 

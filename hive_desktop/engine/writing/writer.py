@@ -13,8 +13,8 @@ from hive_desktop.base.errors import Conflict, HiveError, Invalid, Unavailable
 from hive_desktop.base.locks import FileLock
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
-from hive_desktop.engine.draft import Draft
-from hive_desktop.engine.recovery import roll_back, settle
+from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.engine.writing.recovery import roll_back, settle
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.journal import Change, Journal, Origin
 from hive_desktop.vault.files import VaultFiles

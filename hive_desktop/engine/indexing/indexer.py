@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
-from hive_desktop.engine.embedder import Embedder
+from hive_desktop.engine.indexing.embedder import Embedder
 from hive_desktop.index import helper, vocabulary
 from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.index import Index

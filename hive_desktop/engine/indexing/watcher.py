@@ -12,7 +12,7 @@ from watchdog.observers.api import BaseObserver
 
 from hive_desktop.base.atomic import is_temp_name
 from hive_desktop.base.problems import Problem
-from hive_desktop.engine.observer import Observer
+from hive_desktop.engine.indexing.observer import Observer
 
 log = logging.getLogger(__name__)
 

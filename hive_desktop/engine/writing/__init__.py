@@ -1,0 +1,1 @@
+"""The one write path: drafts, the writer, and recovery after a crash."""
