@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hive_desktop.base.settings import SECRET_SETTINGS, Settings
-from hive_desktop.operations.registry import operations
+from hive_desktop.calls.operation import operations
 from hive_desktop.server.app import endpoints
 from hive_desktop.server.schemas import input_schema
 

@@ -54,7 +54,7 @@ def _parsed(word: str) -> dict[str, object]:
 
 
 def _list_tools(role: Role, as_json: bool) -> None:
-    from hive_desktop.operations.registry import operations
+    from hive_desktop.calls.operation import operations
 
     tools = {
         name: list(found.input_type.model_json_schema().get("properties", ()))

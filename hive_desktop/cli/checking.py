@@ -134,7 +134,7 @@ def _root(vault: Path | None) -> Path:
 
 
 def _install_hook(root: Path, as_json: bool) -> None:
-    from hive_desktop.engine.sentinel_hook import install
+    from hive_desktop.features.sentinel.git_hook import install
 
     hook = install(root)
     if as_json:

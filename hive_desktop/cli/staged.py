@@ -10,8 +10,10 @@ from pathlib import Path
 from hive_desktop.base import config
 from hive_desktop.base.settings import Settings, from_environment
 from hive_desktop.engine.sentinel import Report, Sentinel, report
-from hive_desktop.engine.sentinel_hook import repository_of
 from hive_desktop.engine.vault_settings import VaultSettings
+from hive_desktop.features.health.checks import is_memory
+from hive_desktop.features.health.fixes import absent_properties
+from hive_desktop.features.sentinel.git_hook import repository_of
 from hive_desktop.formats import skills
 from hive_desktop.formats.rule_findings import Finding
 from hive_desktop.git.entries import staged_files
@@ -19,8 +21,6 @@ from hive_desktop.git.repository import nul_split
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.parsing import has_text, parse
 from hive_desktop.notes.resolver import Resolver
-from hive_desktop.operations.checks import is_memory
-from hive_desktop.operations.fixes import absent_properties
 from hive_desktop.vault import paths
 from hive_desktop.vault.access import Access
 from hive_desktop.vault.files import VaultFiles

@@ -7,6 +7,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from hive_desktop.base.errors import Conflict, HiveError
+from hive_desktop.calls import dispatch
+from hive_desktop.calls.caller import Caller
 from hive_desktop.desktop import menu, wording
 from hive_desktop.desktop.dashboard import Dashboard
 from hive_desktop.desktop.notices import Notice, Notices
@@ -16,8 +18,6 @@ from hive_desktop.desktop.status_icon import StatusIcon
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.machine import autostart
 from hive_desktop.machine.handshake import Handshake, shake_hands
-from hive_desktop.operations import dispatch
-from hive_desktop.operations.caller import Caller
 from hive_desktop.resident.process import Resident
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ import time
 from datetime import date
 
 from hive_desktop.base.errors import HiveError
+from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.dispatch import run
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
-from hive_desktop.operations.caller import Caller
-from hive_desktop.operations.dispatch import run
 
 log = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ from hive_desktop import __version__
 from hive_desktop.base import config, settings
 from hive_desktop.base.errors import Invalid
 from hive_desktop.base.profiles import Role
+from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.dispatch import dispatch
+from hive_desktop.calls.replies import reply_text
 from hive_desktop.engine.open_vault import OpenVault
-from hive_desktop.operations.caller import Caller
-from hive_desktop.operations.dispatch import dispatch
-from hive_desktop.server.replies.text import reply_text
 from hive_desktop.server.site import Site
 
 

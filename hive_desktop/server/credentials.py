@@ -12,9 +12,9 @@ from typing import Any
 from hive_desktop.base import atomic, locations
 from hive_desktop.base.errors import Forbidden, NotFound, Unauthenticated
 from hive_desktop.base.profiles import Profile, Role
+from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
-from hive_desktop.operations.caller import Caller
 from hive_desktop.state.members import TOKEN_PREFIX, Member
 
 _TICKET_LIFE_S = 120

@@ -1,7 +1,7 @@
 """Korva's routes for scrolls and skills, and routes for Sentinel."""
 
-from hive_desktop.operations.scrolls import SavedScroll
-from hive_desktop.operations.skills import SavedSkill
+from hive_desktop.features.guidance.scrolls import SavedScroll
+from hive_desktop.features.guidance.skills import SavedSkill
 from hive_desktop.server.rest import Endpoint
 
 _SCROLLS = "/admin/scrolls/private"

@@ -4,10 +4,10 @@ from pydantic_core import to_json, to_jsonable_python
 from starlette.responses import Response
 
 from hive_desktop.base.errors import NotFound
+from hive_desktop.features.memory.observations import Fetched
+from hive_desktop.features.memory.overview import ObservationPage
+from hive_desktop.features.sdd.phases import ProjectPhase
 from hive_desktop.formats.observations import Observation
-from hive_desktop.operations.memory_overview import ObservationPage
-from hive_desktop.operations.observations import Fetched
-from hive_desktop.operations.sdd import ProjectPhase
 from hive_desktop.server.rest import Endpoint
 
 

@@ -18,10 +18,10 @@ from pydantic import ValidationError
 from hive_desktop.base import config, limits, settings
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.profiles import profile_from
+from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.launcher import messages
-from hive_desktop.operations.caller import Caller
 from hive_desktop.server.mcp_server import Asker, build_server, tool_result
 
 _CALLS_AT_ONCE = 16

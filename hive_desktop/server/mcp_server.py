@@ -10,13 +10,13 @@ from mcp.server import Server, ServerRequestContext
 
 from hive_desktop import __version__
 from hive_desktop.base.errors import HiveError, NotFound
+from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.dispatch import dispatch, tools_for
+from hive_desktop.calls.operation import operations
+from hive_desktop.calls.replies import is_text, reply_text
 from hive_desktop.engine.open_vault import OpenVault
-from hive_desktop.operations.caller import Caller
-from hive_desktop.operations.dispatch import dispatch, tools_for
-from hive_desktop.operations.registry import operations
 from hive_desktop.server import resources
 from hive_desktop.server.prompts import PROMPTS, prompt_text
-from hive_desktop.server.replies.text import is_text, reply_text
 from hive_desktop.server.schemas import input_schema
 from hive_desktop.server.workers import off_loop
 

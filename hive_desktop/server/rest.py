@@ -12,9 +12,9 @@ from starlette.routing import Route
 
 from hive_desktop.base.errors import Forbidden, Invalid
 from hive_desktop.base.profiles import Role, allows
-from hive_desktop.operations.dispatch import AlreadyApplied
-from hive_desktop.operations.registry import operations
-from hive_desktop.server.replies.text import reply_text
+from hive_desktop.calls.dispatch import AlreadyApplied
+from hive_desktop.calls.operation import operations
+from hive_desktop.calls.replies import reply_text
 from hive_desktop.server.site import identity_of, perform, record
 from hive_desktop.server.workers import off_loop
 

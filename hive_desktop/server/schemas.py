@@ -3,7 +3,7 @@
 import functools
 from typing import Any
 
-from hive_desktop.operations.registry import Input
+from hive_desktop.calls.operation import Input
 
 _NOISE = ("title", "$defs")
 _BLANKS: tuple[object, ...] = ("", [], None, False)

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from hive_desktop.base import locations
-from hive_desktop.operations.registry import operations
+from hive_desktop.calls.operation import operations
 from tests.support.sandbox import Sandbox, scratch_environment
 
 _NAMES_A_PLACE_OUTSIDE = {"source", "folder"}

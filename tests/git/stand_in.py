@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
 
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from tests.git.helpers import append, dirty, install_plugin, seed
 from tests.support.in_process import InProcessHive
 from tests.support.sandbox import scratch_environment

@@ -3,10 +3,10 @@ import time
 
 import pytest
 
+from hive_desktop.calls.caller import Caller
 from hive_desktop.git.entries import staged_files
 from hive_desktop.git.hooks import hooks_folder
 from hive_desktop.git.repository import Repository
-from hive_desktop.operations.caller import Caller
 from tests.git.helpers import (
     append,
     backlog,

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from hive_desktop.state.journal import Origin
 from tests.git.helpers import (
     append,

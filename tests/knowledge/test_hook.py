@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from hive_desktop.cli.staged import check_staged
-from hive_desktop.engine import sentinel_hook
+from hive_desktop.features.sentinel import git_hook
 from tests.support.scratch import ScratchVault, note
 
 RULES = "rules: [{id: NO-TODO, pattern: TODO}]\n"
@@ -72,7 +72,7 @@ def test_the_hook_stops_a_bad_commit_and_an_earlier_shell_hook_still_runs(hive):
 def test_a_hook_in_another_language_is_kept_whole_and_can_still_refuse(hive):
     script = f"#!{sys.executable} -S\nraise SystemExit('theirs says no')\n"
     put_hook(hive, ".git/hooks/pre-commit", script)
-    assert sentinel_hook.install(hive.root).earlier_hook.endswith("pre-commit.before-hive")
+    assert git_hook.install(hive.root).earlier_hook.endswith("pre-commit.before-hive")
     assert hive.read(".git/hooks/pre-commit.before-hive") == script
     refused = commit(hive)
     assert (refused.returncode, refused.stderr.strip()) == (1, "theirs says no")
@@ -87,7 +87,7 @@ def test_a_shared_hooks_folder_checks_only_the_vault_even_inside_a_larger_reposi
             repository.put(path, text)
             repository.put(f"my notes/{path}", text)
         repository.git("add", "-A")
-    assert sentinel_hook.install(code.root / "my notes").path == str(tmp_path / "hooks/pre-commit")
+    assert git_hook.install(code.root / "my notes").path == str(tmp_path / "hooks/pre-commit")
 
     assert commit(other).returncode == 0
     refused = commit(code)

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from hive_desktop.state.members import Member
 from tests.support.scratch import note
 

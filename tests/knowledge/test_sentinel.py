@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hive_desktop.calls.caller import Caller
 from hive_desktop.formats import rules
-from hive_desktop.operations.caller import Caller
 
 RULES_FILE = "sentinel-rules.yaml"
 RULES = """\

@@ -6,9 +6,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hive_desktop.calls.caller import Caller
 from hive_desktop.formats import observations, records
 from hive_desktop.notes import frontmatter
-from hive_desktop.operations.caller import Caller
 from hive_desktop.text.encoding import decode, with_lf
 from tests.support.memory import admin, ask, member, save, titles
 from tests.support.scratch import note

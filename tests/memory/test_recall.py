@@ -1,7 +1,7 @@
 import re
 
 from hive_desktop.base import limits
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from tests.support.memory import admin, ask, member, save, titles
 
 

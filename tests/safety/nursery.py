@@ -70,7 +70,7 @@ def _serve(address):
     import hive_desktop.cli.main
     import hive_desktop.resident.claim
     import hive_desktop.resident.process  # noqa: F401
-    from hive_desktop.operations.registry import operations
+    from hive_desktop.calls.operation import operations
     from hive_desktop.server.mcp_server import tool_for
 
     for name in operations():

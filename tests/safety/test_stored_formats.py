@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from hive_desktop.base import config, locations
+from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import vault_id
-from hive_desktop.operations.caller import Caller
 from tests.safety import checks
 from tests.support.scratch import eventually
 

@@ -4,10 +4,10 @@ import pytest
 
 from hive_desktop.base import config
 from hive_desktop.base.errors import HiveError
+from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.dispatch import dispatch, run
+from hive_desktop.calls.replies import reply_text
 from hive_desktop.engine.vaults import Vaults
-from hive_desktop.operations.caller import Caller
-from hive_desktop.operations.dispatch import dispatch, run
-from hive_desktop.server.replies.text import reply_text
 from tests.support.scratch import ScratchVault
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from hive_desktop.state.members import Member
 
 

@@ -1,7 +1,7 @@
 """What callers are told about the vault's faults, and what is recorded about them."""
 
 from hive_desktop.base import config
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from hive_desktop.state.members import Member
 from tests.git.helpers import append, posix_only, script, seed
 

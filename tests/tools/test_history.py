@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from hive_desktop.text.undoing import without_edit
 
 

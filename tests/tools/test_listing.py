@@ -1,6 +1,6 @@
 import pytest
 
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from tests.support.scratch import note
 
 

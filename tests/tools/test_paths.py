@@ -5,8 +5,8 @@ import contextlib
 import pytest
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.operations.caller import Caller
-from hive_desktop.operations.dispatch import tools_for
+from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.dispatch import tools_for
 from tests.support.scratch import note
 
 

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from hive_desktop.operations.caller import Caller
+from hive_desktop.calls.caller import Caller
 from tests.support.scratch import note
 
 CONTEXT = "10_projects/p/00-context.md"

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pydantic_core import to_json
 from starlette.responses import Response, StreamingResponse
 
-from hive_desktop.operations.team import AuditPage
+from hive_desktop.features.team.administration import AuditPage
 from hive_desktop.server.pages.routing import page, part
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 from hive_desktop.state.audit import AuditEntry

@@ -10,9 +10,9 @@ import nh3
 import pyromark
 from pyromark import Options
 
+from hive_desktop.features.files.viewing import image_type
 from hive_desktop.notes.headings import anchor
 from hive_desktop.notes.markdown import is_external
-from hive_desktop.operations.viewing import image_type
 from hive_desktop.server.pages.obsidian_syntax import (
     CALLOUT_CLASSES,
     TAG_SCHEME,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from hive_desktop.base.errors import Conflict, Invalid, NotFound
+from hive_desktop.features.files.viewing import ViewedNote, image_type
+from hive_desktop.features.history.changes import unified_diff
 from hive_desktop.notes import frontmatter
-from hive_desktop.operations.history import unified_diff
-from hive_desktop.operations.viewing import ViewedNote, image_type
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import Done, View, Visit
 from hive_desktop.vault.paths import is_note

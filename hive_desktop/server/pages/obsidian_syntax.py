@@ -4,8 +4,8 @@ import html
 import re
 from urllib.parse import quote
 
+from hive_desktop.features.files.viewing import image_type
 from hive_desktop.notes.markdown import outline
-from hive_desktop.operations.viewing import image_type
 
 TAG_SCHEME = "tag:"
 # A break after a line this long is taken for hard wrapping, which would look ragged in a narrow pane.

@@ -11,7 +11,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from hive_desktop import __version__
 from hive_desktop.base.errors import NotFound
 from hive_desktop.base.locations import bundled
-from hive_desktop.operations.viewing import BACKLINK_ROWS
+from hive_desktop.features.files.viewing import BACKLINK_ROWS
 from hive_desktop.server.pages import formats, theme
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 

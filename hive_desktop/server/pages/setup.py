@@ -7,11 +7,11 @@ from pathlib import Path
 
 from hive_desktop.base import config, locations
 from hive_desktop.base.errors import HiveError, Invalid, NotFound
+from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.dispatch import run
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.machine.obsidian_vaults import known_vaults
 from hive_desktop.machine.sample import copy_sample
-from hive_desktop.operations.caller import Caller
-from hive_desktop.operations.dispatch import run
 from hive_desktop.server.pages.hosts import host_rows
 from hive_desktop.server.pages.routing import action, page
 from hive_desktop.server.pages.visit import Done, View, Visit

@@ -11,9 +11,9 @@ from starlette.requests import Request
 
 from hive_desktop.base.errors import HiveError, NotFound
 from hive_desktop.base.profiles import Role, allows
+from hive_desktop.calls.dispatch import run
+from hive_desktop.calls.operation import operations
 from hive_desktop.engine.open_vault import OpenVault
-from hive_desktop.operations.dispatch import run
-from hive_desktop.operations.registry import operations
 from hive_desktop.server.pages.events import stamp
 from hive_desktop.server.pages.sections import SECTIONS, Section
 from hive_desktop.server.site import ConnectedAgent, identity_of, record, site_of, vault_of

@@ -1,0 +1,1 @@
+"""The dispatcher, and all that a feature is handed."""

@@ -1,0 +1,1 @@
+"""What an agent is told when it starts on a project."""

@@ -1,0 +1,1 @@
+"""Reading, listing, writing and deleting notes."""

@@ -1,0 +1,72 @@
+"""Deleting a note so that it can always be had back."""
+
+from dataclasses import dataclass
+
+from hive_desktop.base.errors import Conflict, Forbidden, Invalid
+from hive_desktop.base.profiles import allows
+from hive_desktop.calls.call import Call, Saved
+from hive_desktop.calls.operation import Input, operation
+from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.features.files.writing import commit_subject, refuse_symlink
+from hive_desktop.features.memory.observations import delete_observation
+from hive_desktop.vault import paths
+
+
+class DeleteInput(Input):
+    project: str = ""
+    path: str = ""
+    id: str = ""
+    """An observation, instead of a path; admin only"""
+    commit: bool = True
+    """false is refused"""
+    idempotency_key: str = ""
+
+
+@dataclass(frozen=True)
+class Deleted:
+    label: str
+    path: str
+    saved: Saved | None
+    """None when the note was already gone."""
+
+
+@dataclass(frozen=True)
+class ObservationDeleted:
+    deleted: bool
+    id: str
+
+
+@operation(writes=True, destructive=True)
+def vault_delete(call: Call, args: DeleteInput) -> Deleted | ObservationDeleted:
+    """Delete one file, only when the user asks. Committed at once; vault_restore or git brings it back."""
+    if not args.commit:
+        raise Invalid(
+            "commit=false is refused: a delete is always committed at once, which keeps it recoverable from git.",
+            "Leave commit out.",
+        )
+    if bool(args.id) == bool(args.path):
+        raise Invalid("Give either the path of a file or the id of an observation.")
+    if args.id:
+        if not allows(call.caller.role, "admin"):
+            raise Forbidden("Deleting an observation by id needs the admin profile.")
+        return ObservationDeleted(delete_observation(call, args.id), args.id)
+
+    place = call.locate(args.project, args.path)
+    files, label = call.vault.files, paths.join(args.project, place.relative)
+    refuse_symlink(call, place, args.path)
+    call.access.check_write(place.path)
+    if args.idempotency_key and files.online() and not files.stat(place.path):
+        return Deleted(label, place.path, None)
+    preserved = call.read(place)
+
+    def plan(draft: Draft) -> None:
+        if draft.existing(place.path) != preserved:
+            raise Conflict(
+                f"'{place.path}' changed just now, so it was not deleted.", "Read it, then try again."
+            )
+        draft.remove(place.path)
+
+    call.rehearse(plan)
+    call.vault.reconciler.preserve(place.path, preserved)
+    saved = call.write(plan, subject=commit_subject("delete", args.project, place), commit=True)
+    return Deleted(label, place.path, saved)

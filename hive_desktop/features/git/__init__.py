@@ -1,0 +1,1 @@
+"""Committing on request, the uncommitted backlog, and sync."""

@@ -1,0 +1,1 @@
+"""Scrolls and skills: guidance that agents are handed."""

@@ -1,0 +1,139 @@
+"""What scrolls and skills share: finding one, who it is for, and saving over nobody's edit."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from hive_desktop.base.errors import Conflict, NotFound
+from hive_desktop.calls.call import Call, Saved
+from hive_desktop.calls.operation import Input
+from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.formats import records
+from hive_desktop.index.catalog import Note
+from hive_desktop.notes import edits, frontmatter
+from hive_desktop.notes.properties import set_properties
+from hive_desktop.text.encoding import decode, with_lf
+from hive_desktop.vault import paths
+from hive_desktop.vault.files import digest
+from hive_desktop.vault.projects import Project
+from hive_desktop.vault.replacing import Edit
+
+
+@dataclass(frozen=True)
+class Guide:
+    id: str
+    """Stands for the path in a URL."""
+    name: str
+    path: str
+    team: str
+    author: str
+    updated_at: str
+
+
+Found = TypeVar("Found", bound=Guide)
+
+
+class Named(Input):
+    name: str
+    """Or its id or path"""
+
+
+class Revised(Input):
+    revision: str = ""
+    """From when it was read: refuse if the file has changed since. `new` refuses if it exists."""
+
+
+class NamedRevision(Named, Revised):
+    pass
+
+
+def guide_id(path: str) -> str:
+    return digest(path.encode())[:12]
+
+
+def updated_at(note: Note) -> str:
+    return records.stamp(datetime.fromtimestamp(note.mtime, UTC))
+
+
+def revision_of(data: bytes | None) -> str:
+    return "new" if data is None else digest(data)
+
+
+def require_revision(path: str, data: bytes | None, expected: str) -> None:
+    if expected == "new" and data is not None:
+        raise Conflict(f"'{path}' already exists.", "Open it, or choose another name.")
+    if expected not in ("", revision_of(data)):
+        raise Conflict(
+            f"'{path}' has changed since it was loaded, so nothing was changed.",
+            "Copy your text, and load it again.",
+        )
+
+
+def called(guides: Sequence[Found], reference: str) -> list[Found]:
+    exact = [guide for guide in guides if reference in (guide.id, guide.path)]
+    return exact or [guide for guide in guides if paths.name_key(guide.name) == paths.name_key(reference)]
+
+
+def only(guides: Sequence[Found], reference: str, kind: str) -> Found:
+    match called(guides, reference):
+        case [guide]:
+            return guide
+        case []:
+            nearest = difflib.get_close_matches(reference[:200], [guide.name for guide in guides], n=1)
+            hint = f"Did you mean '{nearest[0]}'?" if nearest else ""
+            raise NotFound(f"There is no {kind} called '{reference[:200]}'.", hint)
+        case several:
+            places = ", ".join(guide.path for guide in several[:5])
+            raise Conflict(f"Several {kind}s are called '{reference}'.", f"Give its path: {places}.")
+
+
+def is_for_caller(call: Call, guide: Guide) -> bool:
+    """One team's guidance is not handed to another's members."""
+    member = call.caller.member
+    return not (guide.team and member) or paths.name_key(guide.team) == paths.name_key(member.team)
+
+
+def is_confined(call: Call, edit: Edit, shared_folder: str) -> bool:
+    """Whether a member who is limited to projects is writing in one, not in a folder meant for all."""
+    member = call.caller.member
+    is_limited = member is not None and member.folders is not None
+    return is_limited and edit.after is not None and not paths.is_within(edit.path, shared_folder)
+
+
+def spellings(project: Project) -> set[str]:
+    return {project.label, project.label.replace("/", ":", 1), project.folder, project.name} - {""}
+
+
+def body_of(data: bytes) -> str:
+    return frontmatter.parse(decode(data)).body.strip("\n")
+
+
+def with_content(data: bytes, content: str | None) -> bytes:
+    """A new body. Properties at its top join the note's own, and unchanged text keeps its bytes."""
+    if content is None:
+        return data
+    given = frontmatter.parse(content := with_lf(content))
+    if given.properties:
+        data, content = set_properties(data, given.properties), given.body
+    body = content.strip("\n")
+    return data if body == body_of(data) else edits.replace_body(data, f"\n{body}\n")
+
+
+def check_new_path(call: Call, path: str) -> None:
+    while path and not call.vault.files.stat(path):
+        paths.check_new_name(path.rpartition("/")[2])
+        path = paths.parent(path)
+
+
+def delete(call: Call, path: str, revision: str) -> Saved:
+    preserved = call.read(call.locate("", path))
+
+    def plan(draft: Draft) -> None:
+        require_revision(path, draft.read(path), revision or revision_of(preserved))
+        draft.remove(path)
+
+    call.rehearse(plan)
+    call.vault.reconciler.preserve(path, preserved)
+    return call.write(plan, subject=f"vault: delete {path}", commit=True)

@@ -1,0 +1,50 @@
+"""A skill's earlier versions, which are the commits that touched its `SKILL.md`."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pydantic import Field
+
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.operation import operation
+from hive_desktop.features.guidance import guides
+from hive_desktop.features.guidance.guides import Named
+from hive_desktop.features.guidance.skills import VERSIONS_COUNTED, find_skill
+from hive_desktop.formats import records
+
+
+class SkillHistoryInput(Named):
+    limit: int = Field(default=20, ge=1, le=100)
+    offset: int = Field(default=0, ge=0)
+
+
+@dataclass(frozen=True)
+class SkillVersion:
+    version: int
+    sha: str
+    body: str
+    changed_by: str
+    summary: str
+    changed_at: str
+
+
+@dataclass(frozen=True)
+class SkillHistory:
+    history: list[SkillVersion]
+    total: int
+
+
+@operation("readonly", tool=False)
+def skill_history(call: Call, args: SkillHistoryInput) -> SkillHistory:
+    """A skill's versions from git, newest first."""
+    skill = find_skill(call, args.name)
+    history, versions = call.vault.reconciler.history, []
+    commits = history.recent(VERSIONS_COUNTED, skill.path)
+    for age, commit in list(enumerate(commits))[args.offset : args.offset + args.limit]:
+        body = guides.body_of(history.content(skill.path, commit.sha) or b"")
+        # A subject can name another file of the same commit.
+        subject = commit.subject if call.access.may_hear(commit.subject) else ""
+        summary = subject.removeprefix(f"vault: save skill {skill.name}: ")
+        at = records.stamp(datetime.fromtimestamp(commit.at, UTC))
+        versions.append(SkillVersion(len(commits) - age, commit.sha, body, commit.author, summary, at))
+    return SkillHistory(versions, len(commits))

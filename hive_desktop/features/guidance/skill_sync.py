@@ -1,0 +1,73 @@
+"""Copying the vault's skills to where a host looks for them."""
+
+import stat
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_desktop.base import config
+from hive_desktop.base.errors import HiveError, Invalid
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.operation import Input, operation
+from hive_desktop.features.guidance.skills import ListedSkill, all_skills, other_files
+from hive_desktop.machine.skills_folder import SkillFile, SkillsFolder, SyncedFile
+from hive_desktop.vault import paths
+from hive_desktop.vault.access import Access
+
+
+class SyncSkillsInput(Input):
+    folder: str
+    """An absolute path, such as ~/.claude/skills"""
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class SyncedSkills:
+    folder: str
+    files: list[SyncedFile]
+
+
+@operation("owner", writes=True, tool=False)
+def sync_skills(call: Call, args: SyncSkillsInput) -> SyncedSkills:
+    """Copy the skills into a host's skills folder. A file that came from elsewhere, or was edited there, stays."""
+    folder = _outside_the_notes(call, args.folder)
+    # What is copied is read by agents.
+    for_agents = Access(call.settings.hidden_folders)
+    skills = [skill for skill in all_skills(call) if for_agents.can_see(skill.path)]
+    names = Counter(skill.name for skill in skills)
+    sound, faults = {}, {}
+    for skill in skills:
+        if fault := skill.problem or ("two skills have this name" if names[skill.name] > 1 else ""):
+            faults[skill.name] = fault
+            continue
+        try:
+            sound[skill.name] = _files(call, skill, for_agents)
+        except HiveError as error:
+            faults[skill.name] = error.cause.rstrip(".")
+    files = SkillsFolder(folder, call.vault.id, dry_run=args.dry_run).sync(sound, faults)
+    files += (SyncedFile(name, "skipped", fault) for name, fault in faults.items())
+    call.audit_detail = f"{'previewed' if args.dry_run else 'synced'} skills to {folder}: {len(sound)}"
+    return SyncedSkills(str(folder), files)
+
+
+def _outside_the_notes(call: Call, given: str) -> Path:
+    if "\0" in given or not Path(given).expanduser().is_absolute():
+        raise Invalid(f"'{given}' is not an absolute path.")
+    folder = config.canonical(given)
+    inner = folder.relative_to(call.vault.root).parts if folder.is_relative_to(call.vault.root) else None
+    if inner is not None and not any(part.startswith(".") for part in inner):
+        raise Invalid(
+            f"{folder} is among the vault's notes.", "Name a host's folder, such as ~/.claude/skills."
+        )
+    return folder
+
+
+def _files(call: Call, skill: ListedSkill, for_agents: Access) -> dict[str, SkillFile]:
+    files = {}
+    for path in filter(for_agents.can_see, [skill.path, *other_files(call, skill)]):
+        found = call.vault.files.stat(path)
+        copy = paths.join(skill.name, paths.relative_to(path, paths.parent(skill.path)))
+        files[copy] = SkillFile(
+            call.read(call.locate("", path)), bool(found and found.st_mode & stat.S_IXUSR)
+        )
+    return files

@@ -1,0 +1,257 @@
+"""The Skills Hub: every `SKILL.md` in the vault, matched to agents' tasks and versioned by git."""
+
+import contextlib
+import json
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from hive_desktop.base import limits
+from hive_desktop.base.errors import Forbidden, HiveError, Invalid
+from hive_desktop.calls.call import Call, Saved, write_guard
+from hive_desktop.calls.operation import Input, operation
+from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.features.files.writing import secret_warnings
+from hive_desktop.features.guidance import guides
+from hive_desktop.features.guidance.guides import Guide, Named, NamedRevision, Revised
+from hive_desktop.features.memory.store import Text
+from hive_desktop.formats import records, skills
+from hive_desktop.formats.scrolls import listed
+from hive_desktop.formats.skills import Task, Triggers
+from hive_desktop.notes import frontmatter
+from hive_desktop.notes.properties import set_properties
+from hive_desktop.privacy.redaction import redact
+from hive_desktop.text.encoding import decode
+from hive_desktop.text.folding import compose
+from hive_desktop.vault import paths
+from hive_desktop.vault.replacing import Edit
+
+_FOLDER = "skills"
+_KIND = "skill"
+_MATCHES = 20
+VERSIONS_COUNTED = 10_000
+_BODY_CHARS = limits.REPLY_CHARS * 3 // 4
+
+
+@dataclass(frozen=True)
+class ListedSkill(Guide):
+    description: str
+    triggers: Triggers
+    problem: str
+    """Why it is neither matched nor synced, as a clause; blank for a sound skill."""
+
+
+@dataclass(frozen=True)
+class OpenSkill(ListedSkill):
+    body: str
+    revision: str
+    files: list[str]
+    """The others in its folder."""
+
+
+def all_skills(call: Call) -> list[ListedSkill]:
+    index, found = call.index(), []
+    for note in index.catalog.notes():
+        if note.path.endswith(f"/{skills.FILE_NAME}") and call.access.can_see(note.path):
+            properties, name = index.properties(note.path), note.path.split("/")[-2]
+            team, author = (records.text(skills.metadata(properties), key) for key in ("team", "author"))
+            guide = (guides.guide_id(note.path), name, note.path, team, author, guides.updated_at(note))
+            description = records.text(properties, "description").strip()
+            problem = note.problem or skills.fault(properties, name)
+            found.append(ListedSkill(*guide, description, skills.read_triggers(properties), problem))
+    return found
+
+
+def find_skill(call: Call, reference: str) -> ListedSkill:
+    return guides.only(all_skills(call), reference, _KIND)
+
+
+def other_files(call: Call, skill: ListedSkill) -> list[str]:
+    below = call.index().catalog.files(paths.parent(skill.path))
+    return [path for path in below if path != skill.path and call.access.can_see(path)]
+
+
+def _opened(call: Call, skill: ListedSkill) -> OpenSkill:
+    data = call.read(call.locate("", skill.path))
+    body, revision = guides.body_of(data), guides.revision_of(data)
+    return OpenSkill(**vars(skill), body=body, revision=revision, files=other_files(call, skill))
+
+
+@write_guard
+def _skills_are_for_every_project(call: Call, edit: Edit) -> None:
+    if edit.path.endswith(f"/{skills.FILE_NAME}") and guides.is_confined(call, edit, _FOLDER):
+        raise Forbidden(
+            "A skill reaches every project, and you are limited to some.", "Ask an admin to add it."
+        )
+
+
+class SkillMatchInput(Input):
+    prompt: Text = ""
+    project: str = ""
+    file_paths: list[str] = Field(default=[])
+    limit: int = Field(default=5, ge=1)
+
+
+@dataclass(frozen=True)
+class MatchedSkill:
+    id: str
+    name: str
+    path: str
+    body: str
+    tags: list[str]
+    score: float
+    reason: str
+    priority: int
+
+
+@dataclass(frozen=True)
+class MatchedSkills:
+    skills: list[MatchedSkill]
+    count: int
+
+
+@operation("readonly")
+def vault_skill_match(call: Call, args: SkillMatchInput) -> MatchedSkills:
+    """Skills that suit a task, best first."""
+    project = call.projects.find(args.project)
+    spellings = guides.spellings(project) if project else {args.project}
+    task = Task(args.prompt, spellings, [path[-limits.PATH_CHARS :] for path in args.file_paths[:1000]])
+    usable = [skill for skill in all_skills(call) if not skill.problem and guides.is_for_caller(call, skill)]
+    fits = [(skill, *task.fit(skill.triggers, f"{skill.name} {skill.description}")) for skill in usable]
+    ranked = sorted((fit for fit in fits if fit[1]), key=lambda fit: (-fit[0].triggers.priority, -fit[1]))
+    matched, room = [], _BODY_CHARS
+    for skill, score, reason in ranked[: min(args.limit, _MATCHES)]:
+        with contextlib.suppress(HiveError):  # it has just gone, or cannot be read
+            body = guides.body_of(call.read(call.locate("", skill.path)))
+            if len(body) > room:
+                body = f"{skill.description}\n\n[Too long for this reply: read its path with vault_query.]"
+            room -= len(body)
+            tags, priority = skill.triggers.tags[:50], skill.triggers.priority
+            matched.append(
+                MatchedSkill(skill.id, skill.name, skill.path, body, tags, score, reason, priority)
+            )
+    return MatchedSkills(matched, len(matched))
+
+
+class SkillsInput(Input):
+    team: str = ""
+    with_body: bool = False
+    offset: int = Field(default=0, ge=0)
+    limit: int = Field(default=200, ge=1, le=1000)
+
+
+@dataclass(frozen=True)
+class Skills:
+    skills: list[OpenSkill | ListedSkill]
+    count: int
+    total: int
+
+
+@operation("readonly", tool=False)
+def list_skills(call: Call, args: SkillsInput) -> Skills:
+    """The skills, with their triggers and what is wrong with any."""
+    found = [skill for skill in all_skills(call) if args.team in ("", skill.team)]
+    page = found[args.offset : args.offset + args.limit]
+    return Skills(
+        [_opened(call, skill) if args.with_body else skill for skill in page], len(page), len(found)
+    )
+
+
+@operation("readonly", tool=False)
+def read_skill(call: Call, args: Named) -> OpenSkill:
+    """One skill, with the revision that save_skill takes."""
+    return _opened(call, find_skill(call, args.name))
+
+
+def _from_text(given: object) -> object:
+    """Korva sends a list as its JSON text, and a form sends it with commas."""
+    if isinstance(given, str):
+        return json.loads(given) if given.startswith(('["', "[]")) else listed(given)
+    return given
+
+
+Word = Annotated[str, Field(pattern=r"^[^,\n]+$", max_length=200)]
+Words = Annotated[list[Word], Field(max_length=100), BeforeValidator(_from_text)]
+
+
+class SkillMetadata(Input):
+    team: str | None = None
+    keywords: Words | None = None
+    file_patterns: Words | None = None
+    projects: Words | None = None
+    tags: Words | None = None
+    priority: int | None = Field(default=None, ge=-1000, le=1000)
+    auto_load: bool | None = None
+
+
+class SaveSkillInput(SkillMetadata, Revised):
+    """What is left out stays as it is."""
+
+    name: str
+    """Or an existing skill's id or path"""
+    description: str | None = None
+    """What it does and when to use it. A new skill with none takes its body's first line."""
+    body: str | None = None
+    summary: str = Field(default="", max_length=200)
+    """What changed, for its history"""
+    scope: Literal["team", "org"] = "team"
+    """org is for every team"""
+
+
+@dataclass(frozen=True)
+class SavedSkill:
+    id: str
+    path: str
+    revision: str
+    version: int
+    """How many commits have touched it."""
+    saved: Saved
+
+
+@operation(writes=True, destructive=True, tool=False)
+def save_skill(call: Call, args: SaveSkillInput) -> SavedSkill:
+    """Create or change a skill, and commit it as a new version."""
+    path = call.locate("", _path_for(call, args.name)).path
+    name, revision = compose(path.split("/")[-2]), ""
+    changes = args.model_dump(include=set(SkillMetadata.model_fields))
+    if args.scope == "org":
+        changes["team"] = ""
+    changes["author"] = call.caller.member.name if call.caller.member else None
+
+    def plan(draft: Draft) -> None:
+        nonlocal revision
+        guides.require_revision(path, current := draft.read(path), args.revision)
+        if current is None:
+            guides.check_new_path(call, path)
+        data = guides.with_content(current or frontmatter.render({"name": name}, "").encode(), args.body)
+        old = frontmatter.parse(decode(data)).properties
+        first_line = guides.body_of(data).partition("\n")[0].lstrip("# ")[:200]
+        description = " ".join((args.description or "").split()) or old.get("description") or first_line
+        new = {"name": name, "description": description, "metadata": skills.with_metadata(old, changes)}
+        if fault := skills.fault(new, name):
+            raise Invalid(f"The skill was not saved: {fault}.")
+        draft.put(path, data := set_properties(data, new))
+        revision = guides.revision_of(data)
+
+    summary = redact(args.summary, call.settings.private_patterns)
+    subject = f"vault: save skill {name}" + (f": {summary}" if summary else "")
+    saved = call.write(plan, subject=subject, commit=True)
+    saved.warnings.extend(secret_warnings(args.body or ""))
+    version = len(call.vault.reconciler.history.recent(VERSIONS_COUNTED, path))
+    return SavedSkill(guides.guide_id(path), path, revision, version, saved)
+
+
+def _path_for(call: Call, name: str) -> str:
+    if guides.called(known := all_skills(call), name):
+        return guides.only(known, name, _KIND).path
+    if fault := skills.name_fault(name):
+        raise Invalid(f"The skill was not saved: {fault}.", "For example, code-review.")
+    return f"{_FOLDER}/{name}/{skills.FILE_NAME}"
+
+
+@operation("admin", writes=True, destructive=True, tool=False)
+def delete_skill(call: Call, args: NamedRevision) -> SavedSkill:
+    """Delete a skill's SKILL.md, and leave the other files in its folder. vault_restore brings it back."""
+    skill = find_skill(call, args.name)
+    return SavedSkill(skill.id, skill.path, "new", 0, guides.delete(call, skill.path, args.revision))

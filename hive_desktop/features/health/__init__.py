@@ -1,0 +1,1 @@
+"""The vault's health: its report, its checks and their fixes."""

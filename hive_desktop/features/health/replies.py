@@ -1,0 +1,185 @@
+"""The reply of vault_health, in the blocks and keys that hive-vault's users know."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from hive_desktop.base import limits
+from hive_desktop.base.plurals import plural
+from hive_desktop.base.problems import Problem
+from hive_desktop.calls.replies import render, truncated
+from hive_desktop.features.health.diagnostics import Commits, Runtime, Server, Usage
+from hive_desktop.features.health.report import DuplicateName, Health, Issue, Issues, ProjectHealth, Report
+
+_ROWS_CHARS = limits.REPLY_CHARS * 2 // 3
+_DUPLICATES_NAMED = 15
+_LOCATIONS_NAMED = 4
+_USAGE_ROWS = 50
+
+
+@render.register
+def _health(result: Health) -> str:
+    blocks = ["# Vault Health Report", _server(result.server)]
+    if result.problems:
+        blocks.append("\n".join(["## Needs attention", *map(_problem, result.problems)]))
+    if result.issues:
+        blocks.append(_issues(result.issues))
+    else:
+        blocks += _report(result.report) if result.report else ["The notes cannot be counted just now."]
+        blocks += _commits(result.commits)
+    if result.usage:
+        blocks += _usage(result.usage)
+    if result.runtime:
+        blocks.append(_runtime(result.runtime, result.commits))
+    return "\n\n".join(blocks)
+
+
+def _block(title: str, values: Mapping[str, object]) -> str:
+    return "\n".join([title, *_keys(values)])
+
+
+def _keys(values: Mapping[str, object]) -> Iterator[str]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield f"- {key}:"
+            yield from (f"  {line}" for line in _keys(value))
+        else:
+            yield f"- {key}: {value if isinstance(value, str) else json.dumps(value)}"
+
+
+def _fitting(rows: list[str]) -> list[str]:
+    total = 0
+    return [row for row in rows if (total := total + len(row) + 2) <= _ROWS_CHARS]
+
+
+def _server(server: Server) -> str:
+    backends = json.dumps({**server.backends, "worker_reachable": "unprobed"})
+    return _block("## server", {**vars(server), "backends": backends})
+
+
+def _problem(problem: Problem) -> str:
+    return f"- {problem.severity}: {problem.message} {problem.fix}".rstrip()
+
+
+def _issues(issues: Issues) -> str:
+    total = issues.errors + issues.warnings
+    if not total:
+        return f"Vault clean: no issues found by {', '.join(issues.checks)}."
+    rows = _fitting([_issue(issue) for issue in issues.page])
+    text = "\n".join(
+        [f"Found {total} issues ({issues.errors} errors, {issues.warnings} warnings)", "", *rows]
+    )
+    end = issues.offset + len(rows)
+    return text + truncated(total - end, f"Call again with offset={end}.") if end < total else text
+
+
+def _issue(issue: Issue) -> str:
+    line = f" (line {issue.line})" if issue.line else ""
+    suggestion = f"; did you mean {issue.suggestion}?" if issue.suggestion else ""
+    return f"[{issue.severity}] {issue.label}: {issue.message}{line}{suggestion}"
+
+
+def _report(report: Report) -> Iterator[str]:
+    if report.partial:
+        yield "The vault is still being indexed, so these counts are partial."
+    shown = _fitting([_project(project, report.stale_threshold_days) for project in report.projects])
+    yield from shown
+    if (end := report.offset + len(shown)) < report.total:
+        yield f"[... {plural(report.total - end, 'more project')}] Call again with offset={end}."
+    if report.duplicates:
+        rows = [_duplicate(duplicate) for duplicate in report.duplicates[:_DUPLICATES_NAMED]]
+        if (more := len(report.duplicates) - len(rows)) > 0:
+            rows.append(f"- and {plural(more, 'more name')}")
+        yield "\n".join(["## Duplicate Names (BFS resolution warning)", *rows])
+
+
+def _project(project: ProjectHealth, threshold_days: int) -> str:
+    values: dict[str, object] = {"Files": project.files, "Total lines": project.lines}
+    if project.missing_sections:
+        values["Missing sections"] = ", ".join(project.missing_sections)
+    if project.stale:
+        values[f"Stale files (>{threshold_days}d)"] = _some(project.stalest, project.stale)
+    return _block(f"## {project.label}", values)
+
+
+def _duplicate(duplicate: DuplicateName) -> str:
+    locations = _some(duplicate.locations[:_LOCATIONS_NAMED], len(duplicate.locations))
+    return (
+        f"- {duplicate.scope}: '{duplicate.name}' is at {locations}; BFS resolves to {duplicate.locations[0]}"
+    )
+
+
+def _some(names: list[str], total: int) -> str:
+    return ", ".join(names) + (f" and {total - len(names)} more" if total > len(names) else "")
+
+
+def _commits(commits: Commits) -> Iterator[str]:
+    yield _block("## commits", {"git_repo": commits.git_repo, "next": commits.next_commit.summary})
+    if commits.obsidian_git_interval_min:
+        defers = commits.next_commit.by == "obsidian-git"
+        yield _block(
+            "## external_committer",
+            {
+                "name": "obsidian-git",
+                "commit_interval": f"{commits.obsidian_git_interval_min:g} min",
+                "note": "Ticks leave agents' writes to it."
+                if defers
+                else "Ticks do not wait for it just now.",
+                "warning": "It pushes what is committed, and its timer runs only while Obsidian is open.",
+            },
+        )
+
+
+def _usage(usage: Usage) -> Iterator[str]:
+    yield _block(
+        f"# Vault Usage (last {usage.days} days)",
+        {
+            "Total calls": usage.calls,
+            "Total response lines": usage.reply_lines,
+            "Estimated tokens served": usage.tokens_served,
+            "Estimated tokens saved": usage.tokens_saved,
+        },
+    )
+    for title, totals in (("## By Tool", usage.by_tool), ("## By Project", usage.by_project)):
+        calls = {total.name or "(whole vault)": plural(total.calls, "call") for total in totals[:_USAGE_ROWS]}
+        yield _block(title, calls)
+
+
+def _runtime(runtime: Runtime, commits: Commits) -> str:
+    spend = runtime.spend
+    return _block(
+        "## runtime",
+        {
+            "uptime_s": _seconds(runtime.uptime_s),
+            "tools_registered": f"{len(runtime.tools)} ({', '.join(runtime.tools)})",
+            "wal_size_bytes": runtime.wal_size_bytes,
+            # Kept for hive-vault's readers. We measure neither of the first two, and evict nobody's lock.
+            "competing_pid_count": None,
+            "last_git_lock_wait_ms": {"mean": None, "p99": None, "samples": 0},
+            "obsidian_git_present": commits.obsidian_git_present,
+            "git_repo": commits.git_repo,
+            "lock_eviction": {"count_30d": 0, "last_iso": None},
+            "commit_queue": {
+                "depth": runtime.queue_depth,
+                "last_flush_age_s": _seconds(runtime.last_flush_age_s),
+                "tick_s": runtime.tick_s,
+            },
+            "uncommitted": {
+                "count": runtime.uncommitted,
+                "oldest_age_s": _seconds(runtime.oldest_uncommitted_age_s),
+            },
+            "worker_usage": {
+                "request_count": spend.requests,
+                "total_tokens": spend.tokens,
+                "period": spend.period,
+            },
+            "worker_budget": {
+                "spent_usd": round(spend.cost_usd, 4),
+                "cap_usd": runtime.spend_cap_usd,
+                "period": spend.period,
+            },
+        },
+    )
+
+
+def _seconds(value: float | None) -> float | None:
+    return None if value is None else round(value, 1)

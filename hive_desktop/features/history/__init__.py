@@ -1,0 +1,1 @@
+"""What agents did, and undoing it."""

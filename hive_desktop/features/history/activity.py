@@ -1,0 +1,71 @@
+"""Which agent read or wrote what, and how much the vault is used."""
+
+import itertools
+import time
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.operation import Input, operation
+from hive_desktop.state.usage import UsageTotal
+
+
+class ActivityInput(Input):
+    actor: str = ""
+    before_id: int = Field(default=0, ge=0)
+    limit: int = Field(default=50, ge=1, le=500)
+
+
+@dataclass(frozen=True)
+class AgentCall:
+    id: int
+    at: float
+    tool: str
+    actor: str
+    project: str
+    path: str
+    refused: bool
+    change_id: int | None
+
+
+@dataclass(frozen=True)
+class Activity:
+    calls: list[AgentCall]
+    next_before_id: int | None
+
+
+@operation("readonly", tool=False)
+def agent_activity(call: Call, args: ActivityInput) -> Activity:
+    """Agents' calls, newest first."""
+    calls = (
+        AgentCall(number, use.at, use.tool, use.actor, use.project, use.path, use.refused, use.change_id)
+        for number, use in call.vault.state.usage.newest_first(args.before_id)
+        if args.actor in ("", use.actor) and call.access.can_see(use.path or use.project)
+    )
+    found = list(itertools.islice(calls, args.limit + 1))
+    return Activity(found[: args.limit], found[args.limit - 1].id if len(found) > args.limit else None)
+
+
+class UsageInput(Input):
+    days: int = Field(default=30, ge=1, le=3650)
+
+
+@dataclass(frozen=True)
+class UsageTotals:
+    by_day: list[UsageTotal]
+    by_tool: list[UsageTotal]
+    by_actor: list[UsageTotal]
+    by_project: list[UsageTotal]
+
+
+@operation("readonly", tool=False)
+def usage_totals(call: Call, args: UsageInput) -> UsageTotals:
+    """Calls counted by day, tool, agent and project."""
+    usage, since = call.vault.state.usage, time.time() - args.days * 86_400
+    projects = [
+        total for total in usage.totals("project", since) if total.name and call.access.can_see(total.name)
+    ]
+    return UsageTotals(
+        usage.totals("day", since), usage.totals("tool", since), usage.totals("actor", since), projects
+    )

@@ -1,0 +1,1 @@
+"""Moving in from Korva and hive-vault."""

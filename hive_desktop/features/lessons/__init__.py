@@ -1,0 +1,1 @@
+"""Capturing lessons, and finding them again."""

@@ -1,0 +1,1 @@
+"""The link graph, and moving a file together with its links."""

@@ -1,0 +1,127 @@
+"""What links to a note, and where its own links lead."""
+
+import contextlib
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from hive_desktop.base.errors import HiveError, Invalid
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.operation import Input, operation
+from hive_desktop.index.link_check import Resolved
+from hive_desktop.index.links import Links
+from hive_desktop.notes.resolver import Visible
+from hive_desktop.text.encoding import decode
+
+_ROWS = 100
+_SHOWN_CHARS = 160
+
+
+class LinksInput(Input):
+    project: str = ""
+    path: str
+    offset: int = Field(default=0, ge=0)
+
+
+@dataclass(frozen=True)
+class Backlink:
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    line: int
+    link: str
+    path: str
+    rivals: list[str]
+    """Other files that the link names just as well."""
+
+
+@dataclass(frozen=True)
+class Unresolved:
+    line: int
+    link: str
+    reason: str
+    suggestion: str
+
+
+@dataclass(frozen=True)
+class NoteLinks:
+    """Each list is one page; the totals are exact."""
+
+    path: str
+    backlinks: list[Backlink]
+    outgoing: list[Outgoing]
+    unresolved: list[Unresolved]
+    backlink_total: int
+    outgoing_total: int
+    unresolved_total: int
+    next_offset: int | None
+
+
+@operation("readonly")
+def vault_links(call: Call, args: LinksInput) -> NoteLinks:
+    """A file's backlinks with their lines, its outgoing links, and its unresolved ones with likely fixes."""
+    place = call.locate(args.project, args.path)
+    if call.vault.files.is_folder(place.path):
+        raise Invalid(
+            f"'{place.path}' is a folder.", "Name one file; vault_health checks a whole project's links."
+        )
+    if not call.vault.files.stat(place.path):
+        raise call.not_found(place)
+    call.vault.indexer.refresh({place.path})
+    links, visible = call.index().links, visibility(call)
+    backlinks = list(
+        dict.fromkeys((each.source, each.link.line) for each in links.backlinks(place.path, visible))
+    )
+    own = links.outgoing(place.path, visible)
+    outgoing = [each for each in own if not each.missing]
+    unresolved = [each for each in own if each.missing]
+    page = slice(args.offset, args.offset + _ROWS)
+    totals = len(backlinks), len(outgoing), len(unresolved)
+    return NoteLinks(
+        place.path,
+        with_text(call, backlinks[page]),
+        [_outgoing(links, each, visible) for each in outgoing[page]],
+        [describe_unresolved(links, each, visible) for each in unresolved[page]],
+        *totals,
+        next_offset=page.stop if page.stop < max(totals) else None,
+    )
+
+
+def visibility(call: Call) -> Visible | None:
+    return None if call.access.sees_everything else call.access.can_see
+
+
+def describe_unresolved(links: Links, broken: Resolved, visible: Visible | None) -> Unresolved:
+    suggestion = links.suggestion(broken, visible)
+    return Unresolved(
+        broken.link.line,
+        shortened(broken.link.written),
+        f"no such {broken.missing}" + (f" in {broken.path}" if broken.path else ""),
+        f"{shortened(suggestion.written)} ({suggestion.reason})" if suggestion else "",
+    )
+
+
+def shortened(text: str) -> str:
+    text = " ".join(text[: 4 * _SHOWN_CHARS].split())
+    return text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS] + "…"
+
+
+def _outgoing(links: Links, each: Resolved, visible: Visible | None) -> Outgoing:
+    rivals = sorted(set(links.resolver.matches(each.link.target, each.source, visible)) - {each.path})
+    return Outgoing(each.link.line, shortened(each.link.written), each.path or "", rivals[:3])
+
+
+def with_text(call: Call, places: list[tuple[str, int]]) -> list[Backlink]:
+    backlinks = []
+    source, lines = "", list[str]()
+    for path, line in places:
+        if path != source:
+            source, lines = path, []
+            with contextlib.suppress(HiveError):
+                lines = decode(call.vault.files.read(path) or b"").split("\n")
+        backlinks.append(Backlink(path, line, shortened("".join(lines[line - 1 : line]).strip())))
+    return backlinks

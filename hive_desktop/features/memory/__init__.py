@@ -1,0 +1,1 @@
+"""Agents' memory: observations, sessions and conventions."""

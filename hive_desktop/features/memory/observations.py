@@ -1,0 +1,298 @@
+"""Saving, changing, fetching and deleting observations."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from hive_desktop.base.errors import Conflict, Invalid
+from hive_desktop.calls.call import Call, Place, Saved
+from hive_desktop.calls.operation import Input, operation
+from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.features.memory import repeats, store
+from hive_desktop.features.memory.store import Short, Tags, Text, Title
+from hive_desktop.formats import observations, records
+from hive_desktop.formats.observations import Observation, ObservationType
+from hive_desktop.index.observations import Observations
+from hive_desktop.notes import frontmatter
+from hive_desktop.privacy.secret_span import REDACTED
+from hive_desktop.text.encoding import decode
+from hive_desktop.vault import paths
+
+_LABELS = ("tags", "team", "country", "author")
+_REPLACED_AN_EDIT = (
+    "The note had been edited since it was saved, and this replaced that text. "
+    "vault_history shows it, and vault_restore brings it back."
+)
+
+
+class ObservationInput(Input):
+    title: Title
+    content: Text
+    type: ObservationType
+    tags: Tags = Field(default=[])
+    project: Short = ""
+    team: Short = ""
+    country: Short = ""
+    author: Short = ""
+    session_id: Short = ""
+
+
+class CreateInput(ObservationInput):
+    topic_key: Short = ""
+    """Saving it again updates in place"""
+    working_dir: Short = ""
+
+
+class SaveInput(CreateInput):
+    dry_run: bool = False
+    force: bool = False
+    """Save despite a similar one"""
+
+
+class SaveResult(TypedDict, total=False):
+    status: Literal["saved", "saved_with_warnings", "duplicate_detected", "ambiguous_project", "dry_run"]
+    saved: bool
+    id: str
+    path: str
+    similar_id: str
+    similar_title: str
+    candidates: list[str]
+    warnings: list[str]
+    message: str
+    filtered_title: str
+    filtered_content: str
+    title_changed: bool
+    content_changed: bool
+
+
+@operation(writes=True)
+def vault_save(call: Call, args: SaveInput) -> SaveResult:
+    """Remember something as a note in the project, which is made if new. Secrets and <private> blocks are
+    redacted."""
+    clean = store.filtered(call, args)
+    if args.dry_run:
+        return {
+            "status": "dry_run",
+            "saved": False,
+            "filtered_title": clean.title,
+            "filtered_content": clean.content,
+            "title_changed": clean.title != args.title,
+            "content_changed": clean.content != args.content,
+        }
+    candidates = [clean.project] if clean.project.strip() else _projects_of(call, clean.working_dir)
+    if len(candidates) > 1:
+        return {"status": "ambiguous_project", "saved": False, "candidates": candidates}
+    new = _new(call, clean, candidates[0], call.caller.session_id)
+    return _save(call, new, compare=not args.force, insist=args.force)
+
+
+@operation(writes=True, tool=False)
+def create_observation(call: Call, args: CreateInput) -> SaveResult:
+    """Save an observation, even if a similar one exists."""
+    new = _new(call, store.filtered(call, args), args.project)
+    return _save(call, new, compare=False, insist=False)
+
+
+class BulkInput(Input):
+    observations: list[ObservationInput] = Field(min_length=1, max_length=50)
+
+
+@dataclass(frozen=True)
+class BulkSaved:
+    saved: int
+    ids: list[str]
+    errors: list[str]
+    """Always empty: one bad observation refuses them all."""
+
+
+@operation("admin", writes=True)
+def vault_bulk_save(call: Call, args: BulkInput) -> BulkSaved:
+    """Save up to 50 observations, all or none."""
+    session_id = call.caller.session_id
+    given = [_new(call, store.filtered(call, each), each.project, session_id) for each in args.observations]
+    fresh: dict[tuple[str, str], Observation] = {}
+    with store.deciding(call) as known:
+        kept = [
+            repeats.earlier(call, known, new)
+            or fresh.setdefault((new.folder, observations.normalized_hash(new)), new)
+            for new in given
+        ]
+        notes = {new.path: observations.render(new) for new in fresh.values()}
+        store.create(call, notes, f"vault: save {len(notes)} observations")
+        repeats.note_saved(call, kept, index_was_current=True)
+    return BulkSaved(len(kept), [each.id for each in kept], [])
+
+
+class IdInput(Input):
+    id: Short
+
+
+@dataclass(frozen=True)
+class Fetched:
+    found: bool
+    observation: Observation | None
+
+
+@operation("readonly")
+def vault_get(call: Call, args: IdInput) -> Fetched:
+    """One observation by id."""
+    indexed = _find(call, call.index().observations, args.id)
+    current = indexed and _read(indexed.path, call.vault.files.read(indexed.path) or b"")
+    return Fetched(current is not None, current)
+
+
+class UpdateInput(IdInput):
+    title: Title = ""
+    content: Text = ""
+    type: ObservationType | None = None
+    tags: Tags | None = None
+
+
+@dataclass(frozen=True)
+class Updated:
+    status: Literal["updated", "not_found"]
+    id: str
+
+
+@operation(writes=True, destructive=True)
+def vault_update(call: Call, args: UpdateInput) -> Updated:
+    """Change the given fields of an observation."""
+    args = store.filtered(call, args)
+    changes = {name: value for name, value in args if name != "id" and value not in ("", None)}
+    if not changes:
+        raise Invalid("Nothing says what to change.", "Give a title, content, a type or tags.")
+    with store.deciding(call) as known:
+        if (indexed := _find(call, known, args.id)) is None:
+            return Updated("not_found", args.id)
+
+        def plan(draft: Draft) -> None:
+            current = _still_there(indexed.path, data := draft.existing(indexed.path))
+            draft.put(indexed.path, observations.revised(data, replace(current, **changes)))
+
+        call.write(plan, subject=f"vault: update {indexed.path}")
+        repeats.note_saved(call, [replace(indexed, **changes)], index_was_current=True)
+    return Updated("updated", args.id)
+
+
+def delete_observation(call: Call, observation_id: str) -> bool:
+    """False when there is none by that id."""
+    if found := _find(call, call.index().observations, observation_id):
+        remove_notes(call, [found.path], f"vault: delete {found.path}")
+    return found is not None
+
+
+def remove_notes(call: Call, doomed: list[str], subject: str) -> None:
+    """One commit, after git has been given whatever it lacked to bring them back."""
+    kept = {
+        edit.path: edit.before or b"" for edit in call.rehearse(lambda draft: [*map(draft.remove, doomed)])
+    }
+    reconciler, at_risk = call.vault.reconciler, set(kept)
+    if len(kept) > 1:  # preserving costs several git processes a note, and a commit for each that git lacks
+        reconciler.commit_now(doomed, f"vault: keep {len(kept)} notes before deleting them")
+        if backlog := reconciler.backlog(fresh=True):
+            at_risk &= {entry.path for entry in backlog.entries}
+    for path in at_risk:
+        reconciler.preserve(path, kept[path])
+
+    def plan(draft: Draft) -> None:
+        for path, data in kept.items():
+            if draft.read(path) != data:
+                raise Conflict(f"'{path}' changed just now, so nothing was deleted.", "Try again.")
+            draft.remove(path)
+
+    call.write(plan, subject=subject, commit=True)
+
+
+def _find(call: Call, known: Observations, observation_id: str) -> Observation | None:
+    """Of a note and the copy that a user made of it, the original has the shorter name."""
+    copies = known.select(store.selection(call, id=observation_id.strip()))
+    found = min(copies, key=lambda copy: (len(copy.path), copy.path), default=None)
+    if found:
+        call.target = Place(call.projects.at(found.folder), found.path)
+    return found
+
+
+def _read(path: str, data: bytes) -> Observation | None:
+    return observations.read(path, frontmatter.parse(decode(data)))
+
+
+def _still_there(path: str, data: bytes) -> Observation:
+    if (current := _read(path, data)) is None:
+        raise Conflict(f"'{path}' was edited just now.", "Fetch it again.")
+    return current
+
+
+def _projects_of(call: Call, working_dir: str) -> list[str]:
+    """The projects named like the innermost folder that names any; else a new one, named like the last."""
+    names = [name for name in working_dir.replace("\\", "/").split("/") if name.strip(". ")]
+    projects = call.projects.all() if names else []
+    for name in reversed(names):
+        if labels := [each.label for each in projects if paths.name_key(each.name) == paths.name_key(name)]:
+            return labels
+    return [names[-1] if names and REDACTED not in names[-1] else ""]
+
+
+def _new(call: Call, args: ObservationInput, project: str, session_id: str = "") -> Observation:
+    if not (args.title.strip() or args.content.strip()):
+        raise Invalid("The title and the content are both blank, so there is nothing to save.")
+    home = store.home(call, project)
+    record_id, created = records.new_id(), records.now()
+    path = records.path_for(home.folder, "observations", created, args.title or args.content, record_id)
+    author, team = store.signed(call, args.author, args.team)
+    given = args.model_dump(include=set(CreateInput.model_fields))
+    given |= {"project": home.name, "title": args.title.strip(), "author": author, "team": team}
+    given["session_id"] = args.session_id or session_id
+    # Different keys now look alike, and would overwrite each other.
+    if REDACTED in given.get("topic_key", ""):
+        given["topic_key"] = ""
+    return Observation(id=record_id, created_at=created, path=store.spelled(call, path), **given)
+
+
+def _save(call: Call, new: Observation, *, compare: bool, insist: bool) -> SaveResult:
+    with call.vault.writer.exclusive():
+        if repeats.is_surely_new(call, new):
+            return _store(call, new, None, index_was_current=False)
+    with store.deciding(call) as known:
+        earlier = repeats.earlier(call, known, new, insist=insist)
+        if compare and not (earlier or new.topic_key) and (similar := repeats.similar(call, known, new)):
+            return {
+                "status": "duplicate_detected",
+                "saved": False,
+                "similar_id": similar[0],
+                "similar_title": similar[1],
+                "message": "Not saved. Change that one with vault_update, or save again with force=true.",
+            }
+        return _store(call, new, earlier, index_was_current=True)
+
+
+def _store(
+    call: Call, new: Observation, earlier: Observation | None, *, index_was_current: bool
+) -> SaveResult:
+    if earlier is None:
+        saved = store.create(call, {new.path: observations.render(new)}, f"vault: save {new.path}")
+    elif new.topic_key:
+        new = replace(new, id=earlier.id, path=earlier.path)
+        saved = _update_topic(call, new)
+    else:
+        return {"status": "saved", "id": earlier.id, "path": earlier.path}
+    repeats.note_saved(call, [new], index_was_current=index_was_current)
+    if saved.warnings:
+        return {"status": "saved_with_warnings", "id": new.id, "path": new.path, "warnings": saved.warnings}
+    return {"status": "saved", "id": new.id, "path": new.path}
+
+
+def _update_topic(call: Call, new: Observation) -> Saved:
+    """Labels that the save leaves out stay, since the user may have added them."""
+    warnings: list[str] = []
+
+    def plan(draft: Draft) -> None:
+        current = _still_there(new.path, data := draft.existing(new.path))
+        labels = {name: getattr(new, name) or getattr(current, name) for name in _LABELS}
+        is_lost = observations.was_edited(data, current) and current.content.strip() not in new.content
+        warnings[:] = [_REPLACED_AN_EDIT] if is_lost else []
+        draft.put(new.path, observations.revised(data, replace(new, **labels)))
+
+    saved = call.write(plan, subject=f"vault: update {new.path}")
+    return replace(saved, warnings=saved.warnings + warnings)

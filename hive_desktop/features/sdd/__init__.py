@@ -1,0 +1,1 @@
+"""Spec-driven development: phases, checklists and gates."""

@@ -1,0 +1,269 @@
+"""Spec-driven development: each project's phase, and the gates that only a passing checkpoint opens."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+from typing_extensions import TypedDict
+
+from hive_desktop.base.errors import Conflict, Forbidden, Invalid
+from hive_desktop.calls.call import Call, write_guard
+from hive_desktop.calls.operation import Input, operation
+from hive_desktop.features.memory import store
+from hive_desktop.features.memory.store import Home, ProjectInput, Short, Text, Title
+from hive_desktop.formats import checklists, records, sdd
+from hive_desktop.formats.checklists import PHASES, Criterion, Phase
+from hive_desktop.formats.sdd import GATES, Checkpoint, Finding, Step, Verdict
+from hive_desktop.index.observations import Observations
+from hive_desktop.notes import frontmatter
+from hive_desktop.text.encoding import decode
+from hive_desktop.vault.replacing import Edit
+
+_KEEPERS = ("vault_sdd_phase", "set_sdd_phase", "vault_qa_checkpoint", "import_korva")
+# A move, and its undoing, may update the links in a checkpoint's notes, which decide nothing.
+_RELINKERS = ("vault_move", "vault_restore")
+
+
+@write_guard
+def _only_sdd_tools_write_steps(call: Call, edit: Edit) -> None:
+    if call.tool in _KEEPERS or not sdd.is_own_path(edit.path):
+        return
+    keeps_properties = edit.before and edit.after and _block(edit.before) == _block(edit.after)
+    if not (keeps_properties and call.tool in _RELINKERS):
+        raise Forbidden(
+            f"'{edit.path}' is part of a project's SDD record, which only the SDD tools change.",
+            "Use vault_sdd_phase and vault_qa_checkpoint.",
+        )
+
+
+def _block(data: bytes) -> str:
+    text = decode(data)
+    return text[: frontmatter.body_start(text)]
+
+
+@dataclass(frozen=True)
+class Standing:
+    phase: Phase
+    entered: Step | None
+    """None until the project first moves."""
+    checkpoint: Checkpoint | None
+    """The newest made since then, for this phase."""
+    next_number: int
+
+    @property
+    def obstacle(self) -> str:
+        """Why the gate out of this phase is shut; blank when it is open."""
+        if self.checkpoint is None:
+            return f"no checkpoint has been recorded since the project entered {self.phase}"
+        shortfall = self.checkpoint.shortfall()
+        return shortfall and f"the newest checkpoint does not pass, because {shortfall}"
+
+
+def standing(call: Call, known: Observations, folder: str) -> Standing:
+    steps = known.sdd_steps(store.selection(call, folder=folder))
+    entered = next((step for step in reversed(steps) if not isinstance(step, Checkpoint)), None)
+    checkpoints = [
+        step
+        for step in steps
+        if isinstance(step, Checkpoint)
+        and entered
+        and (step.cycle, step.phase) == (entered.id, entered.phase)
+    ]
+    phase = entered.phase if entered else PHASES[0]
+    return Standing(
+        phase, entered, checkpoints[-1] if checkpoints else None, steps[-1].number + 1 if steps else 1
+    )
+
+
+class PhaseInput(ProjectInput):
+    phase: Annotated[Phase | None, BeforeValidator(lambda phase: phase or None)] = None
+    """Omit to read"""
+
+
+@dataclass(frozen=True)
+class ProjectPhase:
+    project: str
+    phase: Phase
+    updated_at: str
+    gate: str
+    """`open`, or why it is shut; blank in a phase that has no gate."""
+    all_phases: tuple[Phase, ...] = PHASES
+    gated_phases: tuple[Phase, ...] = tuple(GATES)
+
+
+@operation(writes=True)
+def vault_sdd_phase(call: Call, args: PhaseInput) -> ProjectPhase:
+    """Read or set a project's SDD phase. Going on from apply or verify needs a passing vault_qa_checkpoint."""
+    home = _named_home(call, store.filtered(call, args).project)
+    if args.phase is not None:
+        with store.deciding(call) as known:
+            now = standing(call, known, home.folder)
+            if args.phase != now.phase:
+                _require_way_to(args.phase, now)
+                step = Step(
+                    records.new_id(),
+                    home.name,
+                    args.phase,
+                    records.now(),
+                    now.next_number,
+                    *store.signed(call),
+                )
+                _record(call, home, step, f"vault: sdd {home.name} {now.phase} → {args.phase}")
+    return _described(call, home)
+
+
+class SetPhaseInput(ProjectInput):
+    phase: Phase
+
+
+@operation("admin", writes=True, tool=False)
+def set_sdd_phase(call: Call, args: SetPhaseInput) -> ProjectPhase:
+    """Set a project's SDD phase. The gates hold for an admin too."""
+    return vault_sdd_phase(call, PhaseInput(project=args.project, phase=args.phase))
+
+
+@operation("readonly", tool=False)
+def get_sdd_phase(call: Call, args: ProjectInput) -> ProjectPhase:
+    """A project's SDD phase and gate."""
+    return _described(call, _named_home(call, args.project))
+
+
+@dataclass(frozen=True)
+class PhaseList:
+    projects: list[ProjectPhase]
+
+
+@operation("readonly", tool=False)
+def list_sdd_phases(call: Call, args: Input) -> PhaseList:
+    """The phase and gate of every project that uses SDD."""
+    folders = call.index().observations.sdd_folders(store.selection(call))
+    return PhaseList([_described(call, Home(folder, call.projects.at(folder).label)) for folder in folders])
+
+
+class ChecklistInput(Input):
+    phase: Phase
+    language: Short = ""
+    """python, go, typescript or react"""
+
+
+@dataclass(frozen=True)
+class Checklist:
+    phase: Phase
+    language: str
+    gate_phase: str
+    description: str
+    e2e_required: bool
+    criteria: list[Criterion]
+
+
+@dataclass(frozen=True)
+class ChecklistResult:
+    checklist: Checklist
+    phase_gates: dict[Phase, Phase]
+
+
+@operation()
+def vault_qa_checklist(call: Call, args: ChecklistInput) -> ChecklistResult:
+    """The quality criteria of an SDD phase."""
+    phase, language = args.phase, args.language.strip().lower()
+    criteria = checklists.criteria(phase, language)
+    checklist = Checklist(
+        phase, language, GATES.get(phase, ""), checklists.PURPOSES[phase], phase == "verify", criteria
+    )
+    return ChecklistResult(checklist, GATES)
+
+
+class FindingInput(Input):
+    rule: Short
+    """Criterion id"""
+    status: Verdict
+    notes: Title = ""
+
+
+class CheckpointInput(ProjectInput):
+    phase: Phase
+    status: Verdict
+    score: int = Field(ge=0, le=100)
+    findings: list[FindingInput] = Field(default=[], max_length=100)
+    gate_passed: bool = False
+    """Ignored"""
+    language: Short = ""
+    notes: Text = ""
+    session_id: Short = ""
+
+
+class CheckpointResult(TypedDict, total=False):
+    id: str
+    status: Verdict
+    gate_passed: bool
+    score: int
+    phase: Phase
+    gate_unlocked: str
+    gate_note: str
+
+
+@operation(writes=True)
+def vault_qa_checkpoint(call: Call, args: CheckpointInput) -> CheckpointResult:
+    """Record a QA result for the current phase. It passes with status pass, a score of 70 or more and no
+    required criterion failed."""
+    args = store.filtered(call, args)
+    home = _named_home(call, args.project)
+    with store.deciding(call) as known:
+        now = standing(call, known, home.folder)
+        checkpoint = Checkpoint(
+            *(records.new_id(), home.name, args.phase, records.now(), now.next_number, *store.signed(call)),
+            cycle=now.entered.id if now.entered and now.phase == args.phase else "",
+            findings=[Finding(each.rule, each.status, each.notes) for each in args.findings],
+            session_id=args.session_id or call.caller.session_id,
+            **args.model_dump(include={"status", "score", "language", "notes"}),
+        )
+        _record(call, home, checkpoint, f"vault: checkpoint {home.name} {args.phase} {args.status}")
+    shortfall = checkpoint.shortfall()
+    if now.phase != args.phase and args.phase in GATES:
+        shortfall = f"the project is in {now.phase}, not {args.phase}"
+    result = CheckpointResult(
+        id=checkpoint.id, status=args.status, gate_passed=not shortfall, score=args.score, phase=args.phase
+    )
+    if shortfall:
+        result["gate_note"] = f"This checkpoint opens no gate: {shortfall}."
+    elif args.phase in GATES:
+        result["gate_unlocked"] = f"{args.phase} → {GATES[args.phase]}"
+    else:
+        result["gate_note"] = f"{args.phase} has no gate."
+    return result
+
+
+def _named_home(call: Call, project: str) -> Home:
+    if not project.strip():
+        raise Invalid("project is blank, and SDD phases belong to a project.")
+    return store.home(call, project)
+
+
+def _described(call: Call, home: Home) -> ProjectPhase:
+    now = standing(call, call.index().observations, home.folder)
+    gate = (now.obstacle or "open") if now.phase in GATES else ""
+    return ProjectPhase(home.name, now.phase, now.entered.created_at if now.entered else "", gate)
+
+
+def _require_way_to(phase: Phase, now: Standing) -> None:
+    needed = sdd.only_way_in(phase)
+    if needed and needed != now.phase:
+        raise Conflict(
+            f"The project is in {now.phase}, and a jump to {phase} would go round a quality gate.",
+            f"{phase} is reached only from {needed}.",
+        )
+    if needed in GATES and now.obstacle:
+        raise Conflict(
+            f"The quality gate from {now.phase} to {phase} is shut: {now.obstacle}.",
+            f"Work through vault_qa_checklist(phase='{now.phase}'), then record a vault_qa_checkpoint.",
+        )
+
+
+def _record(call: Call, home: Home, step: Step, subject: str) -> None:
+    path, note = store.spelled(call, sdd.path_for(home.folder, step)), sdd.render(step)
+    # Past the limits on properties the note would not be read, and an older checkpoint would go on counting.
+    if problem := frontmatter.parse(note.decode()).problem:
+        raise Invalid(
+            f"The findings do not fit in a note's properties: {problem}.", "Put the details in notes."
+        )
+    store.create(call, {path: note}, subject)

@@ -1,0 +1,1 @@
+"""Searching the vault, and answering questions from it."""

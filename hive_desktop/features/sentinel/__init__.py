@@ -1,0 +1,1 @@
+"""Sentinel: the vault's own rules for what is written in it."""

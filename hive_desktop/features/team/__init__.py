@@ -1,0 +1,1 @@
+"""Members and the audit log."""

@@ -1,0 +1,1 @@
+"""Handing tasks to the worker, the user's own cheaper model."""

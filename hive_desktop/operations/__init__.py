@@ -1,1 +1,0 @@
-"""What can be done to a vault, one module per feature, behind one dispatcher."""

@@ -1,1 +1,0 @@
-"""The text that an agent reads, one module per feature. A result with no renderer goes out as JSON."""
