@@ -7,7 +7,7 @@ from typing import Any
 
 from hive_desktop.base.settings import SECRET_SETTINGS, Settings
 from hive_desktop.calls.operation import operations
-from hive_desktop.server.app import endpoints
+from hive_desktop.server.http.app import endpoints
 from hive_desktop.server.schemas import input_schema
 
 DOCS = Path(__file__).parent

@@ -10,7 +10,7 @@ from hive_desktop.desktop.icons import Badge
 from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.machine.handshake import CLIENT_NAME, Handshake
-from hive_desktop.server.site import ConnectedAgent, Site
+from hive_desktop.server.http.site import ConnectedAgent, Site
 
 _RECENT_WRITES = 8
 _THE_USER = ("window", "cli", "tui", "tray")

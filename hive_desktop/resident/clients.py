@@ -18,9 +18,9 @@ from hive_desktop.client.link import proof, refusal_as_json
 from hive_desktop.client.starting import release_numbers
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.machine import handshake
-from hive_desktop.server.launcher_session import LauncherSession
-from hive_desktop.server.site import ConnectedAgent
-from hive_desktop.server.workers import off_loop
+from hive_desktop.server.http.site import ConnectedAgent
+from hive_desktop.server.mcp.launcher_session import LauncherSession
+from hive_desktop.server.threads import off_loop
 
 log = logging.getLogger(__name__)
 

@@ -25,9 +25,9 @@ from hive_desktop.resident.listeners import listen_for_clients, listen_for_http
 from hive_desktop.resident.logs import start_logging
 from hive_desktop.resident.options import Options
 from hive_desktop.resident.requests import Requests
-from hive_desktop.server.app import build_app
-from hive_desktop.server.credentials import Credentials
-from hive_desktop.server.site import Site
+from hive_desktop.server.http.app import build_app
+from hive_desktop.server.http.credentials import Credentials
+from hive_desktop.server.http.site import Site
 
 log = logging.getLogger(__name__)
 

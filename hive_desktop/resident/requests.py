@@ -13,7 +13,7 @@ from hive_desktop.calls.caller import Caller
 from hive_desktop.calls.dispatch import dispatch
 from hive_desktop.calls.replies import reply_text
 from hive_desktop.engine.open_vault import OpenVault
-from hive_desktop.server.site import Site
+from hive_desktop.server.http.site import Site
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""MCP, REST, pages and events: presentations of the operations."""
+"""MCP, REST and pages: presentations of the operations."""

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hive_desktop.features.history.changes import unified_diff
-from hive_desktop.server.pages.formats import diff_rows
+from hive_desktop.server.pages.filters import diff_rows
 from hive_desktop.server.pages.note_html import note_html
 from hive_desktop.vault.replacing import Edit
 

@@ -71,7 +71,7 @@ def _serve(address):
     import hive_desktop.resident.claim
     import hive_desktop.resident.process  # noqa: F401
     from hive_desktop.calls.operation import operations
-    from hive_desktop.server.mcp_server import tool_for
+    from hive_desktop.server.mcp.handlers import tool_for
 
     for name in operations():
         tool_for(name)

@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from hive_desktop.base.signals import Signal
-from hive_desktop.server.site import identity_of, site_of, vault_of
-from hive_desktop.server.workers import off_loop
+from hive_desktop.server.http.site import identity_of, site_of, vault_of
+from hive_desktop.server.threads import off_loop
 
 _GATHER_S = 0.05
 _BETWEEN_EVENTS_S = 0.4

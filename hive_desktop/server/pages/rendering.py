@@ -12,7 +12,7 @@ from hive_desktop import __version__
 from hive_desktop.base.errors import NotFound
 from hive_desktop.base.locations import bundled
 from hive_desktop.features.files.viewing import BACKLINK_ROWS
-from hive_desktop.server.pages import formats, theme
+from hive_desktop.server.pages import filters, theme
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def _environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(formats.FILTERS)
+    environment.filters.update(filters.FILTERS)
     environment.globals.update(
         version=__version__,
         backlink_rows=BACKLINK_ROWS,

@@ -2,7 +2,9 @@
 
 from starlette.routing import BaseRoute, Route
 
-from hive_desktop.server.pages import (
+from hive_desktop.server.pages.events import events
+from hive_desktop.server.pages.rendering import static_file
+from hive_desktop.server.pages.views import (
     activity,
     audit,
     changes,
@@ -19,8 +21,6 @@ from hive_desktop.server.pages import (
     sync,
     team,
 )
-from hive_desktop.server.pages.events import events
-from hive_desktop.server.pages.rendering import static_file
 
 _VAULT = (health, changes, activity, search, notes, memory)
 _SHARING = (scrolls, skills, sentinel, sync, team, audit)

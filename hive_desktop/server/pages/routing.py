@@ -13,8 +13,8 @@ from hive_desktop.base.errors import Forbidden, HiveError, Invalid, Unavailable
 from hive_desktop.base.profiles import Role
 from hive_desktop.server.pages.rendering import render
 from hive_desktop.server.pages.visit import Done, View, Visit
-from hive_desktop.server.rest import json_response
-from hive_desktop.server.workers import off_loop
+from hive_desktop.server.rest.endpoints import json_response
+from hive_desktop.server.threads import off_loop
 
 log = logging.getLogger(__name__)
 

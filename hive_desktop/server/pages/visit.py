@@ -14,9 +14,9 @@ from hive_desktop.base.profiles import Role, allows
 from hive_desktop.calls.dispatch import run
 from hive_desktop.calls.operation import operations
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.server.http.site import ConnectedAgent, identity_of, record, site_of, vault_of
 from hive_desktop.server.pages.events import stamp
 from hive_desktop.server.pages.sections import SECTIONS, Section
-from hive_desktop.server.site import ConnectedAgent, identity_of, record, site_of, vault_of
 from hive_desktop.state.audit import Outcome
 
 PAGE_ROWS = 25

@@ -8,7 +8,7 @@ from hive_desktop.features.memory.observations import Fetched
 from hive_desktop.features.memory.overview import ObservationPage
 from hive_desktop.features.sdd.phases import ProjectPhase
 from hive_desktop.formats.observations import Observation
-from hive_desktop.server.rest import Endpoint
+from hive_desktop.server.rest.endpoints import Endpoint
 
 
 def _observation(fetched: Fetched) -> Observation:

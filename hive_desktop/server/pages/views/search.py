@@ -1,8 +1,8 @@
 """The Search page: results as you type, beside the chosen note."""
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.server.pages.notes import preview
 from hive_desktop.server.pages.routing import page
+from hive_desktop.server.pages.views.notes import preview
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 
 

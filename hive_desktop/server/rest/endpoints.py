@@ -15,8 +15,8 @@ from hive_desktop.base.profiles import Role, allows
 from hive_desktop.calls.dispatch import AlreadyApplied
 from hive_desktop.calls.operation import operations
 from hive_desktop.calls.replies import reply_text
-from hive_desktop.server.site import identity_of, perform, record
-from hive_desktop.server.workers import off_loop
+from hive_desktop.server.http.site import identity_of, perform, record
+from hive_desktop.server.threads import off_loop
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from hive_desktop.features.guidance.scrolls import SavedScroll
 from hive_desktop.features.guidance.skills import SavedSkill
-from hive_desktop.server.rest import Endpoint
+from hive_desktop.server.rest.endpoints import Endpoint
 
 _SCROLLS = "/admin/scrolls/private"
 _SKILLS = "/admin/skills"

@@ -13,8 +13,8 @@ from hive_desktop.base.signals import Signal
 from hive_desktop.calls.dispatch import dispatch
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
-from hive_desktop.server.credentials import Credentials, Identity
-from hive_desktop.server.workers import off_loop
+from hive_desktop.server.http.credentials import Credentials, Identity
+from hive_desktop.server.threads import off_loop
 from hive_desktop.state.audit import Outcome
 
 

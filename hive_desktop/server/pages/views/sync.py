@@ -1,6 +1,6 @@
 """The Sync page: keeping this vault in step with its git remote."""
 
-from hive_desktop.server.pages.formats import count
+from hive_desktop.server.pages.filters import count
 from hive_desktop.server.pages.routing import action, page
 from hive_desktop.server.pages.visit import Done, View, Visit
 

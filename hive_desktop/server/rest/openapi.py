@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from hive_desktop import __version__
 from hive_desktop.base.profiles import Role, allows
 from hive_desktop.calls.operation import operations
-from hive_desktop.server.rest import Endpoint
+from hive_desktop.server.rest.endpoints import Endpoint
 from hive_desktop.server.schemas import input_schema
 
 _REFUSAL = {

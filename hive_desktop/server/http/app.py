@@ -14,14 +14,14 @@ from starlette.types import ASGIApp
 from hive_desktop import __version__
 from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError
-from hive_desktop.server import admin_routes, knowledge_routes, korva_routes
-from hive_desktop.server.gate import Gate, cookie_name, refusal_response
-from hive_desktop.server.mcp_server import Asker, Context, build_server
-from hive_desktop.server.openapi import openapi_document
+from hive_desktop.server.http.middleware import Gate, cookie_name, refusal_response
+from hive_desktop.server.http.site import Site, identity_of, site_of, vault_of
+from hive_desktop.server.mcp.handlers import Asker, Context, build_server
 from hive_desktop.server.pages.routes import page_routes
-from hive_desktop.server.rest import Endpoint, json_response, operation_endpoints, routes_for
-from hive_desktop.server.site import Site, identity_of, site_of, vault_of
-from hive_desktop.server.workers import off_loop
+from hive_desktop.server.rest import admin_routes, knowledge_routes, korva_routes
+from hive_desktop.server.rest.endpoints import Endpoint, json_response, operation_endpoints, routes_for
+from hive_desktop.server.rest.openapi import openapi_document
+from hive_desktop.server.threads import off_loop
 
 
 def endpoints() -> list[Endpoint]:

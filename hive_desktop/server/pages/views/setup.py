@@ -12,8 +12,8 @@ from hive_desktop.calls.dispatch import run
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.machine.obsidian_vaults import known_vaults
 from hive_desktop.machine.sample import copy_sample
-from hive_desktop.server.pages.hosts import host_rows
 from hive_desktop.server.pages.routing import action, page
+from hive_desktop.server.pages.views.hosts import host_rows
 from hive_desktop.server.pages.visit import Done, View, Visit
 from hive_desktop.vault.paths import is_storable
 

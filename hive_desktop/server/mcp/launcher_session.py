@@ -22,7 +22,7 @@ from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.launcher import messages
-from hive_desktop.server.mcp_server import Asker, build_server, tool_result
+from hive_desktop.server.mcp.handlers import Asker, build_server, tool_result
 
 _CALLS_AT_ONCE = 16
 _VAULT = "/vault"  # kept beside what the caller keeps

@@ -15,10 +15,10 @@ from hive_desktop.calls.dispatch import dispatch, tools_for
 from hive_desktop.calls.operation import operations
 from hive_desktop.calls.replies import is_text, reply_text
 from hive_desktop.engine.open_vault import OpenVault
-from hive_desktop.server import resources
-from hive_desktop.server.prompts import PROMPTS, prompt_text
+from hive_desktop.server.mcp import resources
+from hive_desktop.server.mcp.prompts import PROMPTS, prompt_text
 from hive_desktop.server.schemas import input_schema
-from hive_desktop.server.workers import off_loop
+from hive_desktop.server.threads import off_loop
 
 INSTRUCTIONS = (
     "This is the user's own Obsidian vault. Start with session_briefing or vault_list. Search before you "

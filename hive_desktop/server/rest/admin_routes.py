@@ -1,6 +1,6 @@
 """Routes for members and the audit log."""
 
-from hive_desktop.server.rest import Endpoint
+from hive_desktop.server.rest.endpoints import Endpoint
 
 ENDPOINTS = [
     Endpoint("GET", "/admin/members", "team_list"),

@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Forbidden, HiveError, TooBusy, Unauthenticated
-from hive_desktop.server.bodies import Bodies, too_large
-from hive_desktop.server.credentials import Identity
-from hive_desktop.server.site import Site
+from hive_desktop.server.http.bodies import Bodies, too_large
+from hive_desktop.server.http.credentials import Identity
+from hive_desktop.server.http.site import Site
 
 _OPEN_PATHS = ("/healthz", "/vault-api/healthz", "/enter")
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")

@@ -7,8 +7,8 @@ from hive_desktop.base import config, settings
 from hive_desktop.base.errors import Invalid, Unavailable
 from hive_desktop.machine import autostart
 from hive_desktop.server.pages import theme
-from hive_desktop.server.pages.hosts import host_rows
 from hive_desktop.server.pages.routing import action, page
+from hive_desktop.server.pages.views.hosts import host_rows
 from hive_desktop.server.pages.visit import Done, View, Visit
 
 _LISTS = ("hidden_folders", "readonly_folders", "private_patterns", "required_properties")
