@@ -6,10 +6,12 @@ class HiveError(Exception):
 
     status = 400
 
-    def __init__(self, cause: str, hint: str = "") -> None:
+    def __init__(self, cause: str, hint: str = "", *, local: bool = False) -> None:
         super().__init__(f"{cause} {hint}".strip())
         self.cause = cause
         self.hint = hint
+        self.local = local
+        """Whether it names a folder of this machine. A `Problem` that is made from it takes this over."""
 
 
 class Invalid(HiveError):

@@ -7,9 +7,30 @@ Severity = Literal["error", "warning"]
 
 
 @dataclass(frozen=True)
+class ReportedProblem:
+    """A problem as a reply or a command gives it."""
+
+    key: str
+    severity: Severity
+    message: str
+    fix: str = ""
+
+
+@dataclass(frozen=True)
 class Problem:
+    """Worded for the vault's owner. The last three fields decide how much of it other callers are told."""
+
     key: str
     """Stable while the fault lasts, so that the user is notified of it once."""
     severity: Severity
     message: str
     fix: str = ""
+    paths: tuple[str, ...] = ()
+    """Every vault path that it is about."""
+    local: bool = False
+    """Whether it names something of this machine: a folder outside the vault, a host, another vault."""
+    without_quote: str = ""
+    """Set when the message quotes git or an exception, which may name any file: the message without that."""
+
+    def in_full(self) -> ReportedProblem:
+        return ReportedProblem(self.key, self.severity, self.message, self.fix)

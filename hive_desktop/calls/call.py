@@ -184,17 +184,22 @@ class Call:
                 "The vault's owner has paused agents' writes.", "Ask them to resume in Hive Desktop."
             )
 
-    def write(self, plan: Plan, *, subject: str, commit: bool = False) -> Saved:
+    def write(
+        self, plan: Plan[object], *, subject: str, commit: bool = False, undoes: int | None = None
+    ) -> Saved:
         """Applies all of a plan's edits or none. `subject` names the change, and its commit if made at once."""
         self.require_writes_allowed()
         warnings: list[str] = []
 
-        def check(edits: Sequence[Edit]) -> None:
-            warnings[:] = self._check(edits)
+        def checked(draft: Draft) -> None:
+            plan(draft)
+            warnings[:] = self._check(draft.edits())
 
         member = self.caller.member.name if self.caller.member else ""
-        origin = Origin(self.tool, self.caller.name, member, " ".join(subject.split()))
-        change = self.vault.writer.write(plan, origin, check, self.key)
+        origin = Origin(
+            self.tool, self.caller.name, member, " ".join(subject.split()), self.caller.connection
+        )
+        _, change = self.vault.writer.write(checked, origin, self.access, undoes=undoes, key=self.key)
         written = [edit.path for edit in change.edits] if change else []
         if change:
             self.changes.append(change)
@@ -207,10 +212,10 @@ class Call:
         )
         return Saved(change.id if change else None, written, status, warnings)
 
-    def rehearse(self, plan: Plan) -> list[Edit]:
+    def rehearse(self, plan: Plan[object]) -> list[Edit]:
         """The edits that `write` would make, or its refusal. Nothing is written."""
         self.require_writes_allowed()
-        plan(draft := Draft(self.vault.files))
+        plan(draft := Draft(self.vault.files, self.access))
         self._check(edits := draft.edits())
         return edits
 

@@ -1,5 +1,6 @@
 """Who is calling, and what their connection remembers."""
 
+import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -25,6 +26,8 @@ class Caller:
     readonly_folders: tuple[str, ...] = ()
     is_person: bool = False
     """Somebody looking at pages, whose calls are not agents' usage."""
+    connection: str = field(default_factory=lambda: secrets.token_hex(8))
+    """Journalled with each change, so that one connection's work can be told from another's."""
     session_id: str = ""
     """Of the session that this connection started and has not ended."""
     recalled: dict[str, list[str]] = field(default_factory=dict)

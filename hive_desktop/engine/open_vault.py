@@ -1,12 +1,14 @@
 """One open vault: its files, state, index, watcher, writer and reconciler, wired together."""
 
 import contextlib
+import logging
 import re
 import time
 from pathlib import Path
 
 from hive_desktop.base import locations
 from hive_desktop.base.errors import HiveError
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.signals import Signal
 from hive_desktop.engine.commits.reconciler import Reconciler
@@ -18,6 +20,8 @@ from hive_desktop.engine.vault_settings import VaultSettings
 from hive_desktop.engine.writing.writer import Writer
 from hive_desktop.state.store import State
 from hive_desktop.vault.files import VaultFiles, digest
+
+log = logging.getLogger(__name__)
 
 _TIDY_EVERY_S = 600
 
@@ -79,12 +83,12 @@ class OpenVault:
     def housekeeping(self) -> None:
         """Called every few seconds. What fails now is tried again next time."""
         self.state.database.save_again_if_gone()
-        with contextlib.suppress(HiveError):
+        with contextlib.suppress(HiveError):  # the writer reports it as a problem
             self.writer.recover()
         self.state.usage.flush()
         if time.monotonic() > self._tidy_at:
             self._tidy_at = time.monotonic() + _TIDY_EVERY_S
-            with contextlib.suppress(HiveError):
+            with logged_failure(log, "state.db was not tidied"):
                 self.state.tidy()
 
     def stop(self) -> None:
@@ -95,7 +99,7 @@ class OpenVault:
                 parts.callback(part.stop)
 
     def problems(self) -> list[Problem]:
-        """Errors first. They may name any path, so callers who see only part of the vault get a summary."""
+        """Errors first, as the owner is told them. `Call.problems` has what another caller may be told."""
         parts = (
             self.writer,
             self.indexer,

@@ -78,6 +78,7 @@ class Sentinel:
                 "error",
                 f"Sentinel is not applying all of {self.path} (line {fault.line}). {fault.message}",
                 "The vault's owner can see each fault with `hive-desktop check`.",
+                paths=(self.path,),
             )
             for fault in self.bad_rules[:1]
         ]

@@ -69,6 +69,7 @@ class VaultSettings:
                 "warning",
                 f"{host} asks for a different {names} than this vault was opened with, and is overruled.",
                 "Give every host the same value, or move the setting to config.toml, then restart Hive Desktop.",
+                local=True,
             )
             for host, names in sorted(set(self._disagreements.values()))
         ]

@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from hive_desktop.base import config
@@ -161,7 +162,10 @@ class Vaults:
             try:
                 self.config = config.load()
             except HiveError as error:
-                self.report("config", Problem("config", "error", error.cause, error.hint))
+                plain = "config.toml cannot be loaded."  # the cause may quote a hidden folder's name
+                self.report(
+                    "config", Problem("config", "error", error.cause, error.hint, without_quote=plain)
+                )
                 return
             self.report("config", None)
             for vault in self.all():
@@ -175,6 +179,7 @@ class Vaults:
 
     def report(self, key: str, problem: Problem | None) -> None:
         """Raises or clears a fault of the resident as a whole."""
+        problem = problem and replace(problem, local=True)
         if self._problems.get(key) == problem:
             return
         if problem is None:
@@ -193,8 +198,7 @@ class Vaults:
 
 
 def _audit_edit(vault: OpenVault, keys: list[str]) -> None:
-    with contextlib.suppress(HiveError):  # the settings apply even on a full disk
-        vault.state.audit.record("config.toml", "settings", "admin", detail=f"set {', '.join(keys)}")
+    vault.state.audit.record("config.toml", "settings", "admin", detail=f"set {', '.join(keys)}")
 
 
 def _config_stamp() -> tuple[int, int, int] | None:

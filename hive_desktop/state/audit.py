@@ -1,11 +1,18 @@
 """The append-only record of changes, refusals and administration. It holds hashes, never content."""
 
+import json
+import logging
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from hive_desktop.base import limits
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.state.database import Database
+from hive_desktop.vault.access import Access
+
+log = logging.getLogger(__name__)
 
 Outcome = Literal["changed", "refused", "admin"]
 
@@ -35,11 +42,15 @@ class Audit:
         target: str = "",
         hashes: tuple[str | None, str | None] = (None, None),
         detail: str = "",
+        hidden_from_actor: Sequence[str] | None = None,
     ) -> None:
-        self._database.rows(
-            "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (time.time(), actor, action, outcome, target, *hashes, detail),
-        )
+        """A lost entry is logged, and fails nothing. Give `hidden_from_actor` if `detail` may name a note."""
+        hidden = None if hidden_from_actor is None else json.dumps(hidden_from_actor)
+        with logged_failure(log, f"The audit entry for {action} by {actor} ({outcome}) was lost"):
+            self._database.rows(
+                "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (time.time(), actor, action, outcome, target, *hashes, detail, hidden),
+            )
 
     def newest_first(
         self,
@@ -52,8 +63,12 @@ class Audit:
         target: str = "",
         since: float | None = None,
         until: float | None = None,
+        hidden_from_reader: Sequence[str] = (),
     ) -> list[AuditEntry]:
-        """`actor` and `target` match any part; a blank filter matches everything."""
+        """`actor` and `target` match any part; a blank filter matches everything.
+
+        A detail can name any note that its actor could see, so it is blank for a reader who sees less.
+        """
         filters = {
             "id < ?": before_id,
             "instr(actor, ?)": actor,
@@ -68,9 +83,21 @@ class Audit:
             f"SELECT * FROM audit WHERE {' AND '.join(given) or 1} ORDER BY id DESC LIMIT ?",
             [*given.values(), limit],
         )
-        return [AuditEntry(*row) for row in rows]
+        entries = [(AuditEntry(*row[:-1]), row[-1]) for row in rows]
+        return [
+            entry if _may_read_detail(entry, hidden, hidden_from_reader) else replace(entry, detail="")
+            for entry, hidden in entries
+        ]
 
     def prune(self) -> None:
         self._database.rows(
             "DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?", (limits.AUDIT_ROWS,)
         )
+
+
+def _may_read_detail(
+    entry: AuditEntry, hidden_from_actor: str | None, hidden_from_reader: Sequence[str]
+) -> bool:
+    if hidden_from_actor is None or entry.outcome == "changed":  # its detail is a change's or a commit's id
+        return True
+    return not any(map(Access(json.loads(hidden_from_actor)).can_see, hidden_from_reader))

@@ -99,7 +99,8 @@ class Database:
         self._connection.executescript(
             f"""BEGIN;
                 UPDATE changes SET state = 'unsure' WHERE state = 'intent';
-                INSERT INTO changes SELECT ifnull(max(seq), 0) + {_LOST_CHANGES}, 0, '', '', '', '', 'gap'
+                INSERT INTO changes (id, at, tool, actor, member, subject, state)
+                    SELECT ifnull(max(seq), 0) + {_LOST_CHANGES}, 0, '', '', '', '', 'gap'
                     FROM sqlite_sequence WHERE name = 'changes';
                 DELETE FROM changes WHERE state = 'gap';
                 COMMIT"""
@@ -135,6 +136,7 @@ class Database:
         return Unavailable(
             f"Hive Desktop's journal in {self.path.parent} failed: {error}.",
             "Check that its disk has room and can be written to, then try again.",
+            local=True,
         )
 
     @contextlib.contextmanager
@@ -225,7 +227,7 @@ class Database:
             "state.db was damaged or missing, so it was set aside and restored from its last backup, if there was one. "
             "Your notes are untouched; the most recent undo history and usage may be missing."
         )
-        return [Problem("state-restored", "warning", message, f"Delete {kept} to dismiss this.")]
+        return [Problem("state-restored", "warning", message, f"Delete {kept} to dismiss this.", local=True)]
 
     def close(self) -> None:
         with self._lock:

@@ -1,23 +1,29 @@
 """The write journal: what each change did, the bytes to undo it, and what still awaits a commit."""
 
 import contextlib
+import logging
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import NotFound, Unavailable
+from hive_desktop.base.errors import NotFound
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.database import Database
 from hive_desktop.vault.files import digest
 from hive_desktop.vault.replacing import Edit
 
+log = logging.getLogger(__name__)
+
 # Age alone never expires the newest changes, or a clock jump would wipe the undo history.
 _ALWAYS_KEPT = 1000
 _PAGE = 200
+_CHANGE_COLUMNS = "at, tool, actor, member, subject, connection, undoes"
+_EDIT_COLUMNS = "path, before, after, mode, moved_from, keep_in_git"
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,20 @@ class Origin:
     actor: str
     member: str = ""
     subject: str = ""
+    connection: str = ""
+    """The same for every change that one connection makes."""
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What a change means, beyond the bytes that it replaces."""
+
+    moved_from: Mapping[str, str] = field(default_factory=dict)
+    """The old path of each moved file, by its new path."""
+    keep_in_git: frozenset[str] = frozenset()
+    """Deleted paths whose last bytes git must be given before it records the delete."""
+    undoes: int | None = None
+    """The id of the change that this one takes back."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +56,8 @@ class RecordedEdit:
     before_hash: str | None
     after_hash: str | None
     mode: int | None
+    moved_from: str | None
+    keep_in_git: bool
 
 
 @dataclass(frozen=True)
@@ -46,6 +68,9 @@ class Change:
     actor: str
     member: str
     subject: str
+    connection: str
+    """Blank for a change from before format 2."""
+    undoes: int | None
     edits: tuple[RecordedEdit, ...]
 
 
@@ -70,27 +95,44 @@ class Journal:
     def folder(self) -> Path:
         return self._database.path.parent
 
-    def begin(self, origin: Origin, edits: Sequence[Edit], key: CallKey | None = None) -> Change:
-        """Records the intent. When text is about to leave the disk, our copy of it is fsynced first."""
+    def begin(
+        self, origin: Origin, edits: Sequence[Edit], intent: Intent, key: CallKey | None = None
+    ) -> Change:
+        """Records a change before it is made. If it takes text off the disk, our copy is fsynced first."""
         self._database.save_again_if_gone()
         if self._kept_bytes > limits.UNDO_BYTES // 8:  # edits of large notes outrun the periodic pruning
-            with contextlib.suppress(Unavailable):
+            with logged_failure(log, "Old undo copies were not pruned"):
                 self.prune(limits.UNDO_BYTES)
         now = time.time()
         destroys = any(edit.before and len(edit.after or b"") < len(edit.before) // 2 for edit in edits)
         with self._database.transaction(durable=destroys or len(edits) > 1) as connection:
             recorded = tuple(
-                RecordedEdit(edit.path, self._keep(edit.before), self._keep(edit.after), edit.mode)
+                RecordedEdit(
+                    edit.path,
+                    self._keep(edit.before),
+                    self._keep(edit.after),
+                    edit.mode,
+                    intent.moved_from.get(edit.path),
+                    edit.path in intent.keep_in_git,
+                )
                 for edit in edits
             )
-            who = (origin.tool, origin.actor, origin.member, origin.subject)
-            cursor = connection.execute(
-                "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, 'intent')", (now, *who)
+            row = (
+                now,
+                origin.tool,
+                origin.actor,
+                origin.member,
+                origin.subject,
+                origin.connection,
+                intent.undoes,
             )
-            change = Change(cursor.lastrowid or 0, now, *who, recorded)
+            cursor = connection.execute(
+                f"INSERT INTO changes ({_CHANGE_COLUMNS}, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'intent')", row
+            )
+            change = Change(cursor.lastrowid or 0, *row, recorded)
             connection.executemany(
-                "INSERT INTO edits VALUES (?, ?, ?, ?, ?, 0)",
-                [(change.id, e.path, e.before_hash, e.after_hash, e.mode) for e in recorded],
+                f"INSERT INTO edits (change_id, {_EDIT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(change.id, *vars(edit).values()) for edit in recorded],
             )
             if key is not None:
                 connection.execute(
@@ -124,7 +166,7 @@ class Journal:
         # Audited here, so that not even a crash separates a change from its entry.
         self._database.rows(
             """INSERT INTO audit SELECT NULL, at, iif(member = '', actor, member || ' (' || actor || ')'),
-               tool, 'changed', path, before, after, 'change ' || id
+               tool, 'changed', path, before, after, 'change ' || id, NULL
                FROM changes JOIN edits ON change_id = id WHERE id = ?""",
             (change_id,),
         )
@@ -153,18 +195,19 @@ class Journal:
 
     def _changes(self, condition: str, parameters: Sequence[object], limit: int = -1) -> list[Change]:
         rows = self._database.rows(
-            f"""SELECT id, at, tool, actor, member, subject FROM changes
-                WHERE {condition} ORDER BY id DESC LIMIT ?""",
+            f"SELECT id, {_CHANGE_COLUMNS} FROM changes WHERE {condition} ORDER BY id DESC LIMIT ?",
             [*parameters, limit],
         )
         return [self._with_edits(row) for row in rows]
 
     def _with_edits(self, row: Any) -> Change:
-        edits = self._database.rows(
-            "SELECT path, before, after, mode FROM edits WHERE change_id = ?", row[:1]
+        stored = self._database.rows(f"SELECT {_EDIT_COLUMNS} FROM edits WHERE change_id = ?", row[:1])
+        edits = tuple(
+            RecordedEdit(path, before, after, mode, moved_from, bool(keep_in_git))
+            for path, before, after, mode, moved_from, keep_in_git in stored
         )
-        change_id, at, tool, actor, member, subject = row
-        return Change(change_id, at, tool, actor, member, subject, tuple(RecordedEdit(*e) for e in edits))
+        change_id, at, tool, actor, member, subject, connection, undoes = row
+        return Change(change_id, at, tool, actor, member, subject, connection, undoes, edits)
 
     def content(self, content_hash: str) -> bytes:
         for (deflated,) in self._database.rows("SELECT deflated FROM copies WHERE hash = ?", (content_hash,)):

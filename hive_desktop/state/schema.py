@@ -49,4 +49,28 @@ MIGRATIONS = (
     WHEN OLD.id > (SELECT max(id) FROM audit) - 1000000
     BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
     """,
+    """
+    ALTER TABLE changes ADD COLUMN connection TEXT NOT NULL DEFAULT '';
+    ALTER TABLE changes ADD COLUMN undoes INTEGER;
+    ALTER TABLE edits ADD COLUMN moved_from TEXT;
+    ALTER TABLE edits ADD COLUMN keep_in_git INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE audit ADD COLUMN hidden_from_actor TEXT DEFAULT '[]';
+
+    -- Format 1 recorded no intent, so it is worked out once from the tool, the subject and the edits.
+    UPDATE changes SET undoes = CAST(substr(subject, length('vault: undo change ') + 1) AS INTEGER)
+    WHERE tool = 'vault_restore' AND subject GLOB 'vault: undo change [0-9]*';
+
+    UPDATE edits SET moved_from = (
+        SELECT source.path FROM edits AS source WHERE source.change_id = edits.change_id AND source.after ISNULL
+    )
+    WHERE before ISNULL AND change_id IN (
+        SELECT id FROM changes JOIN edits ON change_id = id WHERE tool IN ('vault_move', 'vault_restore')
+        GROUP BY id HAVING sum(before ISNULL) = 1 AND sum(after ISNULL) = 1
+    );
+
+    UPDATE edits SET keep_in_git = 1 WHERE after ISNULL AND change_id IN (
+        SELECT id FROM changes
+        WHERE tool IN ('vault_delete', 'delete_scroll', 'delete_skill', 'remove_observation', 'purge_observations')
+    )
+    """,
 )

@@ -1,14 +1,16 @@
 """A bounded record of calls: which agent used which tool on what. It holds no query or note text."""
 
-import contextlib
+import logging
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import Unavailable
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.state.database import Database
+
+log = logging.getLogger(__name__)
 
 TOKENS_PER_LINE = 10
 _BATCH = 256
@@ -53,7 +55,7 @@ class Usage:
         if not self._waiting:
             return
         # Statistics are not worth failing a call for when the disk is full.
-        with contextlib.suppress(Unavailable), self._database.transaction() as connection:
+        with logged_failure(log, "Usage was not recorded"), self._database.transaction() as connection:
             batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
             connection.executemany("INSERT INTO usage VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", batch)
 

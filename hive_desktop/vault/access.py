@@ -11,6 +11,14 @@ def missing(path: str, hint: str = "") -> NotFound:
     return NotFound(f"'{path}' was not found.", hint)
 
 
+def closed(path: str) -> Forbidden:
+    """One wording for read-only and hidden, whether or not the file exists."""
+    return Forbidden(
+        f"'{path}' is in a folder that is read-only or closed to you.",
+        "Write elsewhere, or ask the vault's owner to change that in Hive Desktop's settings.",
+    )
+
+
 def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"{name_key(folder)}/" for folder in folders)
 
@@ -50,7 +58,4 @@ class Access:
 
     def check_write(self, path: str) -> None:
         if not self.can_write(path):
-            raise Forbidden(
-                f"'{path}' is in a folder that is read-only or closed to you.",
-                "Write elsewhere, or ask the vault's owner to change that in Hive Desktop's settings.",
-            )
+            raise closed(path)

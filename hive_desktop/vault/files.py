@@ -73,6 +73,7 @@ class VaultFiles:
             raise Unavailable(
                 f"The vault at {self.root} is offline: its folder is missing.",
                 "Reconnect the drive or put the folder back, and it resumes by itself.",
+                local=True,
             )
 
     def read(self, path: str) -> bytes | None:

@@ -5,6 +5,7 @@ import pytest
 
 from hive_desktop.calls.caller import Caller
 from hive_desktop.state.journal import Origin
+from hive_desktop.vault.access import Access
 from tests.git.helpers import (
     append,
     committed_paths,
@@ -114,7 +115,7 @@ def test_a_change_to_several_files_is_never_split_between_commits(hive):
     hive.vault.writer.write(
         lambda draft: [draft.put(path, b"both\n") for path in ("old.md", "linker.md")],
         origin=Origin("test", "tester"),
-        check=lambda edits: None,
+        access=Access(),
     )
     append(hive, "linker.md", "later")
     append(hive, "other.md", "unrelated")

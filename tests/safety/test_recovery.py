@@ -7,7 +7,8 @@ import pytest
 
 from hive_desktop.base import atomic
 from hive_desktop.base.errors import Unavailable
-from hive_desktop.state.journal import Origin
+from hive_desktop.state.journal import Intent, Origin
+from hive_desktop.vault.access import Access
 from hive_desktop.vault.exchange import exchange
 from hive_desktop.vault.replacing import Edit, Replacement
 from tests.safety import checks
@@ -25,7 +26,9 @@ def begun(hive, edits, landed):
         if edit.before is not None:
             hive.put(edit.path, edit.before)
     hive.commit_all()
-    hive.vault.state.journal.begin(Origin("vault_move", "tester", subject="vault: move old.md"), edits)
+    hive.vault.state.journal.begin(
+        Origin("vault_move", "tester", subject="vault: move old.md"), edits, Intent()
+    )
     replacements = [Replacement(hive.vault.files, edit) for edit in edits]
     for replacement in replacements:
         replacement.prepare()
@@ -77,7 +80,7 @@ def test_a_vault_that_goes_in_the_middle_of_a_write_is_not_made_anew(hive):
         hive.root.rename(away)
 
     with pytest.raises(Unavailable, match="offline"):
-        hive.vault.writer.write(plan, Origin("vault_write", "tester"), lambda _: None)
+        hive.vault.writer.write(plan, Origin("vault_write", "tester"), Access())
     assert not hive.root.exists()
     checks.assert_reported(hive, "offline")
     away.rename(hive.root)

@@ -3,7 +3,7 @@
 import functools
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -111,7 +111,6 @@ class Batch:
     verify: bool
     inherited_until: int
     """Changes up to this id were made before the last restart."""
-    must_preserve: Callable[[Change, RecordedEdit], bool]
     outcome: Outcome = field(default_factory=Outcome)
 
     def commit(self, deadline: float) -> None:
@@ -123,7 +122,7 @@ class Batch:
 
         for name, entry in self._names.items():
             for change, edit in self._steps[entry.path]:
-                if edit.after_hash is None and self.must_preserve(change, edit):
+                if edit.keep_in_git:
                     transact(repository, functools.partial(self._preserve, name, change, edit))
         if self._names:
             transact(repository, self._commit)

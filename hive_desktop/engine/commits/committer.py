@@ -16,8 +16,7 @@ from hive_desktop.engine.commits.sweep import Sweep
 from hive_desktop.git import condition, entries, worktree
 from hive_desktop.git.committing import Commit
 from hive_desktop.git.trouble import GitTrouble
-from hive_desktop.state.journal import Change, Journal, QueuedPath, RecordedEdit
-from hive_desktop.vault.files import digest
+from hive_desktop.state.journal import Journal, QueuedPath
 
 
 class Committer:
@@ -35,7 +34,6 @@ class Committer:
         self._faults = faults
         self._settled = settled
         self._lock = threading.RLock()
-        self._doomed: set[tuple[str, str | None]] = set()
         self._excluding: set[Mount] = set()
         self._heads: dict[Mount, tuple[object, str | None]] = {}
         self.written_midway: set[str] = set()
@@ -62,21 +60,10 @@ class Committer:
         finally:
             self._lock.release()
 
-    def preserve(self, path: str, data: bytes) -> None:
-        self._doomed.add((path, digest(data)))
-
-    def _must_preserve(self, change: Change, edit: RecordedEdit) -> bool:
-        # The tool's name still tells after a restart.
-        return change.tool == "vault_delete" or (edit.path, edit.before_hash) in self._doomed
-
     def deleted_paths(self, queue: Sequence[QueuedPath]) -> set[str]:
         """Paths whose deleted bytes may be nowhere in git yet, so that nobody else's commit will do."""
         steps = queued_steps(self._journal, queue) if queue else {}
-        return {
-            path
-            for path, made in steps.items()
-            if any(edit.after_hash is None and self._must_preserve(change, edit) for change, edit in made)
-        }
+        return {path for path, made in steps.items() if any(edit.keep_in_git for _, edit in made)}
 
     def by_mount(self, queue: Sequence[QueuedPath]) -> dict[Mount | None, list[QueuedPath]]:
         groups: dict[Mount | None, list[QueuedPath]] = {}
@@ -100,7 +87,6 @@ class Committer:
             subject,
             verify,
             self.inherited_until,
-            self._must_preserve,
         )
         try:
             with self._faults.watching(mount):
@@ -109,11 +95,6 @@ class Committer:
             for commit in batch.outcome.commits:
                 self._made(mount, commit)
         self._faults.set_aside(queue, batch.outcome.unreachable, batch.outcome.edited)
-        self._doomed -= {
-            doomed
-            for doomed in tuple(self._doomed)
-            if any(entry.path == doomed[0] and entry.content_hash is None for entry in queue)
-        }
         self.dequeue(queue)
         self.last_flush = time.monotonic()
         return batch.outcome

@@ -47,10 +47,10 @@ class History:
         except GitTrouble:
             return []
 
-    def recent(self, count: int = 5, within: str = "") -> list[LoggedCommit]:
-        """Newest first: the commits that touched a file or a folder. Each names its paths there."""
+    def recent(self, count: int = 5, within: str = "", *, all_paths: bool = False) -> list[LoggedCommit]:
+        """Newest first: the commits that touched a file or a folder. Each names its paths there, or all."""
         mount = self._repositories.owner(f"{within}/") if within else self._repositories.main
-        return self._log(mount, within, f"--max-count={count}")
+        return self._log(mount, within, f"--max-count={count}", *["--full-diff"] * all_paths)
 
     def changed_since(self, days: float, folder: str = "") -> set[str]:
         """Each path committed in the last `days`, deleted ones included."""

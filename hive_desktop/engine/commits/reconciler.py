@@ -194,10 +194,6 @@ class Reconciler:
             return main
         raise (self.repositories.trouble or no_repository()).with_traceback(None)
 
-    def preserve(self, path: str, data: bytes) -> None:
-        """Before a delete: if git lacks these bytes, they get a commit just ahead of the removal's."""
-        self.committer.preserve(path, data)
-
     def check_writable(self, path: str) -> None:
         """Call before each write, so that its temporary file is never there for a `git add -A` to take."""
         mount = self.repositories.owner(path)

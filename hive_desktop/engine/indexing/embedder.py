@@ -135,8 +135,8 @@ class Embedder:
             error = Unavailable(
                 f"{reason}.", "Check the setting semantic_model; it is tried again by itself."
             )
-        message = f"Search by meaning is off for now, and text search stands alone. {error.cause}"
-        self._problem = Problem("embeddings", "warning", message, error.hint)
+        message = "Search by meaning is off for now, and text search stands alone."
+        self._problem = Problem("embeddings", "warning", f"{message} {error.cause}", error.hint, local=True)
 
     def _unload(self) -> None:
         loaded, self._loaded = self._loaded, None

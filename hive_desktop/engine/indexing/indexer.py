@@ -222,7 +222,9 @@ class Indexer:
             self._damaged = self._rebuilding = True
         elif not self._files.online():
             message = f"The vault at {self._files.root} is offline: its folder is missing."
-            fault = Problem("vault-offline", "error", message, "Reconnect the drive or put the folder back.")
+            fault = Problem(
+                "vault-offline", "error", message, "Reconnect the drive or put the folder back.", local=True
+            )
         else:
             fault = _failure(error)
             if self._fault is None:
@@ -269,4 +271,5 @@ def _failure(error: Exception) -> Problem:
         "error",
         f"The search index cannot be updated: {error}. Your notes are not affected.",
         "Check that Hive Desktop's own folder has room and can be written to; it retries by itself.",
+        without_quote="The search index cannot be updated. Your notes are not affected.",
     )

@@ -5,8 +5,9 @@ import time
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Forbidden, TooLarge
+from hive_desktop.state.journal import Intent
 from hive_desktop.vault import paths
-from hive_desktop.vault.access import missing
+from hive_desktop.vault.access import Access, closed, missing
 from hive_desktop.vault.files import VaultFiles
 from hive_desktop.vault.replacing import Edit
 
@@ -15,10 +16,13 @@ _PAGE_BYTES = 4096
 
 
 class Draft:
-    """Nothing reaches the disk from here. Reads see the draft's own earlier edits."""
+    """Nothing reaches the disk from here. Reads see the draft's own earlier edits, and no hidden file."""
 
-    def __init__(self, files: VaultFiles) -> None:
+    def __init__(self, files: VaultFiles, access: Access) -> None:
         self._files = files
+        self._access = access
+        self._moved_from: dict[str, str] = {}
+        self._keep_in_git: set[str] = set()
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
         self._modes: dict[str, int | None] = {}
@@ -27,6 +31,8 @@ class Draft:
         if path in self._after:
             return self._after[path]
         if path not in self._before:
+            if not self._access.can_see(path):
+                raise closed(path)
             if paths.clean(path) != path or self._files.follow(path) != path:
                 raise Forbidden(f"'{path}' is a symlink or not a plain vault path.", "Name the file itself.")
             self._before[path] = self._read_between_saves(path)
@@ -48,8 +54,11 @@ class Draft:
             self._modes[path] = self._modes.get(path) or mode
         self._after[path] = data
 
-    def remove(self, path: str) -> None:
+    def remove(self, path: str, *, keep_in_git: bool = False) -> None:
+        """With `keep_in_git`, bytes that git lacks get a commit just ahead of the removal's."""
         self.existing(path)
+        if keep_in_git:
+            self._keep_in_git.add(path)
         self._after[path] = None
 
     def move(self, source: str, target: str) -> None:
@@ -60,6 +69,14 @@ class Draft:
             raise Conflict(f"'{target}' already exists.", "Choose another name.")
         self.put(target, data, self._modes[source])
         self.remove(source)
+        self._moved_from[target] = self._moved_from.pop(source, source)
+
+    def opened(self) -> list[str]:
+        """Every file that the plan looked at, changed or not."""
+        return list(self._before)
+
+    def intent(self, undoes: int | None = None) -> Intent:
+        return Intent(dict(self._moved_from), frozenset(self._keep_in_git), undoes)
 
     def edits(self) -> list[Edit]:
         """In an order that is safe to stop in: a note is in its new place before it leaves the old one."""
@@ -70,22 +87,23 @@ class Draft:
         ]
         created = {paths.name_key(edit.path) for edit in edits if edit.before is None}
 
-        def turn(edit: Edit) -> int:
+        def order(edit: Edit) -> int:
             if edit.after is None:
                 # On a case-blind disk the old spelling has to go first.
                 return 0 if paths.name_key(edit.path) in created else 3
             return 1 if edit.before is None else 2
 
-        return sorted(edits, key=turn)
+        return sorted(edits, key=order)
 
     def _read_between_saves(self, path: str) -> bytes | None:
-        """An editor that saves in place truncates first. A file that looks caught in the act gets a moment."""
+        """An editor that saves in place truncates first. A file that may be half written is read again."""
         deadline = time.monotonic() + _SAVE_TAKES_S
         while True:
             data, found = self._files.read(path), self._files.stat(path)
             self._modes[path] = stat.S_IMODE(found.st_mode) if found else None
             if data is None or found is None or time.monotonic() > deadline:
                 return data
+            # A half-written file is empty, or ends on a page boundary.
             is_fresh = abs(time.time() - found.st_mtime) < _SAVE_TAKES_S
             if len(data) == found.st_size and not (is_fresh and len(data) % _PAGE_BYTES == 0):
                 return data

@@ -48,11 +48,11 @@ def roll_back(files: VaultFiles, applied: Sequence[Edit]) -> None:
     """A file that somebody has saved since is theirs, and stays."""
     removed = {name_key(edit.path) for edit in applied if edit.after is None}
 
-    def turn(edit: Edit) -> int:
+    def order(edit: Edit) -> int:
         """A new file goes last, so that a moved note is always somewhere, unless it respells the old name."""
         return 1 if edit.before is not None else 0 if name_key(edit.path) in removed else 2
 
-    for edit in sorted(applied, key=turn):
+    for edit in sorted(applied, key=order):
         replacement = Replacement(files, edit.reversed())
         try:
             with _putting_back(edit), contextlib.suppress(Raced):

@@ -2,26 +2,34 @@
 
 import contextlib
 import errno
+import logging
 import os
 import random
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, Unavailable
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.locks import FileLock
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.engine.writing.recovery import roll_back, settle
 from hive_desktop.state.call_keys import CallKey
-from hive_desktop.state.journal import Change, Journal, Origin
+from hive_desktop.state.journal import Change, Intent, Journal, Origin
+from hive_desktop.vault.access import Access
 from hive_desktop.vault.files import VaultFiles
 from hive_desktop.vault.replacing import Edit, Raced, Replacement, has_room
 
-Plan = Callable[[Draft], object]
-"""Fills in a draft. It runs again if somebody saves one of its files first, so it has no other effect."""
+log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+Plan = Callable[[Draft], Value]
+"""Fills in a draft. It runs again if somebody saves one of its files first, so it returns what its caller
+needs to know, and has no other effect."""
 
 _ATTEMPTS = 8
 _HIVE_VAULT_LOCKS = (".git/hive.lock", ".hive.lock")
@@ -32,7 +40,6 @@ _CUT_SHORT_SHOWN_S = 3600
 @dataclass(frozen=True)
 class _Notice:
     problem: Problem
-    paths: set[str]
     until: float
     still_applies: Callable[[], bool] = lambda: True
 
@@ -58,18 +65,23 @@ class Writer:
         return self._lock
 
     def write(
-        self, plan: Plan, origin: Origin, check: Callable[[Sequence[Edit]], None], key: CallKey | None = None
-    ) -> Change | None:
-        """All of the plan's edits or none. Returns None when they would change nothing."""
-        with self._lock, self._turn_beside_hive_vault():
+        self,
+        plan: Plan[Value],
+        origin: Origin,
+        access: Access,
+        *,
+        undoes: int | None = None,
+        key: CallKey | None = None,
+    ) -> tuple[Value, Change | None]:
+        """All of the plan's edits or none. The change is None when they would change nothing."""
+        with self._lock, self._hive_vault_lock():
             self.recover()
             for attempt in range(_ATTEMPTS):
-                plan(draft := Draft(self._files))
+                value = plan(draft := Draft(self._files, access))
                 if not (edits := draft.edits()):
-                    return None
-                check(edits)
+                    return value, None
                 try:
-                    return self._apply(origin, edits, key)
+                    return value, self._apply(origin, edits, draft.intent(undoes), key)
                 except Raced:
                     time.sleep(random.uniform(0, 0.005 * attempt))
         raise Conflict(
@@ -90,21 +102,22 @@ class Writer:
                 self._needs_recovery = False
 
     def _settle(self, change: Change) -> None:
-        paths = {edit.path for edit in change.edits}
+        paths = tuple(edit.path for edit in change.edits)
         try:
             is_settled = settle(self._files, self._journal, change)
         except Unavailable as failure:
-            self._report(Problem("recovery", "error", failure.cause, failure.hint), paths, _FAILURE_SHOWN_S)
+            problem = Problem("recovery", "error", failure.cause, failure.hint, paths, failure.local)
+            self._report(problem, _FAILURE_SHOWN_S)
             raise
         self._withdraw("recovery")
         if not is_settled:
-            self._report(_cut_short(change), paths, _CUT_SHORT_SHOWN_S)
-        self._touched(paths)
+            self._report(_cut_short(change), _CUT_SHORT_SHOWN_S)
+        self._touched(set(paths))
 
-    def _apply(self, origin: Origin, edits: Sequence[Edit], key: CallKey | None) -> Change:
+    def _apply(self, origin: Origin, edits: Sequence[Edit], intent: Intent, key: CallKey | None) -> Change:
         paths = {edit.path for edit in edits}
         try:
-            change = self._journal.begin(origin, edits, key)
+            change = self._journal.begin(origin, edits, intent, key)
             self._needs_recovery = True
             self._replace_files(change, edits)
         except Unavailable as failure:
@@ -113,7 +126,7 @@ class Writer:
         else:
             self._notices.pop("write-failed", None)
             # The note is on disk, so the write stands. Recovery records it once the journal works again.
-            with contextlib.suppress(Unavailable):
+            with logged_failure(log, f"Change {change.id} is on disk, but not yet marked as applied"):
                 self._journal.finish(change.id)
                 self._needs_recovery = False
             return change
@@ -129,18 +142,19 @@ class Writer:
 
         if self._files.online():  # the indexer reports an offline vault
             message = f"An agent's write failed. {failure.cause}"
-            problem = Problem("write-failed", "error", message, failure.hint)
-            # A cause that we cannot see cannot be seen to go, either.
+            paths = tuple(edit.path for edit in edits)
+            problem = Problem("write-failed", "error", message, failure.hint, paths, failure.local)
+            # If permissions and free space do not explain the failure, the notice stays until it expires.
             still_applies = is_blocked if is_blocked() else lambda: True
             until = time.monotonic() + _FAILURE_SHOWN_S
-            self._notices[problem.key] = _Notice(problem, {edit.path for edit in edits}, until, still_applies)
+            self._notices[problem.key] = _Notice(problem, until, still_applies)
 
-    def _report(self, problem: Problem, paths: set[str], shown_s: float) -> None:
-        self._notices[problem.key] = _Notice(problem, paths, time.monotonic() + shown_s)
+    def _report(self, problem: Problem, shown_s: float) -> None:
+        self._notices[problem.key] = _Notice(problem, time.monotonic() + shown_s)
 
     def _withdraw(self, key: str) -> None:
         if notice := self._notices.pop(key, None):
-            self._touched(notice.paths)  # which has the tray look again
+            self._touched(set(notice.problem.paths))  # so that the tray drops the notice
 
     def _replace_files(self, change: Change, edits: Sequence[Edit]) -> None:
         replacements = [Replacement(self._files, edit) for edit in edits]
@@ -165,7 +179,7 @@ class Writer:
             raise
 
     @contextlib.contextmanager
-    def _turn_beside_hive_vault(self) -> Iterator[None]:
+    def _hive_vault_lock(self) -> Iterator[None]:
         """A hive-vault that still runs on this vault writes under a lock file. We share it, but never make it."""
         with contextlib.ExitStack() as held:
             for location in filter(os.path.exists, map(self._files.location, _HIVE_VAULT_LOCKS)):
@@ -187,6 +201,7 @@ def _cut_short(change: Change) -> Problem:
         f"A restart cut short an agent's change ({change.subject.removeprefix('vault: ')}), and one of its "
         "files has been edited since, so they were all left as they are.",
         f"Check them against change {change.id} in the history, and commit what you want to keep.",
+        tuple(edit.path for edit in change.edits),
     )
 
 

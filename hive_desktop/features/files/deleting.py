@@ -64,9 +64,7 @@ def vault_delete(call: Call, args: DeleteInput) -> Deleted | ObservationDeleted:
             raise Conflict(
                 f"'{place.path}' changed just now, so it was not deleted.", "Read it, then try again."
             )
-        draft.remove(place.path)
+        draft.remove(place.path, keep_in_git=True)
 
-    call.rehearse(plan)
-    call.vault.reconciler.preserve(place.path, preserved)
     saved = call.write(plan, subject=commit_subject("delete", args.project, place), commit=True)
     return Deleted(label, place.path, saved)

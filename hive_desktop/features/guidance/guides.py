@@ -132,8 +132,6 @@ def delete(call: Call, path: str, revision: str) -> Saved:
 
     def plan(draft: Draft) -> None:
         require_revision(path, draft.read(path), revision or revision_of(preserved))
-        draft.remove(path)
+        draft.remove(path, keep_in_git=True)
 
-    call.rehearse(plan)
-    call.vault.reconciler.preserve(path, preserved)
     return call.write(plan, subject=f"vault: delete {path}", commit=True)

@@ -124,20 +124,13 @@ def vault_restore(call: Call, args: RestoreInput) -> Restored:
             for edit in edits:
                 _undo(draft, edit, force=args.force)
 
-    if args.force:
-        _preserve_later_work(call, edits)
     removes = any(edit.before is None or edit.after is None for edit in edits)
-    saved = call.write(plan, subject=f"vault: undo change {change.id} to {edits[0].path}", commit=removes)
+    saved = call.write(
+        plan, subject=f"vault: undo change {change.id} to {edits[0].path}", commit=removes, undoes=change.id
+    )
     if saved.change_id is None:
         raise Conflict(f"Change {change.id} has already been undone.")
     return Restored(change, saved)
-
-
-def _preserve_later_work(call: Call, edits: list[Edit]) -> None:
-    """Undoing a create removes the note. What the agent wrote may go unrecorded, but not what was added since."""
-    for edit in edits:
-        if edit.before is None and (current := call.vault.files.read(edit.path)) not in (None, edit.after):
-            call.vault.reconciler.preserve(edit.path, current or b"")
 
 
 def _chosen(call: Call, args: RestoreInput) -> Change:
@@ -195,4 +188,5 @@ def _undo(draft: Draft, edit: Edit, *, force: bool) -> None:
     if restored is not None:
         draft.put(edit.path, restored, edit.mode)
     elif current is not None:
-        draft.remove(edit.path)
+        # What the agent wrote may go uncommitted, but not what somebody has added to it since.
+        draft.remove(edit.path, keep_in_git=current != edit.after)

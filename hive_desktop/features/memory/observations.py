@@ -193,14 +193,12 @@ def remove_notes(call: Call, doomed: list[str], subject: str) -> None:
         reconciler.commit_now(doomed, f"vault: keep {len(kept)} notes before deleting them")
         if backlog := reconciler.backlog(fresh=True):
             at_risk &= {entry.path for entry in backlog.entries}
-    for path in at_risk:
-        reconciler.preserve(path, kept[path])
 
     def plan(draft: Draft) -> None:
         for path, data in kept.items():
             if draft.read(path) != data:
                 raise Conflict(f"'{path}' changed just now, so nothing was deleted.", "Try again.")
-            draft.remove(path)
+            draft.remove(path, keep_in_git=path in at_risk)
 
     call.write(plan, subject=subject, commit=True)
 
