@@ -1,21 +1,37 @@
-"""Path patterns as `.gitignore` writes them, without regard to case."""
+"""Matching paths against glob patterns, whatever their case and however their accents are composed."""
 
-from fnmatch import fnmatchcase
+import functools
+import re
+from collections.abc import Callable
+
+from wcmatch import glob
 
 from hive_desktop.text.folding import fold
 
+_FLAGS = glob.GLOBSTAR | glob.FORCEUNIX | glob.CASE
+# Our patterns have no backslash escapes, no `[^a]` and no `[[:alpha:]]`: these characters stand for themselves.
+_LITERAL = re.compile(r"[\\^:]")
+# A wildcard skips "", "." and ".." in wcmatch, and callers' paths may have them. So every name gets a prefix.
+_PREFIX = "_"
+
 
 def matches(pattern: str, path: str) -> bool:
-    """`**` spans folders, a pattern with no inner slash matches at any depth, and a folder holds all below it."""
-    pattern = fold(pattern).removeprefix("./").rstrip("/")
-    names = fold(path).replace("\\", "/").split("/")
-    # Every position that the pattern can have reached, so that no pattern takes exponential time.
-    reached = {0} if "/" in pattern else set(range(len(names)))
-    for part in filter(None, pattern.split("/")):
-        if part == "**":
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
-        if not reached:
-            return False
-    return bool(pattern)
+    """As in `.gitignore`: a pattern with no inner slash matches at any depth, and a folder holds all below it."""
+    pattern = pattern.removeprefix("./").rstrip("/")
+    if not pattern:
+        return False
+    anchored = pattern if "/" in pattern else f"**/{pattern}"
+    return _compile(f"{anchored}/**")(path.replace("\\", "/"))
+
+
+def file_matcher(pattern: str) -> Callable[[str], bool]:
+    """A test of whether a relative path ends in `pattern`, at any depth."""
+    return _compile("/".join(["**", *(part for part in pattern.split("/") if part != ".")]))
+
+
+@functools.lru_cache(maxsize=1024)
+def _compile(pattern: str) -> Callable[[str], bool]:
+    parts = filter(None, _LITERAL.sub(r"\\\g<0>", fold(pattern)).split("/"))
+    matcher = glob.compile("/".join(part if part == "**" else _PREFIX + part for part in parts), flags=_FLAGS)
+    # The closing slash lets `a/**` match `a` itself.
+    return lambda path: matcher.match(_PREFIX + fold(path).replace("/", f"/{_PREFIX}") + "/")
