@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -170,3 +171,11 @@ def test_a_start_that_fails_after_a_quit_gives_its_own_cause(box):
     box.connect().call("vault_list")
     box.manage("stop")
     assert "HIVE_IDLE_EXIT_S is '5m'" in box.connect(HIVE_IDLE_EXIT_S="5m").refused("vault_list")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_utf8_does_not_end_the_connection(box):
+    host = box.connect(HIVE_MCP_PROFILE="admin")
+    box.put("caf\udce9.md", "text\n")
+    for tool in ("vault_list", "vault_health", "vault_commit", "vault_history"):
+        host.call(tool)

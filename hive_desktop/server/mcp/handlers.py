@@ -63,16 +63,9 @@ async def _answer(asker: Asker, name: str, arguments: Mapping[str, object]) -> s
     )
 
 
-async def tool_result(asker: Asker, name: str, arguments: Mapping[str, object]) -> dict[str, object]:
-    """A `tools/call` result, as it goes on the wire."""
-    try:
-        if not (found := operations().get(name)) or not found.tool:
-            raise NotFound(f"There is no tool called '{name[:80]}'.", "tools/list has the ones there are.")
-        text = await _answer(asker, name, arguments)
-    except HiveError as refusal:
-        return {"content": [{"type": "text", "text": str(refusal)}], "isError": True}
-    structured = {"structuredContent": {"result": text}} if tool_for(name).output_schema else {}
-    return {"content": [{"type": "text", "text": text}], "isError": False, **structured}
+def _text_content(text: str) -> types.TextContent:
+    # A file name that is not UTF-8 holds lone surrogates, which the SDK cannot serialise.
+    return types.TextContent(text=text.encode(errors="backslashreplace").decode())
 
 
 def build_server(identify: Callable[[Context], Asker]) -> Server[Any]:
@@ -88,8 +81,19 @@ def build_server(identify: Callable[[Context], Asker]) -> Server[Any]:
         )
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await tool_result(asker_of(context), call.name, call.arguments or {})
-        return types.CallToolResult.model_validate(result)
+        asker, name = asker_of(context), call.name
+        try:
+            if not (found := operations().get(name)) or not found.tool:
+                raise NotFound(
+                    f"There is no tool called '{name[:80]}'.", "tools/list has the ones there are."
+                )
+            content = _text_content(await _answer(asker, name, call.arguments or {}))
+        except HiveError as refusal:
+            return types.CallToolResult(content=[_text_content(str(refusal))], is_error=True)
+        result = types.CallToolResult(content=[content], is_error=False)
+        if tool_for(name).output_schema:
+            result.structured_content = {"result": content.text}
+        return result
 
     async def read_resource(
         context: Context, read: types.ReadResourceRequestParams

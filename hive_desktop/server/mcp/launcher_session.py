@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import json
+import logging
 import time
 from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
 import anyio
-from anyio.abc import TaskGroup
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp import types
 from mcp.shared.message import SessionMessage
@@ -22,9 +22,12 @@ from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.launcher import messages
-from hive_desktop.server.mcp.handlers import Asker, build_server, tool_result
+from hive_desktop.server.mcp.handlers import Asker, build_server
+
+log = logging.getLogger(__name__)
 
 _CALLS_AT_ONCE = 16
+_FINISH_CALLS_S = 20
 _VAULT = "/vault"  # kept beside what the caller keeps
 
 
@@ -45,8 +48,6 @@ class LauncherSession:
         self._unanswered: dict[messages.RequestId, int] = {}
         self._answered = asyncio.Event()
         self._accepting = True
-        self._handshake_id: messages.RequestId | None = None
-        self._has_shaken_hands = False
         with contextlib.suppress(HiveError):
             self._open_vault()
 
@@ -70,7 +71,7 @@ class LauncherSession:
         server = build_server(lambda context: self._asker(context.request_id))
         try:
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(self._read, reader, writer, to_server, tasks)
+                tasks.start_soon(self._read, reader, writer, to_server)
                 tasks.start_soon(self._write, from_server, writer)
                 await server.run(incoming, outgoing, server.create_initialization_options())
         finally:
@@ -97,38 +98,43 @@ class LauncherSession:
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
         to_server: MemoryObjectSendStream[SessionMessage | Exception],
-        tasks: TaskGroup,
     ) -> None:
-        with to_server, contextlib.suppress(OSError, ValueError, anyio.BrokenResourceError):
-            while (frame := await reader.readline()).endswith(b"\n"):
-                number, _, line = frame.partition(b" ")
-                try:
-                    message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
-                except ValidationError:
-                    request_id = messages.as_id((messages.parse(line) or {}).get("id"))
-                    text = "The message is not valid JSON-RPC, or not valid Unicode."
-                    writer.write(messages.failure(request_id, "invalid", text))
+        with to_server:
+            try:
+                await self._forward(reader, writer, to_server)
+            except (OSError, ValueError, anyio.BrokenResourceError) as error:
+                log.info("A launcher's connection broke: %r", error)
+            # Closing the stream makes the SDK cancel its calls, whose threads would then run on untracked.
+            with anyio.move_on_after(_FINISH_CALLS_S):
+                await self._until_fewer_than(1)
+
+    async def _forward(
+        self,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        to_server: MemoryObjectSendStream[SessionMessage | Exception],
+    ) -> None:
+        while (frame := await reader.readline()).endswith(b"\n"):
+            number, _, line = frame.partition(b" ")
+            try:
+                message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+            except ValidationError:
+                request_id = messages.as_id((messages.parse(line) or {}).get("id"))
+                text = "The message is not valid JSON-RPC, or not valid Unicode."
+                writer.write(messages.failure(request_id, "invalid", text))
+                continue
+            if isinstance(message, types.JSONRPCRequest):
+                is_large = len(frame) > limits.LARGE_REQUEST_BYTES
+                await self._until_fewer_than(limits.LARGE_REQUESTS_IN_FLIGHT if is_large else _CALLS_AT_ONCE)
+                if not self._accepting:
                     continue
-                if isinstance(message, types.JSONRPCRequest):
-                    is_large = len(frame) > limits.LARGE_REQUEST_BYTES
-                    await self._until_fewer_than(
-                        limits.LARGE_REQUESTS_IN_FLIGHT if is_large else _CALLS_AT_ONCE
-                    )
-                    if not self._accepting:
-                        continue
-                    self._unanswered[message.id] = int(number)
-                    if self._has_shaken_hands and _is_plain_call(message):
-                        tasks.start_soon(self._answer_call, self._asker(message.id), message, writer)
-                        continue
-                    if message.method == "initialize":
-                        self._handshake_id = message.id
-                    self._note_client(message)
-                elif (
-                    isinstance(message, types.JSONRPCNotification)
-                    and message.method == "notifications/cancelled"
-                ):
-                    self._settle((message.params or {}).get("requestId"))
-                await to_server.send(SessionMessage(message))
+                self._unanswered[message.id] = int(number)
+                self._note_client(message)
+            elif (
+                isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled"
+            ):
+                self._settle((message.params or {}).get("requestId"))
+            await to_server.send(SessionMessage(message))
 
     def _note_client(self, request: types.JSONRPCRequest) -> None:
         """So that the tray can name a host that has connected and not yet called anything."""
@@ -147,21 +153,9 @@ class LauncherSession:
         with from_server:
             async for outgoing in from_server:
                 message = outgoing.message
-                if isinstance(message, types.JSONRPCResponse) and message.id == self._handshake_id:
-                    self._has_shaken_hands = True
                 await self._send(writer, message.model_dump_json(by_alias=True, exclude_unset=True).encode())
                 if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
                     self._settle(message.id)
-
-    async def _answer_call(
-        self, asker: Asker, call: types.JSONRPCRequest, writer: asyncio.StreamWriter
-    ) -> None:
-        """The SDK's routing costs as much as reading a note does, so the commonest request goes round it."""
-        given = call.params or {}
-        result = await tool_result(asker, given["name"], given.get("arguments", {}))
-        if call.id in self._unanswered:  # else it was cancelled
-            await self._send(writer, json.dumps({"jsonrpc": "2.0", "id": call.id, "result": result}).encode())
-            self._settle(call.id)
 
     async def _send(self, writer: asyncio.StreamWriter, line: bytes) -> None:
         # Ahead of the reply, so that the host never knows what its launcher does not.
@@ -171,17 +165,3 @@ class LauncherSession:
             if not writer.is_closing():
                 writer.write(line + b"\n")
                 await writer.drain()
-
-
-def _is_plain_call(request: types.JSONRPCRequest) -> bool:
-    """A well-formed tool call, with nothing of the stateless protocol's envelope."""
-    given = request.params or {}
-    meta = given.get("_meta", {})
-    return (
-        request.method == "tools/call"
-        and given.keys() <= {"name", "arguments", "_meta"}
-        and isinstance(given.get("name"), str)
-        and isinstance(given.get("arguments", {}), dict)
-        and isinstance(meta, dict)
-        and types.PROTOCOL_VERSION_META_KEY not in meta
-    )
