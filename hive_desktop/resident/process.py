@@ -35,15 +35,6 @@ _HOUSEKEEPING_S = 2
 _DRAIN_S = 20
 
 
-class _HttpServer(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config) -> None:
-        super().__init__(config)
-        self.finish = asyncio.Event()
-
-    async def main_loop(self) -> None:
-        await self.finish.wait()  # uvicorn's own loop wakes ten times a second to look
-
-
 class Resident:
     """Serves on threads of its own, which leaves the main thread to the tray. Made by `become_resident`."""
 
@@ -53,6 +44,7 @@ class Resident:
         self._on_stop = stopped
         self._stopping = threading.Event()
         self._stopped = threading.Event()
+        self._begin_shutdown = asyncio.Event()
         self._idle_exit_s = options.idle_exit_s
         # A launcher's settings and profile are its own, and come with its connection.
         environment = {} if options.kind == "launcher" else dict(os.environ)
@@ -79,7 +71,7 @@ class Resident:
             is_shared=options.kind == "shared",
         )
         self.requests = Requests(self.site, options.kind, lambda is_quit: self.stop(is_quit=is_quit))
-        self._http = _HttpServer(_http_config(self.site, options))
+        self._http = uvicorn.Server(_http_config(self.site, options))
 
     def start(self) -> None:
         """Returns once clients can connect."""
@@ -107,7 +99,7 @@ class Resident:
                 Path(locations.in_home(QUIT_MARKER)).touch(0o600)
         if not self._stopping.is_set():
             self._stopping.set()
-            self._loop.call_soon_threadsafe(self._http.finish.set)
+            self._loop.call_soon_threadsafe(self._begin_shutdown.set)
 
     def wait(self, timeout_s: float | None = None) -> bool:
         """Whether it has stopped: calls answered, queues committed, lock released."""
@@ -135,8 +127,9 @@ class Resident:
 
     async def _serve_until_stopped(self, serving: asyncio.Server) -> None:
         http = asyncio.ensure_future(self._http.serve([self._http_listener]))
-        http.add_done_callback(lambda _: self._http.finish.set())
-        await self._http.finish.wait()
+        http.add_done_callback(lambda _: self._begin_shutdown.set())
+        await self._begin_shutdown.wait()
+        self._http.should_exit = True
         if not self._lock.is_lost():  # else the file is our successor's
             atomic.discard(locations.in_home(ADDRESS_FILE))
         serving.close()
