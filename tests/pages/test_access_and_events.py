@@ -86,6 +86,36 @@ def test_bad_input_never_meets_a_fault(box, owner, value):
     assert box.read("Welcome.md") == before
 
 
+def editing(box, owner, path):
+    """The address that saves a new note from the editor."""
+    box.put(path, "before\n")
+    version = owner.post("/api/v1/ops/view_note", json={"path": path}).json()["version"]
+    return f"/edit/save?path={path}&version={version}"
+
+
+def test_the_editor_saves_a_large_note_exactly_as_typed(box, owner):
+    text = "a+b; c&d=é 100% \ufffd\n" + ("x" * 1023 + "\n") * (16 * 1024 - 1)
+    assert owner.post(editing(box, owner, "large.txt"), data={"text": text}).status_code == 200
+    assert box.read("large.txt") == text
+    (box.root / "large.txt").unlink()
+
+
+def test_a_form_that_cannot_be_read_exactly_is_refused(box, owner):
+    address = editing(box, owner, "form.md")
+    encoded = {"content-type": "application/x-www-form-urlencoded"}
+    for reason, sent in (
+        ("not UTF-8", {"content": b"text=caf%E9", "headers": encoded}),
+        ("UTF-8", {"content": b"text=caf\xe9", "headers": encoded}),
+        ("Too many fields", {"content": b"a=1&" * 5000 + b"text=x", "headers": encoded}),
+        ("no files", {"files": {"text": ("form.md", b"text")}}),
+        ("not URL-encoded", {"json": {"text": "text"}}),
+    ):
+        answer = owner.post(address, **sent)
+        assert answer.status_code == 400
+        assert reason in answer.json()["error"]
+    assert box.read("form.md") == "before\n"
+
+
 def test_a_picture_cannot_run_script_and_only_pictures_are_served(box, owner):
     box.put("drawing.svg", '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>')
     assert owner.get("/image?path=drawing.svg").headers["content-security-policy"].startswith("sandbox;")

@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Callable
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_to_bytes
 
 from starlette.datastructures import ImmutableMultiDict
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from hive_desktop.base import limits
 from hive_desktop.base.errors import Forbidden, HiveError, Invalid, Unavailable
 from hive_desktop.base.profiles import Role
 from hive_desktop.server.pages.rendering import render
@@ -20,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _INDEX_PATIENCE_S = 1.0
 _FORM_FIELDS = 5000
+_URL_ENCODED = "application/x-www-form-urlencoded"
 
 
 def page(
@@ -77,17 +80,28 @@ def _require(visit: Visit, role: Role) -> None:
 
 def _route(path: str, method: str, answer: Callable[[Visit], Response]) -> Route:
     async def handle(request: Request) -> Response:
-        visit = Visit(request, _form(await request.body()))
+        visit = Visit(request, await _read_form(request))
         return await off_loop(lambda: answer(visit))
 
     return Route(path, handle, methods=[method])
 
 
-def _form(body: bytes) -> ImmutableMultiDict[str, str]:
+async def _read_form(request: Request) -> ImmutableMultiDict[str, str]:
+    """Refuses what Starlette would read wrongly and in silence, since a field can be a note's new text."""
+    body = await request.body()
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip()
+    # Starlette reads an unknown type as an empty form, and bytes that are not percent-encoded as Latin-1.
+    if body and (media_type != _URL_ENCODED or not body.isascii()):
+        raise Invalid("The form is not URL-encoded UTF-8 text.", f"Send it as {_URL_ENCODED}, with no files.")
     try:
-        fields = parse_qsl(
-            body.decode(), keep_blank_values=True, errors="strict", max_num_fields=_FORM_FIELDS
-        )
-    except ValueError:
-        raise Invalid("The form is not UTF-8 text, or has too many fields.") from None
+        form = await request.form(max_files=0, max_fields=_FORM_FIELDS, max_part_size=limits.REQUEST_BYTES)
+    except HTTPException as error:
+        raise Invalid(f"The form cannot be read. {error.detail}") from None
+    fields = [(name, str(value)) for name, value in form.multi_items()]
+    # It turns invalid UTF-8 into U+FFFD, which a note may also really hold.
+    if any("\ufffd" in name or "\ufffd" in value for name, value in fields):
+        try:
+            unquote_to_bytes(body).decode()
+        except UnicodeDecodeError:
+            raise Invalid("The form is not UTF-8 text.") from None
     return ImmutableMultiDict(fields)
