@@ -11,7 +11,7 @@ from hive_desktop.base import errors, locations
 
 ADDRESS_FILE = "resident.json"
 QUIT_MARKER = "quit"
-_GREETING_TIMEOUT_S = 30
+_AUTHENTICATION_TIMEOUT_S = 30
 
 
 class NotRunning(errors.Unavailable):
@@ -43,19 +43,19 @@ class Link:
         try:
             with open(os.path.join(home or locations.hive_home(), ADDRESS_FILE), "rb") as file:
                 published = json.load(file)
-            self._socket = _dial(published["address"])
+            self._socket = _connect(published["address"])
         except (OSError, ValueError, KeyError, TypeError):
             raise NotRunning from None
         self._lines = self._socket.makefile("rb")
         try:
-            self._greet(published["secret"])
+            self._authenticate(published["secret"])
         except (OSError, ValueError, KeyError, TypeError, RecursionError):
             self.close()
             raise NotRunning from None
         self.version: str = published["version"]
         self.kind: str = published["kind"]
 
-    def _greet(self, secret: str) -> None:
+    def _authenticate(self, secret: str) -> None:
         # After a crash, another program may have the port. It gets a nonce and nothing else.
         nonce = os.urandom(16).hex()
         self.send_json({"nonce": nonce})
@@ -99,14 +99,14 @@ class Link:
         self._socket.close()
 
 
-def _dial(address: str | int) -> socket.socket:
+def _connect(address: str | int) -> socket.socket:
     """A socket's path, or a loopback port where there can be none."""
     family = socket.AF_INET
     if sys.platform != "win32" and isinstance(address, str):
         family = socket.AF_UNIX
     connection = socket.socket(family)
     try:
-        connection.settimeout(_GREETING_TIMEOUT_S)
+        connection.settimeout(_AUTHENTICATION_TIMEOUT_S)
         if isinstance(address, int):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection.connect(address if isinstance(address, str) else ("127.0.0.1", address))

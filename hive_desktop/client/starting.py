@@ -17,11 +17,11 @@ from hive_desktop.client.link import Link, NotRunning
 START_TIMEOUT_S = 90
 _STDERR_FILE = "resident-start.log"
 _ATTEMPTS = 5
-_ROOM_TO_START = 65_536
+_MIN_FREE_BYTES = 65_536
 
 
 @contextlib.contextmanager
-def turn_to_start() -> Iterator[None]:
+def start_lock() -> Iterator[None]:
     """Held while a resident is started or replaced, so that everyone else waits instead of starting theirs."""
     try:
         lock = FileLock(os.path.join(locations.ensure_home(), "start.lock"))
@@ -57,7 +57,7 @@ def connect_or_start() -> Link:
         if not _is_outdated(link := Link()):
             return link
         link.close()
-    with turn_to_start():
+    with start_lock():
         with contextlib.suppress(NotRunning):
             if not _is_outdated(link := Link()):
                 return link
@@ -80,9 +80,8 @@ def _start() -> Link:
             time.sleep(0.01)
         with contextlib.suppress(NotRunning):
             return Link()
-        if (
-            not exit_codes or exit_codes[0] > 0
-        ):  # a resident that was killed, rather than failed, gets another go
+        # Try again only if a signal killed it, which gives a negative exit code.
+        if not exit_codes or exit_codes[0] > 0:
             break
     raise _why_not_started()
 
@@ -92,7 +91,7 @@ def _why_not_started() -> Unavailable:
 
     home, reason = locations.hive_home(), ""
     with contextlib.suppress(OSError):
-        if shutil.disk_usage(home).free < _ROOM_TO_START:  # then it could not even say so
+        if shutil.disk_usage(home).free < _MIN_FREE_BYTES:  # too full even for its error message
             return Unavailable(
                 f"Hive Desktop did not start: the disk that holds {home} is full.",
                 "Free some space and try again.",

@@ -66,7 +66,7 @@ class Relay:
                 if self._link is None:
                     return self._resume()
             elif message.get("method") == "notifications/cancelled" and isinstance(parameters, dict):
-                self._settle(parameters.get("requestId"))
+                self._pop_pending(parameters.get("requestId"))
             if self._link is not None:
                 with contextlib.suppress(OSError):  # the reader notices, and resends
                     self._link.send(frame)
@@ -81,9 +81,9 @@ class Relay:
         deadline = time.monotonic() + timeout_s
         while self._pending and time.monotonic() < deadline:
             time.sleep(0.01)
-        self._answering.acquire(timeout=timeout_s)  # the last reply may be half out
+        self._answering.acquire(timeout=timeout_s)  # the last reply may be half written
 
-    def _settle(self, given_id: object) -> _Request | None:
+    def _pop_pending(self, given_id: object) -> _Request | None:
         request_id = messages.as_id(given_id)
         return None if request_id is None else self._pending.pop(request_id, None)
 
@@ -112,7 +112,7 @@ class Relay:
         while line := self._receive(link):
             reply = messages.parse(line) or {}
             with self._answering:
-                request = None if "method" in reply else self._settle(reply.get("id"))
+                request = None if "method" in reply else self._pop_pending(reply.get("id"))
                 if request and request.message["method"] == "initialize" and "result" in reply:
                     self._handshake = request.message
                 self._to_host(line)
@@ -121,7 +121,7 @@ class Relay:
             self._link = None
             if self._pending:
                 return self._resume()
-        return self._rejoin()
+        return self._attach_to_next_resident()
 
     def _receive(self, link: Link) -> bytes:
         """The next MCP message; empty once the resident has gone."""
@@ -152,7 +152,7 @@ class Relay:
 
     def _reconnect(self) -> None:
         for _ in range(_SENDS_PER_REQUEST):
-            # A quit from before our time does not bind us, and must not hide why a start fails.
+            # A quit from before this launcher first connected does not stop it from starting a resident.
             user_quit = self._was_attached and os.path.exists(locations.in_home(QUIT_MARKER))
             try:
                 return self._attach(Link() if user_quit else connect_or_start())
@@ -166,11 +166,11 @@ class Relay:
 
     def _fail(self, request_id: messages.RequestId, text: str) -> None:
         with self._answering:
-            if request := self._settle(request_id):
+            if request := self._pop_pending(request_id):
                 self.refuse(request_id, request.message["method"], text)
 
-    def _rejoin(self) -> None:
-        """With nothing to ask we start no resident, but we do join a successor, so that it knows of our host."""
+    def _attach_to_next_resident(self) -> None:
+        """An idle launcher starts no resident, but connects to a new one so that its host is listed there."""
         deadline = time.monotonic() + _REJOIN_WINDOW_S
         while time.monotonic() < deadline:
             time.sleep(0.2)

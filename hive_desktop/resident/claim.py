@@ -11,7 +11,7 @@ from hive_desktop.base import config, locations
 from hive_desktop.base.errors import Conflict, NotFound, Unavailable
 from hive_desktop.base.locks import FileLock
 from hive_desktop.client.link import Link, NotRunning
-from hive_desktop.client.starting import START_TIMEOUT_S, hand_over, turn_to_start
+from hive_desktop.client.starting import START_TIMEOUT_S, hand_over, start_lock
 from hive_desktop.resident.options import Kind, Options
 
 if TYPE_CHECKING:
@@ -26,18 +26,18 @@ class AlreadyRunning(Conflict):
 
 
 def become_resident(options: Options) -> "Resident":
-    """Starts serving, taking over from a resident of a lesser kind. Raises AlreadyRunning for any other."""
+    """Starts serving, replacing a resident that comes earlier in `Kind`. Raises AlreadyRunning for any other."""
     if options.vault is not None and not config.canonical(options.vault).is_dir():
         raise NotFound(f"The vault folder {options.vault} was not found.", "Check the path.")
     with contextlib.suppress(NotRunning), contextlib.closing(Link()) as link:
-        _require_lesser(link, options.kind)
+        _require_replaceable(link, options.kind)
     # Imported only now, so that a second launch is quick, and before a take-over, so that the gap is short.
-    with _kept_for_good():
+    with _exempt_from_gc():
         from hive_desktop.resident.process import Resident
 
-    # A launcher holds the turn on behalf of the resident that it starts.
-    turn = contextlib.nullcontext() if options.kind == "launcher" else turn_to_start()
-    with turn, contextlib.ExitStack() as on_failure:
+    # A launcher already holds the start lock for the resident that it starts.
+    starting = contextlib.nullcontext() if options.kind == "launcher" else start_lock()
+    with starting, contextlib.ExitStack() as on_failure:
         on_stop = on_failure.enter_context(contextlib.ExitStack())
         lock = _take_lock(options.kind)
         on_stop.callback(lock.release)
@@ -53,8 +53,8 @@ def become_resident(options: Options) -> "Resident":
 
 
 @contextlib.contextmanager
-def _kept_for_good() -> Iterator[None]:
-    """Modules are never garbage, so the collector is spared walking them, now and ever after."""
+def _exempt_from_gc() -> Iterator[None]:
+    """Imported modules are never freed, so freezing them shortens start-up and every later collection."""
     gc.disable()
     try:
         yield
@@ -63,7 +63,7 @@ def _kept_for_good() -> Iterator[None]:
         gc.enable()
 
 
-def _require_lesser(running: Link, kind: Kind) -> None:
+def _require_replaceable(running: Link, kind: Kind) -> None:
     ranks = get_args(Kind)
     if running.kind not in ranks[: ranks.index(kind)] or (running.kind, kind) == ("tray", "shared"):
         raise AlreadyRunning
@@ -78,7 +78,7 @@ def _take_lock(kind: Kind) -> FileLock:
         if time.monotonic() > deadline:
             raise Unavailable("Another Hive Desktop holds the lock and does not answer.", "End that process.")
         with contextlib.suppress(NotRunning), contextlib.closing(Link()) as link:
-            _require_lesser(link, kind)
+            _require_replaceable(link, kind)
             hand_over(link)
     return lock
 

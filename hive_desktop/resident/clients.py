@@ -1,7 +1,6 @@
 """The resident's own socket: launchers hold MCP conversations on it, and commands make requests."""
 
 import asyncio
-import contextlib
 import json
 import logging
 import secrets
@@ -20,12 +19,12 @@ from hive_desktop.engine.vaults import Vaults
 from hive_desktop.machine import handshake
 from hive_desktop.server.http.site import ConnectedAgent
 from hive_desktop.server.mcp.launcher_session import LauncherSession
-from hive_desktop.server.threads import off_loop
+from hive_desktop.server.threads import run_in_thread_pool
 
 log = logging.getLogger(__name__)
 
 LINE_BYTES = limits.REQUEST_BYTES + 1024
-_GREETING_S = 10
+_AUTHENTICATION_TIMEOUT_S = 10
 
 
 class Clients:
@@ -52,7 +51,7 @@ class Clients:
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._writers.add(writer)
         try:
-            if await asyncio.wait_for(self._greet(reader, writer), _GREETING_S):
+            if await asyncio.wait_for(self._authenticate(reader, writer), _AUTHENTICATION_TIMEOUT_S):
                 while (line := await reader.readline()) and not self._draining:
                     await self._handle(json.loads(line), reader, writer)
         except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
@@ -61,7 +60,7 @@ class Clients:
             self._writers.discard(writer)
             writer.close()
 
-    async def _greet(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> bool:
+    async def _authenticate(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> bool:
         nonce, theirs = secrets.token_hex(16), json.loads(await reader.readline())["nonce"]
         writer.write(to_json({"nonce": nonce, "proof": proof(self.secret, "resident", theirs)}) + b"\n")
         return secrets.compare_digest(
@@ -75,12 +74,12 @@ class Clients:
         self._requests_under_way += 1
         try:
             if request["request"] == "mcp":
-                session = await off_loop(lambda: self._new_session(request))
+                session = await run_in_thread_pool(lambda: self._new_session(request))
             else:
                 if request["request"] == "stop":
-                    # This copy closes only with the process, which is how the asker knows that it has gone.
+                    # Leaked on purpose: the client sees end-of-file only when this process has exited.
                     writer.get_extra_info("socket").dup().detach()
-                reply["result"] = await off_loop(lambda: self._answer(request))
+                reply["result"] = await run_in_thread_pool(lambda: self._answer(request))
         except HiveError as refusal:
             reply = refusal_as_json(refusal)
         finally:
@@ -107,7 +106,7 @@ class Clients:
 
     async def drain(self, timeout_s: float) -> None:
         self._draining = True
-        with contextlib.suppress(TimeoutError):
+        try:
             async with asyncio.timeout(timeout_s):
                 await asyncio.gather(*(session.drain() for session in self._sessions))
                 while self._requests_under_way:
@@ -116,3 +115,5 @@ class Clients:
                     writer.close()
                 while self._writers:
                     await asyncio.sleep(0.01)
+        except TimeoutError:
+            log.warning("Stopping with %d clients still busy after %g s", len(self._writers), timeout_s)

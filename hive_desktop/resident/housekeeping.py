@@ -1,6 +1,5 @@
-"""The resident's slow, regular chores."""
+"""The resident's periodic tasks."""
 
-import contextlib
 import logging
 import time
 from datetime import date
@@ -38,5 +37,7 @@ class Housekeeping:
         is_settled = time.time() - vault.opened_at > _SETTLED_AFTER_S and not vault.indexer.indexing
         if is_settled and self._trend_days.get(vault.id) != date.today():
             self._trend_days[vault.id] = date.today()
-            with contextlib.suppress(HiveError):
+            try:
                 run(vault, Caller("housekeeping", "owner"), "issue_counts")
+            except HiveError as error:
+                log.warning("The health trend has no point for today: %s", error.cause)

@@ -11,7 +11,7 @@ from hive_desktop.resident.options import Options
 
 
 def listen_for_http(options: Options) -> socket.socket:
-    """Moves to a free port when ours is taken, unless other people count on the address."""
+    """Moves to a free port when ours is taken, unless the port was given or the server is shared."""
     family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
     may_move = options.kind != "shared" and options.port is None
     for port in (options.wanted_port, 0) if may_move else (options.wanted_port,):

@@ -28,4 +28,4 @@ def start_logging(level: str) -> None:
     # Libraries stay at WARNING: below that, some of them log whole messages.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("hive_desktop").setLevel(level)
-    logging.raiseExceptions = False  # a full disk
+    logging.raiseExceptions = False  # a full disk must not print a traceback for every line

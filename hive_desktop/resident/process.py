@@ -87,16 +87,18 @@ class Resident:
         serving = self._loop.run_until_complete(
             asyncio.start_server(self._clients.serve, sock=listener, limit=LINE_BYTES)
         )
-        self._publish(address)
+        self._write_address_file(address)
         threading.Thread(target=self._serve, args=(serving,), name="server").start()
-        threading.Thread(target=self._keep_house, name="housekeeping", daemon=True).start()
+        threading.Thread(target=self._housekeeping_loop, name="housekeeping", daemon=True).start()
         log.info("Hive Desktop %s (%s) is at %s", __version__, self.options.kind, self.site.url)
 
     def stop(self, *, is_quit: bool) -> None:
         """From any thread; returns at once. After a quit, running launchers do not start another resident."""
         if is_quit:
-            with contextlib.suppress(OSError):
+            try:
                 Path(locations.in_home(QUIT_MARKER)).touch(0o600)
+            except OSError as error:
+                log.warning("The quit could not be recorded, so a launcher may start us again: %s", error)
         if not self._stopping.is_set():
             self._stopping.set()
             self._loop.call_soon_threadsafe(self._begin_shutdown.set)
@@ -105,7 +107,7 @@ class Resident:
         """Whether it has stopped: calls answered, queues committed, lock released."""
         return self._stopped.wait(timeout_s)
 
-    def _publish(self, address: str | int) -> None:
+    def _write_address_file(self, address: str | int) -> None:
         published = {
             "address": address,
             "secret": self._clients.secret,
@@ -130,19 +132,20 @@ class Resident:
         http.add_done_callback(lambda _: self._begin_shutdown.set())
         await self._begin_shutdown.wait()
         self._http.should_exit = True
-        if not self._lock.is_lost():  # else the file is our successor's
+        if not self._lock.is_lost():  # else the file belongs to the next resident
             atomic.discard(locations.in_home(ADDRESS_FILE))
         serving.close()
         self.site.closing.send()
         await asyncio.gather(http, self._clients.drain(_DRAIN_S))
 
-    def _keep_house(self) -> None:
+    def _housekeeping_loop(self) -> None:
         busy_at, requests_seen = time.monotonic(), 0
-        chores = Housekeeping(self.vaults, open_known=self.options.kind == "tray")
+        housekeeping = Housekeeping(self.vaults, open_known=self.options.kind == "tray")
         while True:
             if self._lock.is_lost():  # HIVE_HOME was deleted, so a second writer could start beside us
+                log.warning("Stopping, since the lock file has gone")
                 return self.stop(is_quit=False)
-            chores.do_round()
+            housekeeping.do_round()
             http = self._http.server_state
             if self._clients.count or http.connections or http.total_requests != requests_seen:
                 busy_at, requests_seen = time.monotonic(), http.total_requests

@@ -1,4 +1,4 @@
-"""Operations block on files and git, so they run on threads and the event loop only carries messages."""
+"""The thread pool for operations, which block on files and git and so must stay off the event loop."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from hive_desktop.base import limits
 
 Result = TypeVar("Result")
 
-_pool = ThreadPoolExecutor(limits.CALLS_IN_FLIGHT, thread_name_prefix="call")
+_thread_pool = ThreadPoolExecutor(limits.CALLS_IN_FLIGHT, thread_name_prefix="call")
 
 
-async def off_loop(work: Callable[[], Result]) -> Result:
-    return await asyncio.wrap_future(_pool.submit(work))
+async def run_in_thread_pool(work: Callable[[], Result]) -> Result:
+    return await asyncio.wrap_future(_thread_pool.submit(work))

@@ -1,4 +1,4 @@
-"""REST, MCP over HTTP, and the gate in front of both."""
+"""REST, MCP over HTTP, and the middleware in front of both."""
 
 import anyio
 import httpx2

@@ -1,4 +1,4 @@
-"""The HTTP application: every route, behind the gate."""
+"""The HTTP application: every route, behind the security middleware."""
 
 import contextlib
 from collections.abc import AsyncIterator
@@ -14,14 +14,14 @@ from starlette.types import ASGIApp
 from hive_desktop import __version__
 from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError
-from hive_desktop.server.http.middleware import Gate, cookie_name, refusal_response
+from hive_desktop.server.http.middleware import SecurityMiddleware, cookie_name, refusal_response
 from hive_desktop.server.http.site import Site, identity_of, site_of, vault_of
-from hive_desktop.server.mcp.handlers import Asker, Context, build_server
+from hive_desktop.server.mcp.handlers import Context, Requester, build_server
 from hive_desktop.server.pages.routes import page_routes
 from hive_desktop.server.rest import admin_routes, knowledge_routes, korva_routes
 from hive_desktop.server.rest.endpoints import Endpoint, json_response, operation_endpoints, routes_for
 from hive_desktop.server.rest.openapi import openapi_document
-from hive_desktop.server.threads import off_loop
+from hive_desktop.server.threads import run_in_thread_pool
 
 
 def endpoints() -> list[Endpoint]:
@@ -35,7 +35,7 @@ def endpoints() -> list[Endpoint]:
 
 def build_app(site: Site) -> ASGIApp:
     sessions = StreamableHTTPSessionManager(
-        build_server(_http_asker),
+        build_server(_http_requester),
         json_response=True,
         max_request_body_size=limits.REQUEST_BYTES,
         max_sessions=4 * limits.CONNECTIONS,
@@ -54,7 +54,7 @@ def build_app(site: Site) -> ASGIApp:
         Route("/api/v1/tickets", _issue_ticket, methods=["POST"]),
         Route("/mcp", StreamableHTTPASGIApp(sessions)),
         *routes_for(endpoints()),
-        # Korva's prefix.
+        # Korva's clients expect the REST routes under this prefix.
         Mount("/vault-api", routes=[Route("/healthz", _healthz), *routes_for(endpoints())]),
         *page_routes(),
     ]
@@ -62,17 +62,17 @@ def build_app(site: Site) -> ASGIApp:
         routes=routes, lifespan=lifespan, exception_handlers={HiveError: _refuse, HTTPException: _refuse}
     )
     app.router.redirect_slashes = False
-    return Gate(app, site)
+    return SecurityMiddleware(app, site)
 
 
-def _http_asker(context: Context) -> Asker:
+def _http_requester(context: Context) -> Requester:
     request = context.request
     assert isinstance(request, Request)
     client = context.session.client_params
     # The stateless protocol has no session, so the client's name has to tell conversations apart.
     conversation = request.headers.get("mcp-session-id") or (client.client_info.name if client else "")
     caller = site_of(request).credentials.caller_for(identity_of(request), "mcp", conversation[:200])
-    return Asker(caller, lambda: vault_of(request))
+    return Requester(caller, lambda: vault_of(request))
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
@@ -106,4 +106,6 @@ async def _issue_ticket(request: Request) -> Response:
 
 
 async def _openapi(request: Request) -> Response:
-    return json_response(await off_loop(lambda: openapi_document(endpoints(), identity_of(request).role)))
+    return json_response(
+        await run_in_thread_pool(lambda: openapi_document(endpoints(), identity_of(request).role))
+    )

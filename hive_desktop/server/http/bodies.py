@@ -9,20 +9,20 @@ from starlette.types import Message, Receive
 from hive_desktop.base import limits
 from hive_desktop.base.errors import TooBusy, TooLarge
 
-_PATIENCE_S = 30
+_SLOT_TIMEOUT_S = 30
 
 
 def too_large() -> TooLarge:
     return TooLarge(f"The request is larger than the limit of {limits.REQUEST_BYTES // limits.MIB} MiB.")
 
 
-class Bodies:
+class BodyLimiter:
     def __init__(self) -> None:
-        self._turns = asyncio.Semaphore(limits.LARGE_REQUESTS_IN_FLIGHT)
+        self._large_slots = asyncio.Semaphore(limits.LARGE_REQUESTS_IN_FLIGHT)
 
     @contextlib.contextmanager
     def bounded(self, receive: Receive) -> Iterator[Receive]:
-        """Counts, since a chunked body declares no length. A large one waits its turn in the sender's socket."""
+        """Counts bytes, since a chunked body declares no length. A large body is read on only when a slot is free."""
         received = 0
 
         async def receive_counting() -> Message:
@@ -32,16 +32,16 @@ class Bodies:
             if received > limits.REQUEST_BYTES:
                 raise too_large()
             if earlier <= limits.LARGE_REQUEST_BYTES < received:
-                await self._take_a_turn()
-                held.callback(self._turns.release)
+                await self._acquire_slot()
+                held.callback(self._large_slots.release)
             return message
 
         with contextlib.ExitStack() as held:
             yield receive_counting
 
-    async def _take_a_turn(self) -> None:
+    async def _acquire_slot(self) -> None:
         try:
-            async with asyncio.timeout(_PATIENCE_S):
-                await self._turns.acquire()
+            async with asyncio.timeout(_SLOT_TIMEOUT_S):
+                await self._large_slots.acquire()
         except TimeoutError:
             raise TooBusy("Other large requests are still under way.", "Try again shortly.") from None

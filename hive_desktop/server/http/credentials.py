@@ -1,6 +1,7 @@
 """Who an HTTP request is from: the API token, the owner's key, a member's token or the window's cookie."""
 
 import json
+import logging
 import secrets
 import time
 from collections import OrderedDict
@@ -17,8 +18,10 @@ from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.state.members import TOKEN_PREFIX, Member
 
+log = logging.getLogger(__name__)
+
 _TICKET_LIFE_S = 120
-_REMEMBERED = 1000
+_CACHE_ENTRIES = 1000
 _SHORTEST_SECRET = 32
 
 
@@ -34,25 +37,27 @@ class Identity:
         return f"Identity({self.role})"
 
 
-def _same(given: str, expected: str) -> bool:
+def _equal_in_constant_time(given: str, expected: str) -> bool:
     return secrets.compare_digest(given.encode(errors="replace"), expected.encode())
 
 
-def _keep_token(path: Path) -> str:
+def _load_or_create_token(path: Path) -> str:
     """Kept between runs, since hosts that use HTTP have it in their config. Delete the file to rotate it."""
     if not path.exists() or len(path.read_text().strip()) < _SHORTEST_SECRET:
-        # Shaped like a member's, so that the privacy filter knows it.
+        # With a member token's prefix, so that the privacy filter redacts it.
         atomic.write_file(path, (TOKEN_PREFIX + secrets.token_urlsafe(32)).encode(), 0o600)
     return path.read_text().strip()
 
 
-def _keep_admin_key(path: Path) -> str:
+def _load_or_create_admin_key(path: Path) -> str:
     """In Korva's format, so that its scripts can read it."""
     try:
         if len(key := str(json.loads(path.read_bytes())["key"])) >= _SHORTEST_SECRET:
             return key
-    except (OSError, ValueError, LookupError, TypeError):
+    except FileNotFoundError:
         pass
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        log.warning("%s cannot be read (%s), so a new key replaces it", path.name, type(error).__name__)
     key = secrets.token_hex(32)
     record = {
         "key": key,
@@ -67,8 +72,8 @@ def _keep_admin_key(path: Path) -> str:
 class Credentials:
     def __init__(self, vaults: Vaults, token_profile: Profile) -> None:
         self.token_file = Path(locations.in_home("token"))
-        self._token = _keep_token(self.token_file)
-        self._admin_key = _keep_admin_key(Path(locations.in_home("admin.key")))
+        self._token = _load_or_create_token(self.token_file)
+        self._admin_key = _load_or_create_admin_key(Path(locations.in_home("admin.key")))
         self._token_profile = token_profile
         self._vaults = vaults
         self._tickets: OrderedDict[str, tuple[str, float]] = OrderedDict()
@@ -76,10 +81,10 @@ class Credentials:
         self._callers: OrderedDict[tuple[str, str, str], Caller] = OrderedDict()
 
     def identify(self, secret: str) -> Identity:
-        """Asked on every request, which is what makes revoking immediate."""
-        if _same(secret, self._admin_key):
+        """Not cached, so that revoking a token takes effect at once."""
+        if _equal_in_constant_time(secret, self._admin_key):
             return Identity(secret, "owner")
-        if _same(secret, self._token):
+        if _equal_in_constant_time(secret, self._token):
             return Identity(secret, self._token_profile)
         for vault in self._vaults.all() if secret.startswith(TOKEN_PREFIX) else ():
             if member := vault.state.members.holding(secret):
@@ -87,7 +92,7 @@ class Credentials:
         raise Unauthenticated("The token is wrong, expired or revoked.")
 
     def identify_admin_key(self, key: str) -> Identity:
-        if not _same(key, self._admin_key):
+        if not _equal_in_constant_time(key, self._admin_key):
             raise Forbidden("The admin key is wrong.")
         return self.identify(key)
 
@@ -105,11 +110,11 @@ class Credentials:
             identity.secret if identity else self._admin_key,
             time.monotonic() + _TICKET_LIFE_S,
         )
-        _trim(self._tickets)
+        _evict_oldest(self._tickets)
         return ticket
 
     def redeem(self, ticket: str) -> str:
-        """Spends a ticket on a cookie."""
+        """Exchanges a one-use ticket for a session cookie."""
         secret, expiry = self._tickets.pop(ticket, ("", 0.0))
         if time.monotonic() > expiry:
             raise Unauthenticated(
@@ -118,7 +123,7 @@ class Credentials:
             )
         cookie = secrets.token_urlsafe(32)
         self._cookies[cookie] = secret
-        _trim(self._cookies)
+        _evict_oldest(self._cookies)
         return cookie
 
     def vault_for(self, identity: Identity, reference: str) -> OpenVault:
@@ -129,15 +134,15 @@ class Credentials:
         return identity.vault
 
     def caller_for(self, identity: Identity, interface: str, conversation: str = "") -> Caller:
-        """The same one each time, as it remembers what it has read."""
+        """Cached, since a Caller holds the versions of the notes that it has read."""
         key = (identity.secret, interface, conversation)
         caller = self._callers.pop(key, None) or Caller(interface, identity.role, identity.member)
         caller.is_person = interface == "window"
         self._callers[key] = caller
-        _trim(self._callers)
+        _evict_oldest(self._callers)
         return caller
 
 
-def _trim(remembered: OrderedDict[Any, Any]) -> None:
-    if len(remembered) > _REMEMBERED:
-        remembered.popitem(last=False)
+def _evict_oldest(cache: OrderedDict[Any, Any]) -> None:
+    if len(cache) > _CACHE_ENTRIES:
+        cache.popitem(last=False)

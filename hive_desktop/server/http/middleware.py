@@ -1,4 +1,4 @@
-"""What every HTTP request passes first: Host, Origin, rate, credential and size."""
+"""The middleware in front of every route: Host and Origin checks, authentication, rate and size limits."""
 
 import asyncio
 import ipaddress
@@ -13,14 +13,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Forbidden, HiveError, TooBusy, Unauthenticated
-from hive_desktop.server.http.bodies import Bodies, too_large
+from hive_desktop.server.http.bodies import BodyLimiter, too_large
 from hive_desktop.server.http.credentials import Identity
 from hive_desktop.server.http.site import Site
 
-_OPEN_PATHS = ("/healthz", "/vault-api/healthz", "/enter")
+_UNAUTHENTICATED_PATHS = ("/healthz", "/vault-api/healthz", "/enter")
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 _REVOCATION_POLL_S = 0.5
-_HEADERS = {
+_SECURITY_HEADERS = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
         "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -33,7 +33,7 @@ _HEADERS = {
 
 
 def cookie_name(site: Site) -> str:
-    # Browsers share cookies between ports, and two residents must not sign each other out.
+    # Browsers share cookies between ports, so without the port two residents would sign each other out.
     return f"hive_session_{site.port}"
 
 
@@ -45,7 +45,7 @@ def refusal_response(request: HTTPConnection, error: HiveError) -> Response:
 
 
 class RateLimit:
-    """Each key may burst to twice the rate."""
+    """A leaky bucket for each key, which allows a burst of two seconds' worth of requests."""
 
     def __init__(self, per_second: float) -> None:
         self._interval = 1 / per_second
@@ -60,13 +60,13 @@ class RateLimit:
         self._due[key] = due + self._interval
 
 
-class Gate:
+class SecurityMiddleware:
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app = app
         self._site = site
         self._rate = RateLimit(limits.HTTP_REQUESTS_PER_SECOND)
-        self._strangers = RateLimit(limits.HTTP_REFUSALS_PER_SECOND)
-        self._bodies = Bodies()
+        self._failed_auth_rate = RateLimit(limits.HTTP_REFUSALS_PER_SECOND)
+        self._body_limiter = BodyLimiter()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -75,7 +75,7 @@ class Gate:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
+                for name, value in _SECURITY_HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
@@ -83,20 +83,22 @@ class Gate:
         scope["site"] = self._site
         try:
             self._check_host_and_origin(request)
-            scope["identity"] = identity = None if scope["path"] in _OPEN_PATHS else self._identify(request)
+            scope["identity"] = identity = (
+                None if scope["path"] in _UNAUTHENTICATED_PATHS else self._identify(request)
+            )
             if int(request.headers.get("content-length", 0)) > limits.REQUEST_BYTES:
                 raise too_large()
         except HiveError as refusal:
             return await refusal_response(request, refusal)(scope, receive, send_with_headers)
-        with self._bodies.bounded(receive) as receive_bounded:
+        with self._body_limiter.bounded(receive) as receive_bounded:
             handling = self._app(scope, receive_bounded, send_with_headers)
             if identity and identity.member and scope["method"] == "GET":
-                return await self._while_a_member(identity, asyncio.ensure_future(handling))
+                return await self._cancel_when_revoked(identity, asyncio.ensure_future(handling))
             return await handling
 
     def _check_host_and_origin(self, request: HTTPConnection) -> None:
         host = request.headers.get("host", "").lower()
-        if not self._is_our_name(host):
+        if not self._is_allowed_host(host):
             raise Forbidden(
                 "The Host header names another server.", "Behind a proxy, give `serve --public-name`."
             )
@@ -104,14 +106,14 @@ class Gate:
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             raise Forbidden("Requests from other sites are refused.")
 
-    def _is_our_name(self, host: str) -> bool:
+    def _is_allowed_host(self, host: str) -> bool:
         try:
             name = urlsplit(f"//{host}").hostname or ""
             if "@" in host or "/" in host:
                 return False
             if name in _LOOPBACK_NAMES or name in self._site.public_names:
                 return True
-            # DNS rebinding needs a name, so any address is safe to answer to.
+            # DNS rebinding needs a host name, so a bare IP address is safe to accept.
             return self._site.is_shared and bool(
                 name == socket.gethostname().lower() or ipaddress.ip_address(name)
             )
@@ -123,7 +125,7 @@ class Gate:
             identity = self._credential_of(request)
         except (Unauthenticated, Forbidden) as refusal:
             address = request.client.host if request.client else "unknown"
-            self._strangers.admit(address)
+            self._failed_auth_rate.admit(address)
             for vault in self._site.vaults.all() if self._site.is_shared else ():
                 vault.state.audit.record(address, "authenticate", "refused", detail=refusal.cause)
             raise
@@ -147,7 +149,7 @@ class Gate:
             "Run `hive-desktop open` for the dashboard, or send `Authorization: Bearer TOKEN`.",
         )
 
-    async def _while_a_member(self, identity: Identity, handling: "asyncio.Future[None]") -> None:
+    async def _cancel_when_revoked(self, identity: Identity, handling: "asyncio.Future[None]") -> None:
         """An event stream can stay open for days. It ends when its member's token does."""
         try:
             while not (await asyncio.wait([handling], timeout=_REVOCATION_POLL_S))[0]:

@@ -1,6 +1,6 @@
 """What every HTTP handler needs: the resident's parts, and the way from a request to an operation."""
 
-import contextlib
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,8 +14,10 @@ from hive_desktop.calls.dispatch import dispatch
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.server.http.credentials import Credentials, Identity
-from hive_desktop.server.threads import off_loop
+from hive_desktop.server.threads import run_in_thread_pool
 from hive_desktop.state.audit import Outcome
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Site:
     """Sent when the resident begins to stop, so that event streams end."""
 
     def entry_url(self, page: str = "/", identity: Identity | None = None) -> str:
-        """Signs one browser in, once."""
+        """A one-use link that signs a browser in."""
         return (
             f"{self.url}/enter?{urlencode({'ticket': self.credentials.issue_ticket(identity), 'next': page})}"
         )
@@ -64,10 +66,12 @@ def vault_of(request: HTTPConnection) -> OpenVault:
 
 
 def record(request: HTTPConnection, interface: str, action: str, outcome: Outcome, detail: str = "") -> None:
-    """Audits what does not pass the dispatcher. With no vault open, or a full disk, it goes unrecorded."""
+    """Writes the audit row for an action that does not go through the dispatcher."""
     actor = site_of(request).credentials.caller_for(identity_of(request), interface).actor
-    with contextlib.suppress(HiveError):
+    try:
         vault_of(request).state.audit.record(actor, action, outcome, detail=detail)
+    except HiveError as error:
+        log.warning("No audit row was written for %s: %s", action, error.cause)
 
 
 async def perform(
@@ -81,6 +85,6 @@ async def perform(
     identity = identity_of(request)
     caller = site_of(request).credentials.caller_for(identity, interface)
     key = request.headers.get("idempotency-key", "")
-    return await off_loop(
+    return await run_in_thread_pool(
         lambda: dispatch(vault_of(request), caller, name, arguments, present, chosen_key=key)
     )

@@ -18,7 +18,7 @@ from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.server.mcp import resources
 from hive_desktop.server.mcp.prompts import PROMPTS, prompt_text
 from hive_desktop.server.schemas import input_schema
-from hive_desktop.server.threads import off_loop
+from hive_desktop.server.threads import run_in_thread_pool
 
 INSTRUCTIONS = (
     "This is the user's own Obsidian vault. Start with session_briefing or vault_list. Search before you "
@@ -32,13 +32,14 @@ Context = ServerRequestContext[Any, Any]
 
 
 @dataclass(frozen=True)
-class Asker:
-    """Who is behind one request."""
+class Requester:
+    """Who sent one MCP request, and to which vault."""
 
     caller: Caller
     vault: Callable[[], OpenVault]
     """Called off the event loop, as it may have to open the vault."""
     retry_key: str = ""
+    """The same each time that a launcher resends the request, so that a write is applied once."""
 
 
 @functools.cache
@@ -57,9 +58,11 @@ def tool_for(name: str) -> types.Tool:
     )
 
 
-async def _answer(asker: Asker, name: str, arguments: Mapping[str, object]) -> str:
-    return await off_loop(
-        lambda: dispatch(asker.vault(), asker.caller, name, arguments, reply_text, asker.retry_key)
+async def _run_operation(requester: Requester, name: str, arguments: Mapping[str, object]) -> str:
+    return await run_in_thread_pool(
+        lambda: dispatch(
+            requester.vault(), requester.caller, name, arguments, reply_text, requester.retry_key
+        )
     )
 
 
@@ -68,26 +71,26 @@ def _text_content(text: str) -> types.TextContent:
     return types.TextContent(text=text.encode(errors="backslashreplace").decode())
 
 
-def build_server(identify: Callable[[Context], Asker]) -> Server[Any]:
-    def asker_of(context: Context) -> Asker:
-        asker = identify(context)
+def build_server(identify: Callable[[Context], Requester]) -> Server[Any]:
+    def requester_of(context: Context) -> Requester:
+        requester = identify(context)
         if client := context.session.client_params:
-            asker.caller.introduce(client.client_info.name)
-        return asker
+            requester.caller.introduce(client.client_info.name)
+        return requester
 
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         return types.ListToolsResult(
-            tools=[tool_for(found.name) for found in tools_for(asker_of(context).caller)]
+            tools=[tool_for(found.name) for found in tools_for(requester_of(context).caller)]
         )
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
-        asker, name = asker_of(context), call.name
+        requester, name = requester_of(context), call.name
         try:
             if not (found := operations().get(name)) or not found.tool:
                 raise NotFound(
                     f"There is no tool called '{name[:80]}'.", "tools/list has the ones there are."
                 )
-            content = _text_content(await _answer(asker, name, call.arguments or {}))
+            content = _text_content(await _run_operation(requester, name, call.arguments or {}))
         except HiveError as refusal:
             return types.CallToolResult(content=[_text_content(str(refusal))], is_error=True)
         result = types.CallToolResult(content=[content], is_error=False)
@@ -99,7 +102,7 @@ def build_server(identify: Callable[[Context], Asker]) -> Server[Any]:
         context: Context, read: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         try:
-            text = await _answer(asker_of(context), *resources.call_for(read.uri))
+            text = await _run_operation(requester_of(context), *resources.call_for(read.uri))
         except NotFound as miss:
             if not read.uri.startswith("hive://projects/"):
                 raise MCPError(types.INVALID_PARAMS, str(miss)) from None
@@ -122,7 +125,7 @@ def build_server(identify: Callable[[Context], Asker]) -> Server[Any]:
         on_list_prompts=_list_prompts,
         on_get_prompt=_get_prompt,
     )
-    server.middleware.clear()  # the default one makes a tracing span of every message, and we export none
+    server.middleware.clear()  # by default it makes a tracing span of every message, and we export none
     return server
 
 

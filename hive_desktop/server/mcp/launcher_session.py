@@ -22,13 +22,13 @@ from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.launcher import messages
-from hive_desktop.server.mcp.handlers import Asker, build_server
+from hive_desktop.server.mcp.handlers import Requester, build_server
 
 log = logging.getLogger(__name__)
 
 _CALLS_AT_ONCE = 16
 _FINISH_CALLS_S = 20
-_VAULT = "/vault"  # kept beside what the caller keeps
+_VAULT_KEY = "/vault"  # in the state that the launcher keeps for us, where no note's path starts with /
 
 
 class LauncherSession:
@@ -37,15 +37,16 @@ class LauncherSession:
         self._vaults = vaults
         self._launcher: str = hello["launcher"]
         kept = dict(hello.get("kept", {}))
-        self._path: str = kept.pop(_VAULT, hello["vault"])
+        self._path: str = kept.pop(_VAULT_KEY, hello["vault"])
         self._values = settings.from_environment(hello["environment"])
         self.caller = Caller.from_settings("agent", profile_from(hello["environment"]), self._values)
-        self._to_keep = deque[tuple[str, str | None]]()
-        self.caller.keep = lambda key, value: self._to_keep.append((key, value))
+        self._state_updates = deque[tuple[str, str | None]]()
+        self.caller.keep = lambda key, value: self._state_updates.append((key, value))
         self.caller.resume(kept)
         self.connected_at = time.time()
         self.vault: OpenVault | None = None
         self._unanswered: dict[messages.RequestId, int] = {}
+        """The launcher's sequence number for each request under way."""
         self._answered = asyncio.Event()
         self._accepting = True
         with contextlib.suppress(HiveError):
@@ -58,17 +59,17 @@ class LauncherSession:
                 self.vault.root if self.vault else config.canonical(self._path or self._vaults.default_root())
             )
             self.vault = self._vaults.open_with(root, self._values, self._launcher)
-            self._to_keep.append((_VAULT, str(root)))
+            self._state_updates.append((_VAULT_KEY, str(root)))
         return self.vault
 
-    def _asker(self, request_id: messages.RequestId | None) -> Asker:
+    def _requester(self, request_id: messages.RequestId | None) -> Requester:
         number = None if request_id is None else self._unanswered.get(request_id)
-        return Asker(self.caller, self._open_vault, f"{self._launcher}:{number}" if number else "")
+        return Requester(self.caller, self._open_vault, f"{self._launcher}:{number}" if number else "")
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](_CALLS_AT_ONCE)
         outgoing, from_server = anyio.create_memory_object_stream[SessionMessage](_CALLS_AT_ONCE)
-        server = build_server(lambda context: self._asker(context.request_id))
+        server = build_server(lambda context: self._requester(context.request_id))
         try:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(self._read, reader, writer, to_server)
@@ -79,16 +80,16 @@ class LauncherSession:
                 self.vault.settings.withdraw(self._launcher)
 
     async def drain(self) -> None:
-        """Answers the calls under way. The launcher sends any later ones again to our successor."""
+        """Answers the calls under way. The launcher sends any later ones again to the next resident."""
         self._accepting = False
-        await self._until_fewer_than(1)
+        await self._wait_for_fewer_calls_than(1)
 
-    async def _until_fewer_than(self, calls: int) -> None:
+    async def _wait_for_fewer_calls_than(self, calls: int) -> None:
         while len(self._unanswered) >= calls:
             self._answered.clear()
             await self._answered.wait()
 
-    def _settle(self, request_id: object) -> None:
+    def _mark_answered(self, request_id: object) -> None:
         if (known := messages.as_id(request_id)) is not None:
             self._unanswered.pop(known, None)
             self._answered.set()
@@ -106,7 +107,7 @@ class LauncherSession:
                 log.info("A launcher's connection broke: %r", error)
             # Closing the stream makes the SDK cancel its calls, whose threads would then run on untracked.
             with anyio.move_on_after(_FINISH_CALLS_S):
-                await self._until_fewer_than(1)
+                await self._wait_for_fewer_calls_than(1)
 
     async def _forward(
         self,
@@ -125,18 +126,20 @@ class LauncherSession:
                 continue
             if isinstance(message, types.JSONRPCRequest):
                 is_large = len(frame) > limits.LARGE_REQUEST_BYTES
-                await self._until_fewer_than(limits.LARGE_REQUESTS_IN_FLIGHT if is_large else _CALLS_AT_ONCE)
+                await self._wait_for_fewer_calls_than(
+                    limits.LARGE_REQUESTS_IN_FLIGHT if is_large else _CALLS_AT_ONCE
+                )
                 if not self._accepting:
                     continue
                 self._unanswered[message.id] = int(number)
-                self._note_client(message)
+                self._record_client_name(message)
             elif (
                 isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled"
             ):
-                self._settle((message.params or {}).get("requestId"))
+                self._mark_answered((message.params or {}).get("requestId"))
             await to_server.send(SessionMessage(message))
 
-    def _note_client(self, request: types.JSONRPCRequest) -> None:
+    def _record_client_name(self, request: types.JSONRPCRequest) -> None:
         """So that the tray can name a host that has connected and not yet called anything."""
         if request.method in ("initialize", "server/discover", "tools/list"):
             with contextlib.suppress(LookupError, TypeError):
@@ -155,12 +158,12 @@ class LauncherSession:
                 message = outgoing.message
                 await self._send(writer, message.model_dump_json(by_alias=True, exclude_unset=True).encode())
                 if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
-                    self._settle(message.id)
+                    self._mark_answered(message.id)
 
     async def _send(self, writer: asyncio.StreamWriter, line: bytes) -> None:
-        # Ahead of the reply, so that the host never knows what its launcher does not.
-        if news := [self._to_keep.popleft() for _ in range(len(self._to_keep))]:
-            line = b"%b%b\n%b" % (messages.KEEP, json.dumps(news).encode(), line)
+        # State goes first: if we crash after the reply, the launcher must already have it for the next resident.
+        if updates := [self._state_updates.popleft() for _ in range(len(self._state_updates))]:
+            line = b"%b%b\n%b" % (messages.KEEP, json.dumps(updates).encode(), line)
         with contextlib.suppress(OSError):
             if not writer.is_closing():
                 writer.write(line + b"\n")

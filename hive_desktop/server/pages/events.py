@@ -10,7 +10,7 @@ from starlette.responses import Response, StreamingResponse
 
 from hive_desktop.base.signals import Signal
 from hive_desktop.server.http.site import identity_of, site_of, vault_of
-from hive_desktop.server.threads import off_loop
+from hive_desktop.server.threads import run_in_thread_pool
 
 _GATHER_S = 0.05
 _BETWEEN_EVENTS_S = 0.4
@@ -44,7 +44,7 @@ async def events(request: Request) -> Response:
     """`?reads=1` adds agents' reads, which change nothing but the Activity page."""
     signals = [_changes(request)]
     if request.query_params.get("reads"):
-        signals.append((await off_loop(lambda: vault_of(request))).used)
+        signals.append((await run_in_thread_pool(lambda: vault_of(request))).used)
     return StreamingResponse(
         _stream(request, signals), media_type="text/event-stream", headers={"x-accel-buffering": "no"}
     )

@@ -16,11 +16,11 @@ from hive_desktop.base.profiles import Role
 from hive_desktop.server.pages.rendering import render
 from hive_desktop.server.pages.visit import Done, View, Visit
 from hive_desktop.server.rest.endpoints import json_response
-from hive_desktop.server.threads import off_loop
+from hive_desktop.server.threads import run_in_thread_pool
 
 log = logging.getLogger(__name__)
 
-_INDEX_PATIENCE_S = 1.0
+_INDEX_WAIT_S = 1.0
 _FORM_FIELDS = 5000
 _URL_ENCODED = "application/x-www-form-urlencoded"
 
@@ -35,10 +35,10 @@ def page(
             _require(visit, role)
             if visit.holds("owner") and not (visit.vault_if_any or path.startswith("/setup")):
                 return RedirectResponse("/" if visit.text("vault") else "/setup", 303)
-            if is_away := visit.vault_if_any is not None and not visit.vault.files.online():
-                # The watcher can miss a short absence, and then nothing would tell the page that it is over.
+            if is_offline := visit.vault_if_any is not None and not visit.vault.files.online():
+                # The watcher can miss a short outage. Once the indexer knows of it, it announces the vault's return.
                 visit.vault.indexer.refresh([""])
-            if indexed and (is_away or not visit.vault.indexer.settle(_INDEX_PATIENCE_S)):
+            if indexed and (is_offline or not visit.vault.indexer.settle(_INDEX_WAIT_S)):
                 return render(visit, View("waiting.html", problems=visit.run("vault_problems").problems), 202)
             return render(visit, show(visit))
         except HiveError as error:
@@ -81,7 +81,7 @@ def _require(visit: Visit, role: Role) -> None:
 def _route(path: str, method: str, answer: Callable[[Visit], Response]) -> Route:
     async def handle(request: Request) -> Response:
         visit = Visit(request, await _read_form(request))
-        return await off_loop(lambda: answer(visit))
+        return await run_in_thread_pool(lambda: answer(visit))
 
     return Route(path, handle, methods=[method])
 

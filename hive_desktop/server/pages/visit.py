@@ -87,7 +87,7 @@ class Visit:
         return self.holds(found.profile) and (self.holds("agent") or not found.writes)
 
     def text(self, name: str) -> str:
-        """A field of the form, or else of the address."""
+        """A form field, or else a query parameter."""
         return self.form.get(name, self.request.query_params.get(name, ""))
 
     def number(self, name: str) -> int:
@@ -119,6 +119,6 @@ class Visit:
         return known if self.holds("owner") else {}
 
     def agents(self) -> list[ConnectedAgent]:
-        """Those connected to this vault from this computer, which is the owner's business alone."""
+        """The MCP hosts on this computer that are connected to this vault. Only the owner sees them."""
         here = str(self.vault.root)
         return [agent for agent in self.site.agents() if agent.vault == here] if self.holds("owner") else []

@@ -16,7 +16,7 @@ from hive_desktop.calls.dispatch import AlreadyApplied
 from hive_desktop.calls.operation import operations
 from hive_desktop.calls.replies import reply_text
 from hive_desktop.server.http.site import identity_of, perform, record
-from hive_desktop.server.threads import off_loop
+from hive_desktop.server.threads import run_in_thread_pool
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ async def _answer(endpoint: Endpoint, request: Request) -> Response:
     role = identity_of(request).role
     if allows(role, operations()[endpoint.operation].profile) and not allows(role, endpoint.role):
         cause = "Routes under /admin/ need the admin key or an admin member."
-        await off_loop(lambda: record(request, "rest", endpoint.operation, "refused", cause))
+        await run_in_thread_pool(lambda: record(request, "rest", endpoint.operation, "refused", cause))
         raise Forbidden(cause)
     given = {name: value for name, value in request.query_params.items() if name != "vault"}
     if endpoint.method in ("POST", "PUT"):
