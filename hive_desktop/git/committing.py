@@ -16,7 +16,7 @@ from hive_desktop.git import condition, entries
 from hive_desktop.git.hooks import hooks_folder, is_installed, run_hook
 from hive_desktop.git.repository import Repository, is_true
 from hive_desktop.git.scratch import Scratch, clear_leftovers, scratch
-from hive_desktop.git.trouble import GitTrouble, Overtaken
+from hive_desktop.git.trouble import GitTrouble, Overtaken, TroubleKind
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -139,7 +139,7 @@ def write_commit(
     )
     if finished.code:
         hint = "Check that 'git commit' works in the vault without asking you anything."
-        raise GitTrouble("git-commit", f"{doing} failed.", hint, output=finished.errors)
+        raise GitTrouble(TroubleKind.COMMIT, f"{doing} failed.", hint, output=finished.errors)
     return finished.out.decode().strip()
 
 

@@ -2,11 +2,12 @@
 
 import os
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from hive_desktop.git.repository import Repository
-from hive_desktop.git.trouble import GitTrouble, spoken
+from hive_desktop.git.trouble import GitTrouble, TroubleKind, spoken
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -28,9 +29,10 @@ class Lock:
 
     def trouble(self) -> GitTrouble:
         return GitTrouble(
-            f"git-lock-{self.file.name}",
+            TroubleKind.LOCKED,
             f"Git is locked by another program: {self.file.name} has been there for {spoken(self.age_s)}.",
             f"If no git program is running, delete {self.file}. Commits then resume by themselves.",
+            location=self.file,
         )
 
 
@@ -72,13 +74,13 @@ def just_fetched(repository: Repository) -> bool:
     return found is not None and 0 <= time.time() - found[1] / 1e9 < PULL_S
 
 
-def conflict(paths: list[str]) -> GitTrouble:
+def conflict(paths: Iterable[str]) -> GitTrouble:
     return GitTrouble(
-        "git-conflict",
+        TroubleKind.CONFLICT,
         "Git could not combine two versions of some notes, and commits wait until you choose.",
         "Open each one, keep the text you want between the <<<<<<< and >>>>>>> marks, delete the marks, "
         "then stage and commit it with git or obsidian-git.",
-        paths=paths,
+        repository_paths=paths,
     )
 
 
@@ -86,7 +88,7 @@ def interruption(repository: Repository) -> GitTrouble | None:
     """A state of the user's making, in which a commit of ours would do harm."""
     if operation := unfinished_operation(repository):
         return GitTrouble(
-            "git-unfinished",
+            TroubleKind.UNFINISHED,
             f"A git {operation} is unfinished, and commits wait for it.",
             f"Finish it with 'git {operation} --continue', or undo it with 'git {operation} --abort', "
             "which can discard what has been written to notes since it began.",
@@ -98,9 +100,10 @@ def interruption(repository: Repository) -> GitTrouble | None:
 
 def detached(repository: Repository) -> GitTrouble:
     return GitTrouble(
-        "git-detached",
+        TroubleKind.DETACHED,
         "Git is not on a branch (detached HEAD), where a commit would be easy to lose.",
         f"Run 'git switch' with your branch's name in {repository.top}.",
+        location=repository.top,
     )
 
 

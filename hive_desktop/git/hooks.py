@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hive_desktop.git.repository import Repository
-from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.git.trouble import GitTrouble, TroubleKind
 
 
 def hooks_folder(repository: Repository, config: Mapping[str, str] | None = None) -> Path:
@@ -28,8 +28,9 @@ def run_hook(repository: Repository, hook: Path, *arguments: str) -> None:
     )
     if finished.code:
         raise GitTrouble(
-            "git-hook",
+            TroubleKind.HOOK,
             f"The {hook.name} hook refused the commit.",
             f"Fix what it objects to, or change {hook}.",
+            location=hook,
             output=finished.out.decode(errors="replace") + finished.errors,
         )

@@ -12,7 +12,7 @@ from hive_desktop.git.log import commits_beyond
 from hive_desktop.git.remote import Upstream
 from hive_desktop.git.repository import Repository, nul_split
 from hive_desktop.git.scratch import Scratch
-from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.git.trouble import GitTrouble, TroubleKind
 from hive_desktop.vault.paths import name_key
 
 _BASE, _OURS, _THEIRS = "1", "2", "3"
@@ -27,7 +27,7 @@ def merged_commit(copy: Scratch, theirs: str, upstream: Upstream, *, keep_both: 
     # Two clones of an empty remote start apart. A remote that we only guessed may be another project.
     if not upstream.configured and not git.line("merge-base", copy.head, theirs, ok=(0, 1)):
         raise GitTrouble(
-            "sync-unrelated",
+            TroubleKind.SYNC_UNRELATED,
             f"This vault and {upstream.name} have no history in common, so nothing was synced.",
             f"If they do belong together, run 'git branch --set-upstream-to {upstream.name}'.",
         )
@@ -56,7 +56,9 @@ def _merge_trees(git: Repository, ours: str, theirs: str) -> tuple[str, dict[str
     if not tree or (finished.code and not listed):
         hint = "Sync needs git 2.38 or later to combine two machines' changes. 'git pull' does it by hand."
         output = "" if finished.code == _USAGE_ERROR else finished.errors
-        raise GitTrouble("sync-merge", "Git could not merge, and nothing was changed.", hint, output=output)
+        raise GitTrouble(
+            TroubleKind.SYNC_MERGE, "Git could not merge, and nothing was changed.", hint, output=output
+        )
     conflicts: dict[str, dict[str, Entry]] = defaultdict(dict)
     for line in filter(None, listed):
         header, _, path = line.partition("\t")
@@ -83,11 +85,11 @@ def _both_sides(path: str, sides: dict[str, Entry], theirs: str) -> dict[str, En
 
 def _conflict(paths: list[str], upstream: Upstream) -> GitTrouble:
     return GitTrouble(
-        "sync-conflict",
+        TroubleKind.SYNC_CONFLICT,
         "Sync has stopped, because this machine and another changed the same text in different ways.",
         f"Nothing was changed: your version is in the vault, and the other is in git as {upstream.name}. "
         "Choose 'Keep both' on the Changes page to get the other as a copy, or run 'git pull'.",
-        paths=paths,
+        repository_paths=paths,
     )
 
 
@@ -111,10 +113,10 @@ def move_to(copy: Scratch, target: str, deadline: float) -> list[str]:
         entries.add_from_disk(git, in_the_way)
         if blocked := sorted(in_the_way & (staged | entries.staged(git, target).keys())):
             raise GitTrouble(
-                "sync-uncommitted",
+                TroubleKind.SYNC_UNCOMMITTED,
                 "Sync is waiting, because another machine changed files that have uncommitted edits here.",
                 "Commit them with Commit now, and sync goes on by itself.",
-                paths=blocked,
+                repository_paths=blocked,
                 severity="warning",
             )
     copy.check_out(target, deadline)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from hive_desktop.base.processes import NO_CONSOLE
-from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.git.trouble import GitTrouble, TroubleKind
 
 DEFAULT_TIMEOUT_S = 30.0
 _GRACE_S = 1.0
@@ -70,7 +70,7 @@ def run_git(
             if may_hang:
                 stack.enter_context(_ended_with_us(process))
         except OSError as error:
-            raise GitTrouble("git-failed", f"Git could not be started: {error.strerror}.") from error
+            raise GitTrouble(TroubleKind.FAILED, f"Git could not be started: {error.strerror}.") from error
         try:
             piped = process.communicate(stdin, timeout_s)
         except subprocess.TimeoutExpired:
@@ -87,7 +87,7 @@ def _contents(file: IO[bytes]) -> bytes:
 
 def _too_slow(doing: str) -> GitTrouble:
     return GitTrouble(
-        "git-timeout",
+        TroubleKind.TIMEOUT,
         f"{doing} took too long and was stopped.",
         "Look for a git hook or a passphrase prompt that waits, or raise commit_flush_deadline_s.",
     )
@@ -104,7 +104,7 @@ def _start(
     program = find_git()
     if program is None:
         raise GitTrouble(
-            "git-missing",
+            TroubleKind.MISSING,
             "Git is not installed, or is not on the PATH.",
             "Install it from git-scm.com. Notes are saved meanwhile, and committed once it is there.",
         )

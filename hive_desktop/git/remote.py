@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hive_desktop.git import condition
 from hive_desktop.git.repository import Repository
-from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.git.trouble import GitTrouble, TroubleKind
 
 _MOVED_ON = (
     "fetch first",
@@ -39,7 +39,7 @@ def find_upstream(repository: Repository) -> Upstream:
     if "origin" in remotes or len(remotes) == 1:
         return Upstream("origin" if "origin" in remotes else remotes.pop(), ref, configured=False)
     raise GitTrouble(
-        "sync-no-remote",
+        TroubleKind.SYNC_NO_REMOTE,
         "The vault's repository has no remote to sync with.",
         "Add one with 'git remote add origin ADDRESS', or set sync_interval_s to 0.",
         severity="warning",
@@ -76,7 +76,7 @@ def push(repository: Repository, upstream: Upstream, commit: str) -> bool:
 
 def _unreachable(doing: str, said: str) -> GitTrouble:
     return GitTrouble(
-        "sync-remote",
+        TroubleKind.SYNC_REMOTE,
         f"{doing} failed. Your notes are safe on this machine.",
         "Sync keeps trying. If you are online, check that 'git fetch' and 'git push' work in the vault "
         "without asking for a password.",

@@ -8,7 +8,7 @@ from typing import Self
 
 from hive_desktop.base import atomic
 from hive_desktop.git.process import Finished, run_git
-from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.git.trouble import GitTrouble, TroubleKind
 
 
 def nul_joined(paths: Iterable[str]) -> bytes:
@@ -26,7 +26,7 @@ def literal(paths: Iterable[str]) -> list[str]:
 
 def _failure(command: str, finished: Finished) -> GitTrouble:
     return GitTrouble(
-        "git-failed",
+        TroubleKind.FAILED,
         f"The command 'git {command}' failed.",
         "Run 'git status' in the vault to see more. Hive Desktop keeps trying.",
         output=finished.errors,

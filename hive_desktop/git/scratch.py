@@ -16,7 +16,7 @@ from hive_desktop.base import atomic
 from hive_desktop.base.locks import FileLock
 from hive_desktop.git import condition, entries
 from hive_desktop.git.repository import Repository
-from hive_desktop.git.trouble import GitTrouble, Overtaken
+from hive_desktop.git.trouble import GitTrouble, Overtaken, TroubleKind
 
 _PREFIX = "hive-desktop-"
 _LAST_STEP_S = 5
@@ -141,9 +141,10 @@ def scratch(repository: Repository) -> Iterator[Scratch]:
             yield Scratch(repository, folder)
     except OSError as error:
         raise GitTrouble(
-            "git-disk",
+            TroubleKind.DISK,
             f"Git's folder cannot be written to: {error.strerror}.",
             f"Check the free space and the permissions of {repository.git_dir}.",
+            location=repository.git_dir,
         ) from error
 
 

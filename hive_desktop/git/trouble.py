@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
 
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.base.problems import Problem, Severity
@@ -13,39 +15,105 @@ _OUTPUT_CHARS = 400
 _SAID = " It said: "
 
 
+class TroubleKind(StrEnum):
+    """The values are the keys of problems in replies, so they never change."""
+
+    NO_REPOSITORY = "git-no-repository"
+    MISSING = "git-missing"
+    FAILED = "git-failed"
+    TIMEOUT = "git-timeout"
+    DISK = "git-disk"
+    BUSY = "git-busy"
+    LOCKED = "git-lock"
+    CONFLICT = "git-conflict"
+    UNFINISHED = "git-unfinished"
+    DETACHED = "git-detached"
+    HOOK = "git-hook"
+    COMMIT = "git-commit"
+    NO_IDENTITY = "git-identity"
+    IGNORED = "git-ignored"
+    EDITED_SINCE = "git-edited-since"
+    DISCARDED = "git-discarded"
+    SYNC_NO_REMOTE = "sync-no-remote"
+    SYNC_REMOTE = "sync-remote"
+    SYNC_UNRELATED = "sync-unrelated"
+    SYNC_MERGE = "sync-merge"
+    SYNC_CONFLICT = "sync-conflict"
+    SYNC_UNCOMMITTED = "sync-uncommitted"
+    SYNC_BUSY = "sync-busy"
+    SYNC_INTERRUPTED = "sync-interrupted"
+
+
 class GitTrouble(Unavailable):
-    """Paths and git's own output are kept apart from the cause, since either may name a hidden note."""
+    """Paths and git's output stay out of the cause and the hint, since either may name a hidden note."""
 
     def __init__(
         self,
-        key: str,
+        kind: TroubleKind,
         cause: str,
         hint: str = "",
         *,
+        repository_paths: Iterable[str] = (),
         paths: Iterable[str] = (),
+        also_about: Iterable[str] = (),
+        location: Path | None = None,
         output: str = "",
         severity: Severity = "error",
     ) -> None:
-        super().__init__(cause, hint)
-        self.key = key
+        super().__init__(cause, hint, local=location is not None)
+        self.kind = kind
+        self.repository_paths = tuple(repository_paths)
+        """As git names them. Nobody is told of these until `with_vault_paths` has replaced them."""
         self.paths = tuple(paths)
-        self.in_vault = False
-        """Whether `paths` have been made relative to the vault."""
+        """The vault paths that the message lists."""
+        self.also_about = tuple(also_about)
+        """Vault paths that it concerns but does not list, such as the folder of a nested repository."""
+        self.location = location
+        """The file or folder of this machine that the hint names."""
         self.output = " ".join(redact(output[-8 * _OUTPUT_CHARS :]).split())[-_OUTPUT_CHARS:]
         self.severity = severity
 
-    def told_to(self, access: Access) -> str:
-        words = self.cause
-        if visible := [path for path in self.paths if access.can_see(path)]:
-            more = len(visible) - _NAMED_PATHS
-            named = ", ".join(visible[:_NAMED_PATHS]) + (f" and {more} more" if more > 0 else "")
-            words = f"{words.removesuffix('.')}: {named}."
-        if self.output and access.sees_everything:
-            words += f'{_SAID}"{self.output}"'
-        return words
+    @property
+    def key(self) -> str:
+        if self.kind is TroubleKind.LOCKED and self.location:
+            return f"{self.kind}-{self.location.name}"
+        return self.kind.value
 
-    def problem(self, access: Access) -> Problem:
-        return Problem(self.key, self.severity, self.told_to(access), self.hint)
+    def with_vault_paths(self, paths: Iterable[str], also_about: Iterable[str]) -> "GitTrouble":
+        """A copy that has `paths` in place of its `repository_paths`."""
+        return GitTrouble(
+            self.kind,
+            self.cause,
+            self.hint,
+            paths=(*self.paths, *paths),
+            also_about=also_about,
+            location=self.location,
+            output=self.output,
+            severity=self.severity,
+        )
+
+    def told_to(self, access: Access) -> str:
+        quote = f'{_SAID}"{self.output}"' if self.output and access.sees_everything else ""
+        return self._cause_and_paths(access) + quote
+
+    def _cause_and_paths(self, access: Access) -> str:
+        if not (visible := [path for path in self.paths if access.can_see(path)]):
+            return self.cause
+        more = len(visible) - _NAMED_PATHS
+        named = ", ".join(visible[:_NAMED_PATHS]) + (f" and {more} more" if more > 0 else "")
+        return f"{self.cause.removesuffix('.')}: {named}."
+
+    def problem(self) -> Problem:
+        owner = Access()
+        return Problem(
+            self.key,
+            self.severity,
+            self.told_to(owner),
+            self.hint,
+            paths=(*self.paths, *self.also_about),
+            local=self.local,
+            without_quote=self._cause_and_paths(owner) if self.output else "",
+        )
 
 
 class Overtaken(GitTrouble):
@@ -53,7 +121,7 @@ class Overtaken(GitTrouble):
 
     def __init__(self) -> None:
         super().__init__(
-            "git-busy", "Another program keeps changing the repository.", "Hive Desktop will try again."
+            TroubleKind.BUSY, "Another program keeps changing the repository.", "Hive Desktop will try again."
         )
 
 

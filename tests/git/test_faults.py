@@ -22,7 +22,7 @@ from tests.git.helpers import (
     seed,
     wrap_git,
 )
-from tests.support.scratch import eventually
+from tests.support.scratch import ScratchVault, eventually
 
 
 @pytest.mark.parametrize("name", ["index.lock", "HEAD.lock", "refs/heads/main.lock"])
@@ -222,3 +222,32 @@ def test_a_write_that_an_aborted_rebase_discards_is_reported(hive):
     eventually(lambda: flush(hive).state != "failed")
     assert problem(hive, "git-discarded").message.endswith(": b.md.")
     assert "+swept away" in hive.call("vault_history", change_id=1)
+
+
+def test_a_problem_carries_every_path_that_it_is_about(hive):
+    hive.put(".gitignore", "private/\n")
+    paths = tuple(f"private/{number}.md" for number in range(7))
+    for path in paths:
+        create(hive, path)
+    flush(hive)
+    found = problem(hive, "git-ignored")
+    assert (found.paths, found.local, found.without_quote) == (paths, False, "")
+
+
+def test_a_problem_says_that_it_names_this_machine_and_quotes_a_hook(hive):
+    script(hive.root / "tools/pre-commit", "echo secret.md is wrong; exit 1")
+    hive.git("config", "core.hooksPath", "tools")
+    hive.configure(git_commit_no_verify=False)
+    create(hive, "a.md", commit=True)
+    found = problem(hive, "git-hook")
+    assert "secret.md" in found.message
+    assert found.without_quote == "The pre-commit hook refused the commit."
+    assert (found.paths, found.local) == (("tools/pre-commit",), True)
+
+
+def test_a_problem_in_a_nested_repository_is_about_its_folder(hive):
+    ScratchVault(hive.root / "inner").init_git()
+    os.utime(hive.put("inner/.git/index.lock", ""), (time.time() - 600,) * 2)
+    create(hive, "inner/a.md", commit=True)
+    found = problem(hive, "git-lock-index.lock")
+    assert (found.paths, found.local) == (("inner",), True)

@@ -147,7 +147,7 @@ class BacklogTracker:
         try:
             found = uncommitted_in(self._repositories, mount, git, touched)
         except GitTrouble as trouble:
-            scan.trouble, scan.retry_at = trouble, time.monotonic() + _RETRY_S
+            scan.trouble, scan.retry_at = mount.in_vault(trouble), time.monotonic() + _RETRY_S
             return True
         asked = tuple(f"{mount.as_listed(path)}/" if path else "" for path in touched)
         entries = {path: entry for path, entry in scan.entries.items() if not f"{path}/".startswith(asked)}

@@ -15,7 +15,7 @@ from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.engine.commits.sweep import Sweep
 from hive_desktop.git import condition, entries, worktree
 from hive_desktop.git.committing import Commit
-from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.git.trouble import GitTrouble, TroubleKind
 from hive_desktop.state.journal import Journal, QueuedPath
 
 
@@ -54,7 +54,7 @@ class Committer:
         allowed_s = self._settings().commit_flush_deadline_s
         deadline = time.monotonic() + allowed_s
         if not self._lock.acquire(timeout=allowed_s):
-            raise GitTrouble("git-timeout", "An earlier commit is still running.", "Try again shortly.")
+            raise GitTrouble(TroubleKind.TIMEOUT, "An earlier commit is still running.", "Try again shortly.")
         try:
             yield deadline
         finally:

@@ -9,14 +9,14 @@ from hive_desktop.engine.commits.backlog import BacklogTracker
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.git import condition
 from hive_desktop.git.committing import LOCK_PATIENCE_S, STAND_IN_IDENTITY
-from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.git.trouble import GitTrouble, TroubleKind
 from hive_desktop.state.journal import QueuedPath
 
 _LONGEST_PAUSE_S = 60
 _SHOWN_S = 3600
 # Each pull by obsidian-git passes through a merge or a rebase, which is not worth a notice.
 _PASSING_S = 1.5
-_SEEN_ON_DISK = ("git-conflict", "git-unfinished", "git-detached", "git-lock")
+_SEEN_ON_DISK = (TroubleKind.CONFLICT, TroubleKind.UNFINISHED, TroubleKind.DETACHED, TroubleKind.LOCKED)
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,10 @@ class Faults:
             yield
         except GitTrouble as trouble:
             count = earlier.count + 1 if (earlier := self._failures.get(mount)) else 1
-            self._failures[mount] = _Failure(mount.localized(trouble), time.monotonic(), count, setup)
-            raise
+            self._failures[mount] = failure = _Failure(
+                mount.in_vault(trouble), time.monotonic(), count, setup
+            )
+            raise failure.trouble from trouble
         self.forget(mount)
 
     def forget(self, mount: Mount) -> None:
@@ -69,19 +71,19 @@ class Faults:
     def obstacle(self, mount: Mount) -> GitTrouble | None:
         """What the git folder shows right now."""
         if conflicts := self._backlog.conflicts(mount):
-            return condition.conflict(list(conflicts))
+            return mount.in_vault(condition.conflict(map(mount.to_repository, conflicts)))
         if trouble := condition.interruption(mount.repository):
-            return trouble
+            return mount.in_vault(trouble)
         lock = condition.held_lock(mount.repository)
-        return lock.trouble() if lock else None
+        return mount.in_vault(lock.trouble()) if lock else None
 
     def should_try(self, mount: Mount, tick_s: float) -> bool:
         if trouble := self.obstacle(mount):
             self._blocked.setdefault(mount, (trouble, time.monotonic() + _PASSING_S))
             lock = condition.held_lock(mount.repository)
-            return trouble.key.startswith("git-lock") and bool(lock and 0 <= lock.age_s < LOCK_PATIENCE_S)
+            return trouble.kind is TroubleKind.LOCKED and bool(lock and 0 <= lock.age_s < LOCK_PATIENCE_S)
         failure = self._failures.get(mount)
-        if not failure or failure.trouble.key.startswith(_SEEN_ON_DISK):
+        if not failure or failure.trouble.kind in _SEEN_ON_DISK:
             return True
         pause_s = min(tick_s * (2 ** min(failure.count, 16) - 2), _LONGEST_PAUSE_S)
         return time.monotonic() - failure.at >= pause_s
@@ -100,15 +102,19 @@ class Faults:
         setup = condition.setup_stamp(mount.repository)
         if self._anonymous.get(mount) != setup:
             self._anonymous.pop(mount, None)
-        refused = failure and failure.trouble.key.startswith(_SEEN_ON_DISK)
+        refused = failure and failure.trouble.kind in _SEEN_ON_DISK
         if failure and (not trouble if refused else failure.setup != setup):
             self.forget(mount)
         # A submodule is usually on no branch, which is a fault only once a write of ours waits in it.
         if not trouble or not (mount == self._repositories.main or mount in self._blocked or refused):
             return None
-        if refused or trouble.key == "git-conflict":
+        if refused or trouble.kind is TroubleKind.CONFLICT:
             return trouble, now
-        if (lock := condition.held_lock(mount.repository)) and lock.age_s >= 0 and "lock" in trouble.key:
+        if (
+            (lock := condition.held_lock(mount.repository))
+            and lock.age_s >= 0
+            and trouble.kind is TroubleKind.LOCKED
+        ):
             return trouble, now + LOCK_PATIENCE_S - lock.age_s
         earlier = self._blocked.get(mount)
         return trouble, earlier[1] if earlier and earlier[0].key == trouble.key else now + _PASSING_S
@@ -139,7 +145,7 @@ def _recent(noticed_at: dict[str, float]) -> list[str]:
 
 def _discarded(paths: list[str]) -> GitTrouble:
     return GitTrouble(
-        "git-discarded",
+        TroubleKind.DISCARDED,
         "What agents wrote during a git merge or rebase has gone from these notes, as it does on an abort.",
         "vault_history shows the text, so that it can be written again.",
         paths=paths,
@@ -149,7 +155,7 @@ def _discarded(paths: list[str]) -> GitTrouble:
 
 def _no_identity() -> GitTrouble:
     return GitTrouble(
-        "git-identity",
+        TroubleKind.NO_IDENTITY,
         f"Git has no identity (your name and email), so commits are made as {STAND_IN_IDENTITY['name']}.",
         "Run 'git config --global user.name \"Your Name\"' and 'git config --global user.email ADDRESS'.",
         severity="warning",
@@ -158,7 +164,7 @@ def _no_identity() -> GitTrouble:
 
 def _edited_since(paths: list[str]) -> GitTrouble:
     return GitTrouble(
-        "git-edited-since",
+        TroubleKind.EDITED_SINCE,
         "Edited after an agent wrote to it, and left for you to commit.",
         "Commit it on the Changes page, or with Commit now.",
         paths=paths,
@@ -168,7 +174,7 @@ def _edited_since(paths: list[str]) -> GitTrouble:
 
 def _out_of_reach(paths: list[str]) -> GitTrouble:
     return GitTrouble(
-        "git-ignored",
+        TroubleKind.IGNORED,
         "Agents wrote to files that git ignores or that lie outside the repository, so they have no history.",
         "The changes can still be undone. To have them committed, see why git passes them over, "
         "which is usually .gitignore.",

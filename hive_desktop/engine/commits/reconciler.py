@@ -23,9 +23,8 @@ from hive_desktop.engine.commits.ticker import Ticker
 from hive_desktop.engine.commits.worker import Worker
 from hive_desktop.git import condition
 from hive_desktop.git.repository import Repository
-from hive_desktop.git.trouble import GitTrouble, spoken
+from hive_desktop.git.trouble import GitTrouble, TroubleKind, spoken
 from hive_desktop.state.journal import Journal
-from hive_desktop.vault.access import Access
 from hive_desktop.vault.paths import is_within
 
 log = logging.getLogger(__name__)
@@ -77,7 +76,7 @@ class Reconciler:
         self._lookout.stop()
         self._ticker.worker.stop()
         trouble = self._standing_trouble()
-        if trouble and trouble.key == "git-timeout" and time.monotonic() - began > 1:
+        if trouble and trouble.kind is TroubleKind.TIMEOUT and time.monotonic() - began > 1:
             return  # Quit has already waited out one hanging commit
         with contextlib.suppress(HiveError):
             if self._journal.queue_depth() and (status := self.commit_now(None)).state == "failed":
@@ -282,7 +281,7 @@ class Reconciler:
         # The writer and the indexer report an offline vault.
         if not self._root.is_dir():
             return []
-        found = {trouble.key: trouble.problem(Access()) for trouble in self._faults.troubles()}
+        found = {trouble.key: trouble.problem() for trouble in self._faults.troubles()}
         plugin = self.repositories.plugin
         if self.committer.hand_off.missed and plugin.commits_our_paths:
             found["obsidian-git-missed"] = _MISSED

@@ -15,7 +15,7 @@ from hive_desktop.git.condition import stamp
 from hive_desktop.git.process import find_git
 from hive_desktop.git.repository import Repository, is_true
 from hive_desktop.git.scratch import clear_leftovers
-from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.git.trouble import GitTrouble, TroubleKind
 from hive_desktop.vault import paths
 from hive_desktop.vault.obsidian import config_folder
 
@@ -49,17 +49,20 @@ class Mount:
             return None
         return paths.join(self.folder, paths.relative_to(path, prefix))
 
-    def localized(self, trouble: GitTrouble) -> GitTrouble:
-        """The same trouble, naming vault paths."""
-        if not trouble.in_vault:
-            trouble.paths = tuple(self.to_vault(path) or f"../{path}" for path in trouble.paths)
-            trouble.in_vault = True
-        return trouble
+    def in_vault(self, trouble: GitTrouble) -> GitTrouble:
+        """A copy of a trouble in this repository, with its paths as the vault knows them."""
+        top, location = self.repository.top, trouble.location
+        about = [self.folder]
+        if location and top in location.parents and not location.is_relative_to(self.repository.common_dir):
+            # core.hooksPath can put the hooks in a folder of the vault.
+            about.append(self.to_vault(location.relative_to(top).as_posix()) or "")
+        listed = (self.to_vault(path) or f"../{path}" for path in trouble.repository_paths)
+        return trouble.with_vault_paths(listed, also_about=filter(None, about))
 
 
 def no_repository() -> GitTrouble:
     return GitTrouble(
-        "git-no-repository",
+        TroubleKind.NO_REPOSITORY,
         "This vault is not a git repository.",
         "Notes are saved, and agents' changes can be undone. For history, create a repository on the "
         "Changes page, or run 'git init' in the vault.",
@@ -88,14 +91,14 @@ class Repositories:
         """Runs git only if a repository, or git itself, has come or gone; with `retry`, also if it failed."""
         with self._lock:
             self.plugin = read_plugin(self.root / config_folder(self.root, self._settings()))
-            failed = self.trouble is not None and self.trouble.key == "git-failed"
+            failed = self.trouble is not None and self.trouble.kind is TroubleKind.FAILED
             if (evidence := self._gather_evidence()) == self._evidence and not (retry and failed):
                 return
             try:
                 self._discover()
             except GitTrouble as trouble:
                 self._mounts, self.main, self.trouble = {}, None, trouble
-            self._evidence = None if self.trouble and self.trouble.key == "git-timeout" else evidence
+            self._evidence = None if self.trouble and self.trouble.kind is TroubleKind.TIMEOUT else evidence
 
     def _gather_evidence(self) -> object:
         plugin, real = self.plugin, self.root.resolve()

@@ -20,7 +20,7 @@ from hive_desktop.git import merging, remote
 from hive_desktop.git.committing import transact
 from hive_desktop.git.log import commits_beyond
 from hive_desktop.git.scratch import Scratch
-from hive_desktop.git.trouble import GitTrouble, spoken
+from hive_desktop.git.trouble import GitTrouble, TroubleKind, spoken
 from hive_desktop.state.audit import Audit
 from hive_desktop.vault.access import Access
 
@@ -126,10 +126,10 @@ class Sync:
                 try:
                     synced = self._exchange(mount, flush, keep_both)
                 except GitTrouble as trouble:
-                    raise mount.localized(trouble) from None
+                    raise mount.in_vault(trouble) from None
             except GitTrouble as trouble:
                 # Waiting for the user to commit is no reason to look less often.
-                self._failures = 0 if trouble.key == "sync-uncommitted" else self._failures + 1
+                self._failures = 0 if trouble.kind is TroubleKind.SYNC_UNCOMMITTED else self._failures + 1
                 self._trouble = trouble
                 raise
             else:
@@ -159,12 +159,12 @@ class Sync:
                 return Synced(upstream.name, received, outgoing)
             time.sleep(random.uniform(0, 0.1 * 2**attempt))
         cause = "Other machines keep pushing first, so this one's commits are not on the remote yet."
-        raise GitTrouble("sync-busy", cause, "Sync keeps trying.", severity="warning")
+        raise GitTrouble(TroubleKind.SYNC_BUSY, cause, "Sync keeps trying.", severity="warning")
 
     def _require_same_branch(self, mount: Mount, upstream: remote.Upstream) -> None:
         if self._stopped or remote.find_upstream(mount.repository) != upstream:
             cause = "Sync was cut short by a switch of branch, or by Quit."
-            raise GitTrouble("sync-interrupted", cause, severity="warning")
+            raise GitTrouble(TroubleKind.SYNC_INTERRUPTED, cause, severity="warning")
 
     def _take_in(self, mount: Mount, upstream: remote.Upstream, theirs: str, keep_both: bool) -> None:
         def work(copy: Scratch) -> list[str]:
@@ -193,7 +193,7 @@ class Sync:
         return SyncStatus(state, summary, interval_s, self._last_success_at, self._due_s(), conflicts)
 
     def _state(self, access: Access) -> tuple[SyncState, str]:
-        if (trouble := self._trouble) and trouble.key == "sync-conflict":
+        if (trouble := self._trouble) and trouble.kind is TroubleKind.SYNC_CONFLICT:
             return "conflict", f"{trouble.told_to(access)} {trouble.hint}"
         if self._lock.locked():
             return "syncing", "Syncing with the remote."
@@ -212,4 +212,4 @@ class Sync:
             return []
         if any(problem.key == trouble.key for problem in self._reconciler.problems()):
             return []
-        return [trouble.problem(Access())]
+        return [trouble.problem()]
