@@ -3,9 +3,10 @@ import shutil
 import sys
 
 import pytest
+from watchdog.observers.api import EventEmitter
 
 from hive_desktop.base import atomic
-from hive_desktop.engine.indexing import observer, watcher
+from hive_desktop.engine.indexing import watcher
 from tests.support.scratch import eventually
 
 
@@ -53,10 +54,10 @@ def test_an_outside_save_among_our_own_writes_is_reported_but_no_temporary_file_
 
 @pytest.mark.skipif(sys.platform != "linux", reason="inotify")
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
-def test_a_reader_that_dies_is_replaced(tmp_path, heard, monkeypatch):
+def test_an_emitter_that_dies_is_replaced(tmp_path, heard, monkeypatch):
     with watching(tmp_path, heard):
         with monkeypatch.context() as patch:
-            patch.setattr(observer._Reader, "handle_event", None)
+            patch.setattr(EventEmitter, "queue_event", None)
             (tmp_path / "fatal.md").write_text("text")
             eventually(lambda: "" in heard)
         eventually(lambda: is_heard(tmp_path, "a.md", heard))
@@ -82,9 +83,10 @@ def test_without_watches_it_says_so_polls_and_recovers(tmp_path, heard, monkeypa
         ctypes.set_errno(errno.ENOSPC)
         return -1
 
-    with watching(tmp_path, heard) as started:
+    with contextlib.ExitStack() as stack:
         with monkeypatch.context() as patch:
             patch.setattr(inotify_c, "inotify_add_watch", exhausted)
+            started = stack.enter_context(watching(tmp_path, heard))
             (tmp_path / "new").mkdir()
             (problem,) = eventually(started.problems)
             assert "max_user_watches" in problem.fix

@@ -1,4 +1,8 @@
-"""Hearing of changes to a vault's files, and polling for as long as that fails."""
+"""Watching a vault for changed files, and polling while it cannot be watched.
+
+watchdog raises when it cannot start a watch. When it later runs out of watches for a new folder, it only
+logs that, and changes in that folder are left to the indexer's periodic rescan.
+"""
 
 import errno
 import logging
@@ -8,23 +12,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from watchdog import events
+from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from hive_desktop.base.atomic import is_temp_name
 from hive_desktop.base.problems import Problem
-from hive_desktop.engine.indexing.observer import Observer
 
 log = logging.getLogger(__name__)
 
 _CHECK_S = 1.0
 _CHECKS_PER_POLL = 3
-# Opening and closing are left out, or our own reads would wake us.
+# Without open and close events, which our own reads would cause.
 _EVENTS: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent, events.FileMovedEvent),
     *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
     *(events.FileAttribEvent, events.DirAttribEvent, events.EventsLostEvent),
 ]
-_WATCHDOG_LOG = logging.getLogger("watchdog.observers.inotify")
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -39,14 +42,12 @@ class Watcher(events.FileSystemEventHandler):
         self._changed = changed
         self._observer: BaseObserver | None = None
         self._identity: tuple[int, int] | None = None
-        self._incomplete = False
         self._problem: Problem | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._supervise, name="watcher", daemon=True)
 
     def start(self) -> None:
         """Every change after this returns is reported."""
-        _WATCHDOG_LOG.addFilter(self._notice_lost_watch)
         self._watch()
         self._thread.start()
 
@@ -55,7 +56,6 @@ class Watcher(events.FileSystemEventHandler):
         if self._thread.is_alive():
             self._thread.join()
         self._unwatch()
-        _WATCHDOG_LOG.removeFilter(self._notice_lost_watch)
 
     def problems(self) -> list[Problem]:
         return [problem] if (problem := self._problem) else []
@@ -77,15 +77,8 @@ class Watcher(events.FileSystemEventHandler):
         except Exception:
             log.exception("A change could not be passed on")
 
-    def _notice_lost_watch(self, record: logging.LogRecord) -> bool:
-        """Running out of watches for a folder added later is only ever logged by watchdog."""
-        if str(record.msg).startswith("Unable to") and isinstance(record.args, tuple) and record.args:
-            path = record.args[0]
-            if isinstance(path, str | bytes) and os.path.join(os.fsdecode(path), "").startswith(self._prefix):
-                self._incomplete = True
-        return True
-
     def _root_identity(self) -> tuple[int, int] | None:
+        """Changes when the folder is replaced or remounted, which leaves a watch on the old one."""
         try:
             found = os.stat(self._root)
         except OSError:
@@ -94,7 +87,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def _is_watching(self) -> bool:
         observer = self._observer
-        if observer is None or self._incomplete or not observer.is_alive():
+        if observer is None or not observer.is_alive():
             return False
         return bool(observer.emitters) and all(emitter.is_alive() for emitter in tuple(observer.emitters))
 
@@ -111,7 +104,7 @@ class Watcher(events.FileSystemEventHandler):
                 self._report({""})
 
     def _watch(self) -> None:
-        self._identity, self._incomplete = self._root_identity(), False
+        self._identity = self._root_identity()
         problem = None
         if self._identity is not None:  # A missing root is the indexer's to report.
             try:
@@ -120,8 +113,10 @@ class Watcher(events.FileSystemEventHandler):
                 self._observer.start()
             except OSError as error:
                 self._unwatch()
-                problem = _polling(error)
+                problem = _polling_problem(error)
         if problem != self._problem:
+            if problem:
+                log.warning("%s", problem.message)
             self._problem = problem
             self._changed()
 
@@ -133,7 +128,7 @@ class Watcher(events.FileSystemEventHandler):
                 observer.join()
 
 
-def _polling(error: OSError) -> Problem:
+def _polling_problem(error: OSError) -> Problem:
     limit = {errno.ENOSPC: "max_user_watches", errno.EMFILE: "max_user_instances"}.get(error.errno or 0)
     return Problem(
         "watcher-lost",
