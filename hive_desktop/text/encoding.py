@@ -4,56 +4,78 @@ import codecs
 import re
 from typing import NamedTuple
 
-_MARKS = (
-    (codecs.BOM_UTF8, "UTF-8"),
-    (codecs.BOM_UTF32_LE, "UTF-32-LE"),  # Before UTF-16, whose mark it starts with.
-    (codecs.BOM_UTF32_BE, "UTF-32-BE"),
-    (codecs.BOM_UTF16_LE, "UTF-16-LE"),
-    (codecs.BOM_UTF16_BE, "UTF-16-BE"),
-)
+_UTF8 = "UTF-8"
 _WINDOWS = "Windows-1252"
+# UTF-32 comes before UTF-16, whose byte order mark it starts with.
+_BOMS = {"\ufeff".encode(name): name for name in (_UTF8, "UTF-32-LE", "UTF-32-BE", "UTF-16-LE", "UTF-16-BE")}
+
+# What chardet may answer, and the codec to use for each answer.
+_LEGACY = {
+    "cp1252": _WINDOWS,
+    "iso8859-1": _WINDOWS,
+    "cp1251": "Windows-1251",
+    "koi8-u": "KOI8-U",
+    "gb18030": "GBK",
+    "big5hkscs": "CP950",
+    "cp932": "CP932",
+    "euc_jis_2004": "EUC-JP",
+    "cp949": "CP949",
+}
+_MIN_CONFIDENCE = 0.05
+
+# Western text has non-ASCII bytes one or two at a time, and other scripts have them in runs.
+_NON_ASCII_RUN = re.compile(rb"[\x80-\xff]{3}")
+_NON_ASCII_PAIR = re.compile(rb"[\x80-\xff].?[\x80-\xff]")
+
 # Python's codec rejects five bytes that Windows maps to control characters.
 _WINDOWS_CHARACTERS = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _WINDOWS_BYTES = codecs.charmap_build(_WINDOWS_CHARACTERS)
 _STRAY_BYTES = {0xDC00 + byte: _WINDOWS_CHARACTERS[byte] for byte in range(128, 256)}
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Encoding(NamedTuple):
     name: str
-    mark: bytes = b""
+    bom: bytes = b""
+    is_doubtful: bool = False
+    """The bytes could well be in another encoding, which would store new characters differently."""
 
     def read(self, data: bytes) -> str:
-        """The characters as stored. A stray byte in UTF-8 becomes a surrogate that `write` restores."""
-        data = data[len(self.mark) :]
+        """The characters after the byte order mark. A stray byte becomes a surrogate that `write` restores."""
+        data = data[len(self.bom) :]
         if self.name == _WINDOWS:
             return codecs.charmap_decode(data, "strict", _WINDOWS_CHARACTERS)[0]
-        return data.decode(self.name, "surrogateescape" if self.name == "UTF-8" else "replace")
+        return data.decode(self.name, "replace" if self._is_wide else "surrogateescape")
 
     def write(self, stored: str) -> bytes:
+        """With no byte order mark."""
         if self.name == _WINDOWS:
             return codecs.charmap_encode(stored, "strict", _WINDOWS_BYTES)[0]
-        return self.mark + stored.encode(self.name, "surrogateescape" if self.name == "UTF-8" else "strict")
+        return stored.encode(self.name, "strict" if self._is_wide else "surrogateescape")
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.name.startswith("UTF-")
+
+    @property
+    def _is_wide(self) -> bool:
+        return self.name.startswith(("UTF-16", "UTF-32"))
 
 
 def detect(data: bytes) -> Encoding:
-    if declared := _declared(data):
-        return declared
+    """Unicode is not left to chardet, which gives it up at one bad byte and takes some UTF-8 for binary."""
+    for bom, name in _BOMS.items():
+        if data.startswith(bom):
+            return Encoding(name, bom)
     try:
         data.decode()
     except UnicodeDecodeError:
-        readable = data.decode(errors="ignore")
-        stray = len(data) - len(readable.encode())
-        multibyte = len(readable) - len(readable.encode("ascii", "ignore"))
-        return Encoding("UTF-8" if multibyte >= stray else _WINDOWS)
-    return Encoding("UTF-8")
+        return _unmarked_utf16(data) or _utf8_with_stray_bytes(data) or _legacy(data)
+    # ASCII text saved as UTF-16 is valid UTF-8 too.
+    return (_unmarked_utf16(data) if data.isascii() else None) or Encoding(_UTF8)
 
 
-def _declared(data: bytes) -> Encoding | None:
-    """What a byte order mark says, or the zero in every other byte of unmarked UTF-16."""
-    for mark, name in _MARKS:
-        if data.startswith(mark):
-            return Encoding(name, mark)
+def _unmarked_utf16(data: bytes) -> Encoding | None:
+    """Known by a zero in every other byte. chardet can get the byte order of a short note wrong."""
     head = data[:1024]
     if b"\0" in head and len(data) % 2 == 0:
         even, odd = head[::2].count(0), head[1::2].count(0)
@@ -62,13 +84,33 @@ def _declared(data: bytes) -> Encoding | None:
     return None
 
 
+def _utf8_with_stray_bytes(data: bytes) -> Encoding | None:
+    text = data.decode(errors="ignore")
+    stray, multibyte = len(data) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
+    # A few characters of GBK or Shift JIS can pass for UTF-8 by chance.
+    return Encoding(_UTF8, is_doubtful=multibyte < 3 * stray) if multibyte >= stray else None
+
+
+def _legacy(data: bytes) -> Encoding:
+    import chardet  # Slow to import, and most vaults never need it.
+
+    # ASCII lines say nothing of the encoding, and would outweigh the lines that do.
+    sample = b"".join(line + b"\n" for line in data.replace(b"\0", b"").splitlines() if not line.isascii())
+    guess = chardet.detect(sample, include_encodings=_LEGACY, compat_names=False)
+    name = _LEGACY.get(guess["encoding"] or "")
+    if name and _NON_ASCII_RUN.search(sample):
+        return Encoding(name, is_doubtful=name == _WINDOWS or guess["confidence"] < _MIN_CONFIDENCE)
+    # With so little to go on, chardet takes "café" for Cyrillic.
+    return Encoding(_WINDOWS, is_doubtful=name != _WINDOWS and bool(_NON_ASCII_PAIR.search(sample)))
+
+
+def share_an_encoding(*versions: bytes) -> bool:
+    """Whether lines from these versions of a note can go in one file."""
+    return len({detect(data).name for data in versions if not data.isascii()}) <= 1
+
+
 def decode(data: bytes) -> str:
     """Any bytes as text, with no byte order mark and with LF line ends."""
-    if _declared(data) is None:
-        try:
-            return with_lf(data.decode())
-        except UnicodeDecodeError:
-            pass
     return with_lf(legible(detect(data).read(data)))
 
 
@@ -79,7 +121,11 @@ def is_text(path: str, data: bytes) -> bool:
 
 def legible(stored: str) -> str:
     """Shows each stray byte as the Windows-1252 character that it most likely was."""
-    return stored.translate(_STRAY_BYTES) if _STRAY_BYTE.search(stored) else stored
+    try:
+        stored.encode()  # Many times quicker than searching for surrogates.
+    except UnicodeEncodeError:
+        return stored.translate(_STRAY_BYTES)
+    return stored
 
 
 def with_lf(text: str) -> str:
