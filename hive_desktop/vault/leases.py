@@ -1,55 +1,64 @@
-"""Keeping other programs' in-place saves off a file for the moment in which it is swapped.
+"""Finding out whether another program has a file open for writing, while we replace the file.
 
-A program that has a note open for writing would go on writing to the file that we displace. Linux can tell
-of one with a lease. Windows refuses to replace such a file, and macOS offers nothing.
+Such a program would go on writing to the old file, and its save would be lost. Linux grants a read lease
+(see fcntl(2)) only when there is no writer, and makes new writers wait while it is held. Windows refuses to
+replace a file that is open, and macOS offers nothing.
 """
 
 import contextlib
+import logging
 import os
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
 
-_PATIENCE_S = 0.06
+log = logging.getLogger(__name__)
+
+_WAIT_FOR_WRITERS_S = 0.06
 
 if sys.platform == "linux":
     import fcntl
 
-    def _lease(location: str, held: contextlib.ExitStack) -> int:
+    def _take_lease(location: str, held: contextlib.ExitStack) -> int:
         descriptor = os.open(location, os.O_RDONLY | os.O_NONBLOCK)
         with contextlib.ExitStack() as opened:
             opened.callback(os.close, descriptor)
-            # A rival's open() signals us. SIGIO, the usual signal, would end the process.
+            # The kernel signals us when a writer arrives. SIGIO, the default, would end the process.
             fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
             fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
             held.push(opened.pop_all())
         return descriptor
 
-    def _hold(location: str, closed_file: str, held: contextlib.ExitStack) -> Callable[[], bool]:
-        deadline = time.monotonic() + _PATIENCE_S
+    def _wait_for_lease(location: str, closed_file: str, held: contextlib.ExitStack) -> Callable[[], bool]:
+        deadline = time.monotonic() + _WAIT_FOR_WRITERS_S
         while True:
             try:
-                descriptor = _lease(location, held)
+                descriptor = _take_lease(location, held)
             except BlockingIOError:
-                with contextlib.ExitStack() as trial:  # network file systems say this of every file
-                    _lease(closed_file, trial)
+                # Some network file systems refuse every lease with this error. There, this raises too.
+                with contextlib.ExitStack() as trial:
+                    _take_lease(closed_file, trial)
                 if time.monotonic() > deadline:
                     return lambda: False
                 time.sleep(0.002)
             else:
+                # Once a writer is waiting, the lease no longer reads as F_RDLCK.
                 return lambda: fcntl.fcntl(descriptor, fcntl.F_GETLEASE) == fcntl.F_RDLCK
 
 
 @contextlib.contextmanager
 def writers_held_off(location: str, closed_file: str) -> Iterator[Callable[[], bool]]:
-    """Yields a test that nobody has the file open for writing, or waits to. It passes where we cannot tell.
+    """Yields `has_no_writers()`: false when a program has the file open for writing, or is waiting to open it.
 
-    `closed_file` is one beside it that nobody has open.
+    It is always true where leases are not available. `closed_file`, a file in the same folder that nobody has
+    open, is used to find out whether they are.
     """
     with contextlib.ExitStack() as held:
-        is_unwanted: Callable[[], bool] = lambda: True  # noqa: E731
+        has_no_writers: Callable[[], bool] = lambda: True  # noqa: E731
         if sys.platform == "linux":
-            with contextlib.suppress(OSError):
-                is_unwanted = _hold(location, closed_file, held)
-        yield is_unwanted
+            try:
+                has_no_writers = _wait_for_lease(location, closed_file, held)
+            except OSError as error:
+                log.debug("No lease on %s, so other writers cannot be detected: %s", location, error)
+        yield has_no_writers

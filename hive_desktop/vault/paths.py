@@ -72,7 +72,7 @@ def clean(path: str) -> str:
 
 
 def refuse_dot_names(path: str) -> None:
-    """`.git` and Obsidian's config folder, whatever it is called, both hold things that get executed."""
+    """Keeps callers out of `.git` and Obsidian's config folder, whose hooks and plugins get executed."""
     for part in path.split("/"):
         # HFS+ ignores zero-width characters, so they could disguise the dot.
         shown = part if part.isascii() else "".join(c for c in part if unicodedata.category(c) != "Cf")

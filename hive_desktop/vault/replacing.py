@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import logging
 import os
 import shutil
 import stat
@@ -15,11 +16,13 @@ from hive_desktop.vault.exchange import exchange
 from hive_desktop.vault.files import VaultFiles, read_file
 from hive_desktop.vault.leases import writers_held_off
 
+log = logging.getLogger(__name__)
+
 _SPARE_BYTES = 256 * 1024
 
 
 class Raced(Exception):
-    """The file is no longer what the edit was made from."""
+    """Another program changed the file after we read it, or is writing to it."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Edit:
 
 
 class Replacement:
-    """An edit in two steps, so that a change to many files can run out of disk before it touches any."""
+    """An edit in two steps, `prepare` and `apply`, so that a full disk stops a change before it touches a file."""
 
     def __init__(self, files: VaultFiles, edit: Edit) -> None:
         self.edit = edit
@@ -60,7 +63,7 @@ class Replacement:
         if self.edit.before is None:
             self._create(self._temp)
         else:
-            self._displace(self._temp)
+            self._swap(self._temp)
         for folder in {self._folder, *map(os.path.dirname, self._new_folders)}:
             atomic.sync_folder(folder)
 
@@ -69,33 +72,34 @@ class Replacement:
             atomic.discard(self._temp)
         for folder in reversed(self._new_folders):
             with contextlib.suppress(OSError):
-                os.rmdir(folder)  # succeeds only if the edit never landed in it
+                os.rmdir(folder)  # Fails, as it should, if the file was written in it.
 
     def clean_up_after_a_crash(self) -> None:
-        """A save that we had displaced, and not yet put back, goes back now."""
+        """Removes this edit's temporary files. If one is a save that `_swap` had moved aside, it is put back."""
         for temp in atomic.temp_files(self._folder, self._label):
-            if self._is_a_displaced_save(temp):
+            if self._is_another_programs_save(temp):
                 atomic.rename(temp, self._target)
             atomic.discard(temp)
 
     def is_blocked(self) -> bool:
-        """Whether permissions or a full disk visibly rule the edit out."""
+        """Whether the edit is sure to fail, for lack of permission or of disk space."""
         try:
             self._require_write_bits()
         except (OSError, Raced) as error:
             return isinstance(error, PermissionError)
         return not has_room(_nearest_folder(self._folder), len(self.edit.after or b""))
 
-    def _is_a_displaced_save(self, temp: str) -> bool:
+    def _is_another_programs_save(self, temp: str) -> bool:
         try:
-            held = read_file(temp, self.edit.path) or b""
+            content = read_file(temp, self.edit.path) or b""
         except HiveError:
             return False
-        is_ours = held == self.edit.before or (self.edit.after or b"").startswith(held)
-        return not is_ours and self.edit.before is not None and self._holds(self._target, self.edit.after)
+        # Ours is the old text, or the new text, which the crash may have cut short.
+        is_ours = content == self.edit.before or (self.edit.after or b"").startswith(content)
+        return not is_ours and self.edit.before is not None and self._contains(self._target, self.edit.after)
 
     def _require_write_bits(self) -> None:
-        # A rename would get past a read-only file, and so would root.
+        # Checked here because a rename ignores the file's mode, and root ignores the folder's too.
         if self.edit.before is not None and not _has_write_bit(self._target):
             raise PermissionError(errno.EACCES, "the file is read-only")
         if sys.platform != "win32" and not _has_write_bit(_nearest_folder(self._folder)):
@@ -103,12 +107,12 @@ class Replacement:
 
     def _make_folders(self, folder: str) -> None:
         if not os.path.isdir(folder):
-            self._files.require_online()  # or we would make a new vault where the old one is due back
+            self._files.require_online()  # Never recreate the root of an unmounted vault.
             self._make_folders(os.path.dirname(folder))
             os.mkdir(folder)
             self._new_folders.append(folder)
 
-    def _holds(self, location: str, data: bytes | None) -> bool:
+    def _contains(self, location: str, data: bytes | None) -> bool:
         try:
             return read_file(location, self.edit.path) == data
         except HiveError:
@@ -122,21 +126,28 @@ class Replacement:
                 raise Raced(self.edit.path) from None
             atomic.rename(source, self._target)  # FAT and some mounts have no hard links
 
-    def _displace(self, temp: str) -> None:
-        """The old file stays in hand as `temp`, so a save that slipped in after the check is put back."""
-        with writers_held_off(self._target, temp) as is_unwanted:
-            if not (self._holds(self._target, self.edit.before) and is_unwanted()):
+    def _swap(self, temp: str) -> None:
+        """Replaces or deletes the file. Raises Raced if another program saves it meanwhile.
+
+        No OS can check a file and replace it in one step. So the old file is moved to `temp` and checked
+        again there, and if a save got in after the first check, it is moved back.
+        """
+        with writers_held_off(self._target, temp) as has_no_writers:
+            if not (self._contains(self._target, self.edit.before) and has_no_writers()):
                 raise Raced(self.edit.path)
             if self.edit.after is None:
                 atomic.rename(self._target, temp)
             elif not exchange(temp, self._target):
+                # With no atomic exchange, as on Windows, the first check is the only one.
                 return atomic.rename(temp, self._target)
-            if self._holds(temp, self.edit.before) and is_unwanted():
+            if self._contains(temp, self.edit.before) and has_no_writers():
                 return None
+            # `temp` is the other program's save, or is about to receive it: put it back.
             if self.edit.after is None:
                 self._create(temp)
-            elif exchange(temp, self._target) and not self._holds(temp, self.edit.after):
-                exchange(temp, self._target)  # saved yet again meanwhile, and the later save wins
+            elif exchange(temp, self._target) and not self._contains(temp, self.edit.after):
+                # What came out is not our edit but a second, newer save, so that one goes back in.
+                exchange(temp, self._target)
             raise Raced(self.edit.path)
 
 
@@ -162,11 +173,16 @@ def _has_write_bit(location: str) -> bool:
 
 def _copy_owner_and_attributes(source: str, target: str) -> None:
     if sys.platform != "win32":
-        with contextlib.suppress(OSError):
+        try:
             owner = os.stat(source)
             if (owner.st_uid, owner.st_gid) != (os.geteuid(), os.getegid()):
                 os.chown(target, owner.st_uid, owner.st_gid)
+        except OSError as error:
+            log.warning("The owner of %s could not be kept: %s", source, error)
     if sys.platform == "linux":
-        with contextlib.suppress(OSError):
+        try:
             for name in os.listxattr(source):
                 os.setxattr(target, name, os.getxattr(source, name))
+        except OSError as error:
+            if error.errno != errno.ENOTSUP:  # The file system has none to lose.
+                log.warning("The extended attributes of %s could not be kept: %s", source, error)
