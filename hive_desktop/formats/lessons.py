@@ -20,10 +20,10 @@ _TOOL_MARKUP = re.compile(
     r"</?(?:\w+:)?(?:parameter|invoke|function_calls)\b|</(?:context|problem|solution)>"
 )
 _WORD = re.compile(r"\w{3,}")
-_COMMON_WORDS = {"the", "and", "for", "with", "not", "was", "that", "when", "from", "after", "con", "que"}
+_STOP_WORDS = {"the", "and", "for", "with", "not", "was", "that", "when", "from", "after", "con", "que"}
 _CLOSING_HASHES = re.compile(r"(?:(?:^| )#+)+$")
 _NEXT_ENTRY = "\n### next\n"
-_SIMILAR = 0.6
+_MIN_SIMILARITY = 0.6
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Lesson:
 
     @property
     def heading(self) -> str:
-        """What its counters are kept under."""
+        """The key of its reinforcement counters."""
         return f"[{self.date}] {self.title}"
 
     @property
@@ -69,7 +69,9 @@ def entry(
 ) -> str:
     """The text to append. It reads back as exactly one lesson, whatever the fields hold."""
     fields = {"Context": context, "Problem": problem, "Solution": solution}
-    body = "".join(_contained(f"**{label}:** ", with_lf(value).strip()) for label, value in fields.items())
+    body = "".join(
+        _escaped_field(f"**{label}:** ", with_lf(value).strip()) for label, value in fields.items()
+    )
     names = [name for tag in tags if (name := "-".join(tag.replace("`", "").lstrip("# ").split()))]
     if names:
         body += f"**Tags:** {' '.join(f'`#{name}`' for name in names)}\n"
@@ -95,12 +97,12 @@ def has_tool_markup(text: str) -> bool:
 def most_similar(new: Lesson, older: Iterable[Lesson]) -> Lesson | None:
     """The older lesson that the new one seems to repeat, by its title, its problem or its whole text."""
     parts = _compared_parts(new)
-    scored = ((max(map(_overlap, parts, _compared_parts(lesson))), lesson) for lesson in older)
+    scored = ((max(map(_similarity, parts, _compared_parts(lesson))), lesson) for lesson in older)
     score, lesson = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-    return lesson if score >= _SIMILAR else None
+    return lesson if score >= _MIN_SIMILARITY else None
 
 
-def _contained(label: str, value: str) -> str:
+def _escaped_field(label: str, value: str) -> str:
     """A heading in a field would start another entry, and an open code fence would hide all later ones."""
     field = f"{label}\n{value}\n" if _FENCE.match(value) else f"{label}{value}".rstrip() + "\n"
     fences = _FENCE.findall(field)
@@ -115,12 +117,12 @@ def _compared_parts(lesson: Lesson) -> list[set[str]]:
     problem = _PROBLEM.search(lesson.text)
     parts = (lesson.title, problem[1] if problem else "", _LABEL.sub("", lesson.text))
     return [
-        {word.removesuffix("s") for word in set(_WORD.findall(fold(part))) - _COMMON_WORDS} for part in parts
+        {word.removesuffix("s") for word in set(_WORD.findall(fold(part))) - _STOP_WORDS} for part in parts
     ]
 
 
-def _overlap(one: set[str], other: set[str]) -> float:
-    """Three shared words are enough to judge by the shorter text; with fewer, both must agree."""
+def _similarity(one: set[str], other: set[str]) -> float:
+    """The overlap coefficient from three shared words on, and the stricter Jaccard index for two."""
     shared = len(one & other)
     if shared < 2:
         return 0.0

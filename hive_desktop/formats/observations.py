@@ -34,8 +34,8 @@ COMPARED_CHARS = 8000
 _ShownWhenSet = Annotated[str, Field(exclude_if=lambda value: not value)]
 
 _WORD = re.compile(r"\w{3,}|\d+")
-_FEWEST_WORDS = 5
-_NEAR_DUPLICATE = 0.7
+_MIN_WORDS = 5
+_MIN_JACCARD = 0.7
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Observation:
 
     @property
     def folder(self) -> str:
-        """Its project's."""
+        """The folder of its project."""
         return records.project_of(self.path, self.project)[0]
 
     def resembles(self, title: str, content: str) -> bool:
@@ -66,16 +66,16 @@ class Observation:
             _words(title, content[:COMPARED_CHARS]),
         )
         shared = len(ours & theirs)
-        return len(ours) >= _FEWEST_WORDS and shared >= _NEAR_DUPLICATE * (len(ours) + len(theirs) - shared)
+        return len(ours) >= _MIN_WORDS and shared >= _MIN_JACCARD * (len(ours) + len(theirs) - shared)
 
 
 def content_hash(title: str, content: str, project: str) -> str:
-    """Korva's, so that the two agree on what is a repeat."""
+    """The same hash as Korva's, so that an imported observation is recognised as a duplicate."""
     return hashlib.sha256(f"{title.strip()}|{content}|{project.strip()}".encode()).hexdigest()[:32]
 
 
 def stored_hash(observation: Observation) -> str:
-    """Of the text as a note gives it back: the title on one line, and LF line ends."""
+    """The hash of the text as it reads back from a note: the title on one line, and LF line ends."""
     return content_hash(
         records.one_line(observation.title), with_lf(observation.content), observation.project
     )
@@ -99,13 +99,15 @@ def render(observation: Observation) -> bytes:
         "project": observation.project,
         "created": observation.created_at,
     }
-    return records.render(properties | _changeable(observation), observation.title, observation.content)
+    return records.render(
+        properties | _editable_properties(observation), observation.title, observation.content
+    )
 
 
 def revised(data: bytes, new: Observation) -> bytes:
     """The note with this observation's values, keeping what else the user has put in its properties."""
     old = read(new.path, frontmatter.parse(decode(data)))
-    was, now = _changeable(old) if old else {}, _changeable(new)
+    was, now = _editable_properties(old) if old else {}, _editable_properties(new)
     changes = {key: value or None for key, value in now.items() if value != was.get(key)}
     if not changes:
         return data
@@ -122,7 +124,7 @@ def was_edited(data: bytes, observation: Observation) -> bool:
 
 
 def read(path: str, block: Frontmatter) -> Observation | None:
-    """Any note with an `id` and a `content_hash` is one, wherever the user has moved it."""
+    """Any note with an `id` and a `content_hash` is an observation, wherever the user has moved it."""
     properties = block.properties
     if "content_hash" not in properties or not records.text(properties, "id"):
         return None
@@ -143,7 +145,7 @@ def read(path: str, block: Frontmatter) -> Observation | None:
     )
 
 
-def _changeable(observation: Observation) -> dict[str, object]:
+def _editable_properties(observation: Observation) -> dict[str, object]:
     return {
         "type": observation.type,
         "tags": observation.tags,

@@ -1,4 +1,4 @@
-"""What the notes of agents' memory share: where they go, their times, and a title above their text."""
+"""What observations, sessions and SDD notes have in common: paths, timestamps, ids and layout."""
 
 import json
 import re
@@ -48,7 +48,7 @@ def read_stamp(value: object) -> str:
 
 
 def path_for(folder: str, kind: str, created: str, title: str, record_id: str) -> str:
-    """A folder for each month keeps listings short. The id's random end keeps two machines' names apart."""
+    """A folder for each month keeps listings short. The id's random end keeps two machines from clashing."""
     name = "-".join(filter(None, (slug(title), slug(record_id[-_ID_IN_NAME:]))))
     return inside(folder, f"{kind}/{created[:7]}/{name}.md")
 
@@ -97,7 +97,7 @@ def render(properties: Mapping[str, object], title: str, content: str) -> bytes:
 
 
 def _property(key: str, value: object) -> str:
-    """PyYAML's emitter would be a quarter of a save, so it gets only the values that need its care."""
+    """PyYAML would take a quarter of a save's time, so it writes only what is not printable text."""
     items: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) and item.isprintable() for item in items):
         return yaml_writer.dump({key: value})

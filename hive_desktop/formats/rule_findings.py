@@ -46,7 +46,7 @@ def lines_of(data: bytes | None) -> list[Line]:
 
 
 def only_in(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
-    """Wherever they stand, so a line that was only moved is in both."""
+    """The lines that `others` lacks. Position is ignored, so a line that only moved is not among them."""
     spare, unmatched = Counter(text for _, text in others), []
     for line in lines:
         spare[line[1]] -= 1
@@ -72,7 +72,7 @@ def _matches(rule: Rule, path: str, lines: Sequence[Line]) -> Iterator[tuple[int
     for number, text in lines:
         allowed_s = _RULE_S + len(text) * _EXTRA_PER_CHARACTER_S
         try:
-            # Letting go of the GIL for each short line would cost far more than the search.
+            # Releasing the GIL for each short line would cost far more than the search.
             found = rule.compiled.finditer(text, timeout=allowed_s, concurrent=len(text) > 10_000)
             matches = [match[0] for match in found]
         except (TimeoutError, MemoryError):

@@ -58,7 +58,7 @@ class RuleSet:
 
 @functools.lru_cache(maxsize=8)
 def parse(data: bytes) -> RuleSet:
-    """Never raises. Cached, since every write by an agent asks."""
+    """Never raises. Cached, since every write by an agent needs the rules."""
     if len(data) > limits.FRONTMATTER_BYTES:
         return _unusable(f"It is larger than {limits.FRONTMATTER_BYTES // 1024} KiB.")
     source = decode(data)
@@ -119,7 +119,7 @@ def _rule(entry: Any) -> Rule:
     message = one_line(text(entry, "message")) or description or "This line matches the rule's pattern"
     paths = (_paths(entry, key) for key in ("paths_include", "paths_exclude"))
     rule = Rule(rule_id, pattern, severity, message[:500], description, *paths)
-    _ = rule.compiled
+    _ = rule.compiled  # Raises now if the pattern is invalid.
     return rule
 
 

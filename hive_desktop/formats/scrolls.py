@@ -1,4 +1,4 @@
-"""A scroll's switch: the properties that say for which projects it is on."""
+"""The properties that say for which projects a scroll (a note of guidance for agents) is switched on."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A project's SDD history: a note for each move and each checkpoint, so that two machines never clash."""
+"""A project's SDD history: a note for each phase change and each checkpoint, so that two machines never clash."""
 
 import re
 from dataclasses import asdict, dataclass, field
@@ -39,7 +39,7 @@ class Finding:
 @dataclass(frozen=True)
 class Checkpoint(Step):
     cycle: str = ""
-    """The id of the move that began the phase which it judges; blank if the project was in another."""
+    """The id of the step that began the phase being judged; blank if the project was in another phase."""
     status: str = "partial"
     score: int = 0
     findings: list[Finding] = field(default_factory=list)
@@ -111,7 +111,7 @@ def read(path: str, block: Frontmatter) -> Step | None:
         project=records.project_of(path, records.text(properties, "project"))[1],
         phase=phase,
         created_at=records.read_stamp(properties.get("created")),
-        number=_whole(properties.get("step")),
+        number=_int_or_zero(properties.get("step")),
         author=records.text(properties, "author"),
         team=records.text(properties, "team"),
     )
@@ -121,7 +121,7 @@ def read(path: str, block: Frontmatter) -> Step | None:
         **asdict(step),
         cycle=records.text(properties, "cycle"),
         status=records.text(properties, "result"),
-        score=_whole(properties.get("score")),
+        score=_int_or_zero(properties.get("score")),
         findings=read_findings(properties.get("findings")),
         language=records.text(properties, "language"),
         session_id=records.text(properties, "session"),
@@ -137,7 +137,7 @@ def read_findings(listed: object) -> list[Finding]:
     ]
 
 
-def _whole(value: object) -> int:
+def _int_or_zero(value: object) -> int:
     return value if isinstance(value, int) else 0
 
 
@@ -145,9 +145,11 @@ def _failed_criteria(finding: Finding) -> list[str]:
     """A finding may name its criterion by id or by rule, in any spelling and under any language."""
     if not finding.status.lower().startswith("fail"):
         return []
-    named = _bare(finding.rule)
-    return [each.id for each in REQUIRED if _bare(each.id) in named or _bare(each.rule) in named]
+    named = _alphanumeric(finding.rule)
+    return [
+        each.id for each in REQUIRED if _alphanumeric(each.id) in named or _alphanumeric(each.rule) in named
+    ]
 
 
-def _bare(text: str) -> str:
+def _alphanumeric(text: str) -> str:
     return "".join(filter(str.isalnum, text.lower()))

@@ -18,10 +18,10 @@ _NAME = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _NAME_CHARS = 64
 _DESCRIPTION_CHARS = 1024
 _WORD = re.compile(r"[^\W_]{4,}")
-# The format asks every description to say "use when ...", so these words tell nothing apart.
-_FILLER = {"about", "also", "asks", "from", "have", "into", "need", "needs", "should", "skill", "that", "them",
-           "their", "then", "this", "user", "using", "want", "wants", "what", "when", "with", "your"}  # fmt: skip
-_UNSPACED_SCRIPTS_FROM = "\u0e00"
+# The format asks every description to say "use when ...", so these words do not tell skills apart.
+_STOP_WORDS = {"about", "also", "asks", "from", "have", "into", "need", "needs", "should", "skill", "that", "them",
+               "their", "then", "this", "user", "using", "want", "wants", "what", "when", "with", "your"}  # fmt: skip
+_UNSPACED_SCRIPTS_FROM = "\u0e00"  # Thai, and later scripts such as Chinese, put no spaces between words.
 
 
 @dataclass(frozen=True)
@@ -102,9 +102,9 @@ class Task:
             return 0, ""
         hits = [
             (0.45, "file", [p for p in triggers.file_patterns if self._has_file(p)]),
-            (0.30, "keyword", [word for word in triggers.keywords if self._says(word)]),
+            (0.30, "keyword", [word for word in triggers.keywords if self._mentions(word)]),
             (0.15, "project", [name for name in triggers.projects if names_any([name], self._project)]),
-            (0.10, "tag", [tag for tag in triggers.tags if self._says(tag)]),
+            (0.10, "tag", [tag for tag in triggers.tags if self._mentions(tag)]),
         ]
         if not (triggers.file_patterns or triggers.keywords or triggers.projects):
             shared = sorted(self._words & _words(fold(description)))
@@ -118,7 +118,7 @@ class Task:
         # Agents often give absolute paths, so a pattern may start at any depth.
         return any(globs.matches(f"**/{pattern.removeprefix('./')}", path) for path in self._files)
 
-    def _says(self, phrase: str) -> bool:
+    def _mentions(self, phrase: str) -> bool:
         """As whole words, in scripts that put spaces between them."""
         phrase = fold(phrase)
         if phrase[0] >= _UNSPACED_SCRIPTS_FROM:
@@ -127,4 +127,4 @@ class Task:
 
 
 def _words(folded: str) -> set[str]:
-    return {word.removesuffix("s") for word in _WORD.findall(folded) if word not in _FILLER}
+    return {word.removesuffix("s") for word in _WORD.findall(folded) if word not in _STOP_WORDS}

@@ -33,7 +33,7 @@ class Section(NamedTuple):
 
 
 def anchor(heading: str) -> str:
-    """The form in which a link names a heading: blind to case, spacing and most punctuation."""
+    """The form in which a link names a heading: ignoring case, spacing and most punctuation."""
     return _IGNORED_IN_ANCHORS.sub(" ", fold(heading)).strip()
 
 
@@ -55,7 +55,7 @@ def _title(written: str) -> str:
 
 
 def section(text: str, heading: str, *, unique: bool = False) -> Section:
-    """The section under `Heading`, `## Heading` or `Parent#Child`: the first, unless it must be `unique`."""
+    """The first section under `Heading`, `## Heading` or `Parent#Child`. With `unique`, a second is an error."""
     shift = frontmatter.body_start(text)
     body = text[shift:]
     parsed = outline(body)
@@ -96,7 +96,7 @@ def _chosen(headings: list[Heading], wanted: str, unique: bool) -> int:
 def _matches(headings: list[Heading], wanted: str) -> list[int]:
     level = len(wanted) - len(wanted.lstrip("#")) if _ATX_OPENING.match(wanted) else 0
     name = wanted[level:].strip()
-    # The strictest reading that finds anything wins, so `C++` and `C#` stay apart.
+    # The strictest comparison that finds anything wins, so `C++` and `C#` stay apart.
     matches = (
         [number for number, each in enumerate(headings) if fold(each.text) == fold(name)]
         or list(Anchors([each.level for each in headings], [each.text for each in headings]).find(name))

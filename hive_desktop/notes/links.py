@@ -22,7 +22,7 @@ _DEFINITION = re.compile(r"\]:" + _DESTINATION + r"(?:\s|\Z)")
 _BACKSLASHED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ENTITY = re.compile(r"&\w{2,32};")
 _COMMENT_MARK = re.compile("%%")
-_TITLES_SKIPPED = 4
+_MAX_SPLITS_TRIED = 4
 
 _ESCAPES = {
     '"': re.compile(r"\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\U\w{8}|\\x\w\w|\\."),
@@ -51,7 +51,7 @@ class Link(NamedTuple):
 
 def in_note(text: str, block: Frontmatter, parsed: Outline) -> tuple[Link, ...]:
     """The links in a note's properties and body, in order. `parsed` is the outline of `block.body`."""
-    return _numbered(
+    return _with_line_numbers(
         text, (0, _in_properties(block)), (len(text) - len(block.body), _in_body(block.body, parsed))
     )
 
@@ -71,11 +71,11 @@ def in_canvas(text: str) -> tuple[Link, ...]:
             links.append(Link(target, "", "card", *member.span(2), embed=True, quote='"'))
         elif member[1] == "text" and "[" in member[2]:
             card = _unescaped(member[2], '"')
-            links += _placed(_in_body(card.text, outline(card.text)), card, member.start(2), '"')
-    return _numbered(text, (0, links))
+            links += _with_file_offsets(_in_body(card.text, outline(card.text)), card, member.start(2), '"')
+    return _with_line_numbers(text, (0, links))
 
 
-def _numbered(text: str, *groups: tuple[int, Iterable[Link]]) -> tuple[Link, ...]:
+def _with_line_numbers(text: str, *groups: tuple[int, Iterable[Link]]) -> tuple[Link, ...]:
     lines = LineCounter(text)
     return tuple(
         Link(
@@ -102,10 +102,10 @@ def _in_properties(block: Frontmatter) -> Iterator[Link]:
         # A Markdown link counts only as the whole value.
         if not links and quote and value.text.startswith("[", 1) and value.text.endswith(")", 0, -1):
             links = list(_inline_link(value.text, 1, len(value.text) - 1))
-        yield from _placed(links, value, block.source_start + start, quote)
+        yield from _with_file_offsets(links, value, block.source_start + start, quote)
 
 
-def _placed(links: Iterable[Link], string: View, offset: int, quote: str) -> Iterator[Link]:
+def _with_file_offsets(links: Iterable[Link], string: View, offset: int, quote: str) -> Iterator[Link]:
     for link in links:
         start, end = offset + string.origin(link.start), offset + string.origin(link.end)
         yield link._replace(start=start, end=end, quote=quote)
@@ -139,7 +139,7 @@ def _in_body(body: str, parsed: Outline) -> list[Link]:
         links.sort(key=lambda link: link.start)
     if links and "%%" in parsed.prose:
         marks = [mark.start() for mark in _COMMENT_MARK.finditer(parsed.prose)]
-        del marks[len(marks) // 2 * 2 :]
+        del marks[len(marks) // 2 * 2 :]  # A last `%%` with no partner opens no comment.
         links = [link._replace(commented=bisect_right(marks, link.start) % 2 == 1) for link in links]
     return links
 
@@ -161,7 +161,7 @@ def _wikilinks(text: str, prose: str) -> Iterator[Link]:
 
 def _inline_link(text: str, start: int, end: int) -> Iterator[Link]:
     middle = end
-    for _ in range(_TITLES_SKIPPED):  # A title may hold `](` too.
+    for _ in range(_MAX_SPLITS_TRIED):  # The link's title may hold `](` too.
         if (middle := text.rfind("](", start, middle)) < 0:
             return
         if tail := _INLINE_TAIL.fullmatch(text, middle, end):

@@ -40,21 +40,21 @@ def is_external(destination: str) -> bool:
 
 
 def is_too_dense(text: str) -> bool:
-    """The parser takes some hundred bytes for each mark, so a note of little else could exhaust the memory."""
+    """The parser needs hundreds of bytes for each Markdown mark, so too many could exhaust the memory."""
     return len(text) > limits.MARKUP_MARKS and sum(map(text.count, _MARKS)) > limits.MARKUP_MARKS
 
 
 def outline(text: str) -> Outline:
     if is_too_dense(text):
         raise TooLarge(f"The note has {TOO_DENSE}.", "Read it by offset, patch it, or split it into several.")
-    skeleton = _skeleton(text)
+    ascii_text = _as_ascii(text)
     opaque: list[Span] = []
     headings: list[tuple[int, int, int]] = []
     links: list[Span] = []
     referenced: set[str] = set()
     event: Any
-    # A large vault has millions of events, so the commonest kinds leave first.
-    for event, where in _PARSER.events_with_range(skeleton, merge_text=True):
+    # A large vault has millions of events, so the commonest kinds are tested first.
+    for event, where in _PARSER.events_with_range(ascii_text, merge_text=True):
         if "Text" in event or "End" in event:
             continue
         if "Start" not in event:
@@ -73,8 +73,8 @@ def outline(text: str) -> Outline:
                 links.append((where["start"], where["end"]))
             elif link["link_type"] in _REFERENCES:
                 referenced.add(link["dest_url"])
-    definitions = _definitions(skeleton, referenced) if referenced else []
-    return Outline(_without(text, opaque), headings, links, definitions)
+    definitions = _definitions(ascii_text, referenced) if referenced else []
+    return Outline(_masked(text, opaque), headings, links, definitions)
 
 
 def _definitions(text: str, destinations: set[str]) -> list[Span]:
@@ -82,16 +82,16 @@ def _definitions(text: str, destinations: set[str]) -> list[Span]:
     return [(each["span"]["start"], each["span"]["end"]) for each in found if each["dest"] in destinations]
 
 
-def _skeleton(text: str) -> str:
+def _as_ascii(text: str) -> str:
     """The same structure in ASCII, so that the parser's byte offsets are offsets in `text`.
 
-    Bold marks go too: they change nothing that we read, and their events are a sixth of the work.
+    Bold marks are replaced too: we read nothing from them, and they are a sixth of the parsing time.
     """
     plain = text.encode("ascii", "replace").replace(b"?", b"%")  # `<?` would open an HTML block.
     return _BOLD_MARK.sub(b"%%", plain).decode()
 
 
-def _without(text: str, spans: list[Span]) -> str:
+def _masked(text: str, spans: list[Span]) -> str:
     pieces: list[str] = []
     position = 0
     for start, end in spans:

@@ -14,7 +14,7 @@ from hive_desktop.text.encoding import with_lf
 from hive_desktop.text.folding import compose
 from hive_desktop.text.view import LineCounter, Splice, View
 
-# A letter with its marks, or a Hangul syllable in parts; else any character outside ASCII.
+# What NFC may change: a letter with its combining marks, a decomposed Hangul syllable, or any non-ASCII character.
 _CLUSTER = regex.compile(r"[^\n]?[\p{M}\u1160-\u11ff]++|[^\x00-\x7f]")
 _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]++\n")
 _LINES_LISTED = 5
@@ -48,7 +48,7 @@ def apply(data: bytes, patches: Sequence[tuple[str, str]]) -> bytes:
 
 
 def _check_work(passes: int, size: int) -> None:
-    """Each patch reads the whole note, while other agents' writes wait."""
+    """Limits the time under the write lock, since each patch reads the whole note."""
     if passes * size > limits.PATCH_WORK_BYTES:
         raise TooLarge(
             "That is too many patches at once for a note of this size, so none was applied.",

@@ -1,18 +1,21 @@
-"""The usual patch, made directly in the bytes: one exact match, in a note with nothing to be lenient about."""
+"""The fast path for patches: one exact match in plain UTF-8, replaced directly in the bytes.
+
+A property test holds it equal to `patches.apply_leniently`.
+"""
 
 import unicodedata
 from collections.abc import Sequence
 
 
 def apply_leading(data: bytes, patches: Sequence[tuple[str, str]]) -> tuple[bytes, int]:
-    """Applies patches for as long as they are of that kind, and says how many were."""
+    """Applies patches up to the first that needs the slow path. Returns the bytes and how many it applied."""
     has_crlf = b"\r" in data
     text = data.replace(b"\r\n", b"\n") if has_crlf else data
     if not _is_plain(text) or (has_crlf and len(data) - len(text) != text.count(b"\n")):
         return data, 0
     done = 0
     for find, replace in patches:
-        if has_crlf and b"\n" not in text:  # nothing says any more which line end the note uses
+        if has_crlf and b"\n" not in text:  # With no line end left, the slow path would use LF.
             break
         sought, new = find.encode(errors="surrogatepass"), replace.encode(errors="surrogatepass")
         start = text.find(sought) if sought and _is_plain(sought) else -1
@@ -29,7 +32,7 @@ def apply_leading(data: bytes, patches: Sequence[tuple[str, str]]) -> tuple[byte
 
 
 def _is_plain(data: bytes) -> bool:
-    """Composed UTF-8, with no carriage return and nothing that would have it read as another encoding."""
+    """Valid UTF-8 in NFC, with no carriage return, NUL or byte order mark."""
     if b"\r" in data or b"\0" in data:
         return False
     try:

@@ -83,7 +83,7 @@ def repointed(source: str, data: bytes, line: int, old: Destination, new: Destin
         wanted.append(new if chosen else (link.target, link.subpath))
         if chosen:
             splices += _repointing(document.text, link, new, label)
-    return _checked(source, document.edited(splices), wanted)
+    return _verified(source, document.edited(splices), wanted)
 
 
 def _repointing(text: str, link: Link, new: Destination, label: str) -> Iterator[Splice]:
@@ -100,7 +100,8 @@ def _repointing(text: str, link: Link, new: Destination, label: str) -> Iterator
         yield Splice(end, end, ("\\|" if in_table else "|") + spelled(link, label))
 
 
-def _checked(source: str, data: bytes, wanted: list[Destination]) -> bytes:
+def _verified(source: str, data: bytes, wanted: list[Destination]) -> bytes:
+    """Refuses an edit whose links do not parse back as `wanted`."""
     if [(link.target, link.subpath) for link in summarize(source, decode(data)).links] != wanted:
         raise Conflict(
             "The new path cannot be written inside a link.", "Choose a name with less punctuation."
@@ -130,7 +131,7 @@ class Move:
         if not splices:
             return data, 0
         wanted = [(target, link.subpath) for link, target in zip(links, targets, strict=True)]
-        return _checked(source, document.edited(splices), wanted), len(splices)
+        return _verified(source, document.edited(splices), wanted), len(splices)
 
     def moved(self, path: str) -> str:
         return self.new if path == self.old else path

@@ -61,7 +61,7 @@ class Resolver:
 
 
 class Candidates:
-    """The files that one target could name. Asking from many notes costs little, even among many namesakes."""
+    """The files that one target could name. Sorted once, so that resolving from many notes is quick."""
 
     def __init__(self, target: str, files: list[File]) -> None:
         self._target = target

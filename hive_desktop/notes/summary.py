@@ -18,7 +18,7 @@ _CONFLICT_MARKERS = [re.compile(rf"^{marker}", re.MULTILINE) for marker in ("<{7
 class Summary:
     frontmatter: Frontmatter
     title: str
-    """The level-one heading that opens it or stands alone, or else the file's name."""
+    """The level-one heading, if it is the first heading or the only one of its level; else the file's name."""
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     """Without `#`, in their written case."""

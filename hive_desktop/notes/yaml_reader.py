@@ -1,4 +1,4 @@
-"""YAML as people mean it in properties, read within bounds.
+"""Reading the YAML of properties, with limits on its size and depth.
 
 Values are built from the parser's events, so nothing recurses and no tag runs code. A plain scalar is a
 number only when no digit would be lost: `no`, `1.10`, `0123`, `12:30` and dates all stay text.
@@ -14,7 +14,7 @@ from frontmatter.default_handlers import SafeLoader, YAMLHandler
 
 from hive_desktop.base import limits
 
-_WORDS: dict[str, object] = {
+_KEYWORDS: dict[str, object] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
@@ -23,11 +23,11 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _DECIMAL = re.compile(r"-?[0-9]{1,17}\.[0-9]{1,20}(e[-+][0-9]{1,3})?")
 _CHARACTERS_PER_NODE = 64
 
-# Inside template placeholders, YAML's punctuation is swapped for noncharacters while the parser runs.
+# `{{date}}` has to read as text, so YAML's punctuation in it is swapped for Unicode noncharacters while parsing.
 _PLACEHOLDER = re.compile(r"\{\{[^{}\n]*+\}\}|<%[^%\n]*+%>")
 _PUNCTUATION = "{}[]:,#"
-_STAND_INS = "".join(chr(0xFDD0 + number) for number in range(len(_PUNCTUATION)))
-_HIDE, _SHOW = str.maketrans(_PUNCTUATION, _STAND_INS), str.maketrans(_STAND_INS, _PUNCTUATION)
+_MASKS = "".join(chr(0xFDD0 + number) for number in range(len(_PUNCTUATION)))
+_HIDE, _SHOW = str.maketrans(_PUNCTUATION, _MASKS), str.maketrans(_MASKS, _PUNCTUATION)
 
 
 class Unreadable(Exception):
@@ -82,7 +82,7 @@ class _Collection:
 
 class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
     def __init__(self, source: str) -> None:
-        self._masked = ("{{" in source or "<%" in source) and not set(_STAND_INS) & set(source)
+        self._masked = ("{{" in source or "<%" in source) and not set(_MASKS) & set(source)
         if self._masked:
             source = _PLACEHOLDER.sub(lambda hit: hit[0].translate(_HIDE), source)
         super().__init__(source)
@@ -101,7 +101,7 @@ class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
                 self._open.append(
                     _Collection({} if kind is yaml.MappingStartEvent else [], event, self._size)
                 )
-                self._grow(1, 0, event)
+                self._check_limits(1, 0, event)
             elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
                 self._close(event)
             elif kind is yaml.AliasEvent:
@@ -116,19 +116,19 @@ class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
     def _scalar(self, event: Any) -> None:
         text = self._text(event)
         size = 1 + len(text) // _CHARACTERS_PER_NODE
-        self._grow(size, 0, event)
+        self._check_limits(size, 0, event)
         self._end = event.end_mark.index
         if "[" in text:
             self._reading.bracketed.append(Scalar(event.start_mark.index, self._end, event.style or ""))
         typed = not event.style and event.tag != "tag:yaml.org,2002:str"
-        self._place(_Node(_plain(text) if typed else text, size, 0), event)
+        self._add_to_parent(_Node(_plain(text) if typed else text, size, 0), event)
 
     def _alias(self, event: Any) -> None:
         if (node := self._anchors.get(event.anchor)) is None:
             raise Unreadable(f"the alias *{event.anchor[:40]} has no anchor", event.start_mark.index)
-        self._grow(node.size, node.height, event)
+        self._check_limits(node.size, node.height, event)
         self._end = event.end_mark.index
-        self._place(node, event)
+        self._add_to_parent(node, event)
 
     def _close(self, event: Any) -> None:
         closed = self._open.pop()
@@ -136,16 +136,18 @@ class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
             self._end = event.end_mark.index
             if not self._open:
                 self._reading.flow_start = closed.opening.start_mark.index
-        self._place(_Node(closed.value, self._size - closed.size_before, closed.height + 1), closed.opening)
+        self._add_to_parent(
+            _Node(closed.value, self._size - closed.size_before, closed.height + 1), closed.opening
+        )
 
-    def _grow(self, size: int, height: int, event: Any) -> None:
+    def _check_limits(self, size: int, height: int, event: Any) -> None:
         self._size += size
         if self._size > limits.YAML_NODES:
             raise Unreadable(f"it expands to more than {limits.YAML_NODES:,} values", event.start_mark.index)
         if len(self._open) + height > limits.YAML_DEPTH:
             raise Unreadable(f"it nests deeper than {limits.YAML_DEPTH} levels", event.start_mark.index)
 
-    def _place(self, node: _Node, event: Any) -> None:
+    def _add_to_parent(self, node: _Node, event: Any) -> None:
         if event.anchor:
             self._anchors[event.anchor] = node
         if not self._open:
@@ -171,8 +173,8 @@ class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
 
 
 def _plain(text: str) -> object:
-    if text in _WORDS:
-        return _WORDS[text]
+    if text in _KEYWORDS:
+        return _KEYWORDS[text]
     if _INTEGER.fullmatch(text):
         return int(text)
     if decimal := _DECIMAL.fullmatch(text):

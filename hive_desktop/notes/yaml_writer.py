@@ -19,7 +19,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-# Numbers to YAML 1.2, which Obsidian reads, but text to PyYAML.
+# Quote text such as `1e3`, which PyYAML would leave bare and Obsidian (YAML 1.2) would read as a number.
 _Dumper.add_implicit_resolver(
     "tag:yaml.org,2002:float",
     re.compile(r"(?:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?|0o[0-7]+)$"),

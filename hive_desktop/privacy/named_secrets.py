@@ -1,11 +1,18 @@
-"""Secrets that their name gives away: `password: x`, `"token": "x"`, `--api-key x`, `<secret>x</secret>`."""
+"""Secrets recognised by their name: `password: x`, `"token": "x"`, `--api-key x`, `<secret>x</secret>`."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from hive_desktop.privacy.secret_span import LOOK, REDACTED, Span, is_reference, is_stand_in, looks_generated
+from hive_desktop.privacy.secret_span import (
+    MAX_VALUE_CHARS,
+    REDACTED,
+    Span,
+    is_placeholder,
+    is_reference,
+    looks_generated,
+)
 
 _SURE_NAMES = (
     r"pass(?:word|wd|phrase)|pwd|token|secret|contrase(?:ñ|n\u0303?)a|role[_-]?id"
@@ -106,7 +113,7 @@ class _Name(NamedTuple):
 def _read_name(match: re.Match[str]) -> _Name | None:
     """None for a harmless name, and for one that is given no value."""
     text, suffix = match.string, match["suffix"]
-    prefix = _run(_NAME_START, text[max(0, match.start() - 64) : match.start()][::-1], 0)[::-1]
+    prefix = _match_at(_NAME_START, text[max(0, match.start() - 64) : match.start()][::-1], 0)[::-1]
     start = match.start() - len(prefix)
     keyword, before = text[match.start() : match.start("suffix")].lower(), text[max(0, start - 1) : start]
     is_flag = prefix.startswith("-") and not match["closer"] and not _AFTER_FLAG.match(text, match.end())
@@ -138,7 +145,7 @@ def _value_of(match: re.Match[str], name: _Name) -> Span | None:
         if _closes_a_string(quote):
             return None
         start = quote.end()
-    elif _CODE.match(text, start) or _is_passed_on(text, start, name) or match["sign"] in _COMPARISONS:
+    elif _CODE.match(text, start) or _is_a_variable(text, start, name) or match["sign"] in _COMPARISONS:
         return None
 
     context = '"' if match["closer"].endswith('"') else name.before
@@ -146,7 +153,9 @@ def _value_of(match: re.Match[str], name: _Name) -> Span | None:
     if takes_scheme and (scheme := _SCHEME.match(text, start)):
         start, is_sure = scheme.end(), True
         context = "line" if scheme[0].lower().startswith("digest") else context
-    if not is_sure and not _plausible(_run(_RUN, text[start : start + LOOK], 0).strip("\"'`,;.")):
+    if not is_sure and not _could_be_a_secret(
+        _match_at(_RUN, text[start : start + MAX_VALUE_CHARS], 0).strip("\"'`,;.")
+    ):
         return None
 
     start, end = (
@@ -156,15 +165,15 @@ def _value_of(match: re.Match[str], name: _Name) -> Span | None:
     if not value or is_reference(value):
         return None
     is_literal = bool(quote) or (match["sign"] == "=" and not match["gap"])
-    likely = (looks_generated(value) or (is_literal and is_sure and len(value) >= 8)) and not is_stand_in(
+    likely = (looks_generated(value) or (is_literal and is_sure and len(value) >= 8)) and not is_placeholder(
         value
     )
     return Span(start, end, _kind(name), likely and value.isascii())
 
 
-def _is_passed_on(text: str, start: int, name: _Name) -> bool:
+def _is_a_variable(text: str, start: int, name: _Name) -> bool:
     """As in `login(token=token)` and `token = user.token`."""
-    variable = _run(_NAME_START, text[start : start + LOOK], 0)
+    variable = _match_at(_NAME_START, text[start : start + MAX_VALUE_CHARS], 0)
     is_argument = variable == name.whole and text.startswith((",", ")"), start + len(variable))
     return is_argument or variable.endswith(f".{name.whole}")
 
@@ -172,15 +181,15 @@ def _is_passed_on(text: str, start: int, name: _Name) -> bool:
 def _bare_value(text: str, start: int, context: str) -> tuple[int, int]:
     if block := _BLOCK_SCALAR.match(text, start):
         return block.span(2)
-    return start, start + len(_without_punctuation(_run(_RUN_IN.get(context, _RUN), text, start)))
+    return start, start + len(_without_punctuation(_match_at(_RUN_IN.get(context, _RUN), text, start)))
 
 
-def _run(pattern: re.Pattern[str], text: str, start: int) -> str:
+def _match_at(pattern: re.Pattern[str], text: str, start: int) -> str:
     match = pattern.match(text, start)
     return match[0] if match else ""
 
 
-def _plausible(value: str) -> bool:
+def _could_be_a_secret(value: str) -> bool:
     """Under a doubtful name, `sha256`, `utf-8` and `user:42` are ordinary values."""
     return looks_generated(value) and not re.fullmatch(
         r"(?i)(?:sha|aes|rsa|[hre]s|oauth|base|utf|ed)-?\d+", value
@@ -189,7 +198,7 @@ def _plausible(value: str) -> bool:
 
 def _closes_a_string(quote: re.Match[str]) -> bool:
     """In `input("Password: ")` the quote after the name ends a string, and no value follows."""
-    line = quote.string[max(0, quote.start() - LOOK) : quote.start()].rpartition("\n")[2]
+    line = quote.string[max(0, quote.start() - MAX_VALUE_CHARS) : quote.start()].rpartition("\n")[2]
     return line.count(quote[1]) % 2 == 1 and quote.string[quote.end() : quote.end() + 1] in " \r\n),;.+"
 
 
@@ -197,7 +206,7 @@ def _end_of_quoted(text: str, start: int, opening: str) -> int:
     """An unclosed quote runs to the end of its line, or of the text if it is a triple one."""
     closing = re.escape(_CLOSING_QUOTES.get(opening, opening))
     character = r"[\s\S]" if len(opening) == 3 else r"[^\r\n]"
-    return start + len(_run(re.compile(rf"(?:(?!{closing})\\?{character})*+"), text, start))
+    return start + len(_match_at(re.compile(rf"(?:(?!{closing})\\?{character})*+"), text, start))
 
 
 def _without_punctuation(run: str) -> str:

@@ -9,9 +9,9 @@ from hive_desktop.privacy.secret_clues import suspect_lines
 from hive_desktop.privacy.secret_span import REDACTED, Span
 
 _PRIVATE_TAG = re.compile(r"<(/?)[ \t]{0,8}private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
-# Taking one secret out can bring a name and its value together; real text settles in the first pass.
+# Redacting one secret can expose another, so it is repeated. Real text needs one pass.
 _PASSES = 8
-# The search only warns, and runs on the indexer's thread, so a huge log of near misses is sampled.
+# `find_secrets` only warns, and runs on the indexer's thread, so it checks no more of a note than this.
 _SUSPECTS_CHECKED = 5000
 _CHARS_CHECKED = 500_000
 
@@ -28,8 +28,8 @@ def redact(text: str, keywords: Iterable[str] = ()) -> str:
     names = tuple(name for keyword in keywords if (name := keyword.strip().rstrip(":= ")))
     for _ in range(_PASSES):
         # Blocks go first: a value that ran on over a closing tag would hide where its block ends.
-        cleaned = _blank(text, _private_blocks(text))
-        cleaned = _blank(cleaned, _secrets(cleaned, names))
+        cleaned = _redacted(text, _private_blocks(text))
+        cleaned = _redacted(cleaned, _secrets(cleaned, names))
         if cleaned == text:
             break
         text = cleaned
@@ -58,7 +58,7 @@ def _secrets(text: str, keywords: tuple[str, ...]) -> list[Span]:
 
 
 def _private_blocks(text: str) -> Iterator[Span]:
-    """One that is never closed runs to the end, unless its tag is only mentioned, alone in a code span."""
+    """An unclosed `<private>` runs to the end of the text, unless the tag is alone in a code span."""
     opened: list[re.Match[str]] = []
     for tag in _PRIVATE_TAG.finditer(text):
         if not tag[1]:
@@ -70,7 +70,7 @@ def _private_blocks(text: str) -> Iterator[Span]:
             yield Span(tag.start(), len(text), "private block")
 
 
-def _blank(text: str, spans: Iterable[Span]) -> str:
+def _redacted(text: str, spans: Iterable[Span]) -> str:
     pieces: list[str] = []
     done = 0
     for span in sorted(spans):

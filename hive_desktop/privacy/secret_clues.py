@@ -1,4 +1,4 @@
-"""Picks the few lines worth searching for secrets. Plain searches are many times quicker than patterns."""
+"""A prefilter: substring searches pick the few lines on which the slow secret patterns are run."""
 
 import re
 import string
@@ -20,13 +20,14 @@ _CLUES = {
     ),
 }
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
+# Maps each character of a key to "k", so that `find` can look for 20 of them in a row.
 _AS_RUNS = bytes(ord("k") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = b"k" * 20
 _PREFIX_BEFORE_RUN = 11
 
 
 def suspect_lines(text: str) -> list[int]:
-    """Their indexes, from 0 and in order."""
+    """The indexes, from 0 and in order, of the lines that may hold a secret."""
     plain = text.encode("ascii", "ignore")
     indexes = set()
     index = counted = 0

@@ -1,11 +1,11 @@
-"""Secrets that their shape gives away: vendors' keys, JWTs, PEM blocks and HTTP credentials."""
+"""Secrets recognised by their format: vendors' keys, JWTs, PEM blocks and HTTP credentials."""
 
 import base64
 import binascii
 import re
 from collections.abc import Iterator
 
-from hive_desktop.privacy.secret_span import Span, is_reference, is_stand_in
+from hive_desktop.privacy.secret_span import Span, is_placeholder, is_reference
 
 _VENDORS = {
     "AWS access key": r"A[KS]IA[0-9A-Z]{16,}",
@@ -24,7 +24,7 @@ _VENDORS = {
     "age key": r"AGE-SECRET-KEY-1[0-9A-Z]{40,}",
     "Hive Desktop token": r"hive_(?=[\w-]{0,42}[A-Z])[\w-]{43}(?![\w-])",
     "Telegram bot token": r"\d{8,10}:AA[\w-]{30,}",
-    # Always matches to the end of the run, so that a run of look-alikes is read once; dots are counted after.
+    # The dots are optional here, so that a long near miss is scanned only once. `_vendor_keys` requires one.
     "JWT": r"eyJ[\w-]{7,}(?:\.[\w-]+){0,4}",
 }
 _KINDS = list(_VENDORS)
@@ -51,6 +51,7 @@ _SQL_PASSWORD = re.compile(
     r"\b(?:PASSWORD|(?i:with password|identified (?:with \w{1,40} )?by)) '([^'\n]{1,200})'"
 )
 _NETRC_PASSWORD = re.compile(r"\bmachine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password (\S+)")
+# Each pattern, its kind, and a substring without which it need not be tried.
 _CREDENTIALS = (
     (_URL_PASSWORD, "password in a URL", "@"),
     (_URL_TOKEN, "token in a URL", "@"),
@@ -78,10 +79,10 @@ def find(text: str) -> Iterator[Span]:
     for pattern, kind, clue in _CREDENTIALS:
         for match in pattern.finditer(text) if clue in text else ():
             if not is_reference(match[1]):
-                yield Span(*match.span(1), kind, not is_stand_in(match[1]))
+                yield Span(*match.span(1), kind, not is_placeholder(match[1]))
     for match in _BEARER.finditer(text):
         if not _is_prose(match[1], match[2]):
-            yield Span(*match.span(2), "bearer token", len(match[2]) >= 16 and not is_stand_in(match[2]))
+            yield Span(*match.span(2), "bearer token", len(match[2]) >= 16 and not is_placeholder(match[2]))
     for match in _BASIC.finditer(text):
         if _encodes_a_login(match[1]):
             yield Span(*match.span(1), "Basic credentials", True)
@@ -91,7 +92,7 @@ def _vendor_keys(text: str) -> Iterator[Span]:
     for match in VENDOR_KEY.finditer(text):
         kind = _KINDS[(match.lastindex or 1) - 1]
         if kind != "JWT" or "." in match[0]:
-            yield Span(*match.span(), kind, not is_stand_in(match[0]))
+            yield Span(*match.span(), kind, not is_placeholder(match[0]))
 
 
 def _pem_blocks(text: str) -> Iterator[Span]:

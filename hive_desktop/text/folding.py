@@ -8,7 +8,7 @@ _MARK_RUN = regex.compile(r"(\p{M}{32})")
 
 
 def compose(text: str) -> str:
-    """NFC. Python sorts a run of combining marks in quadratic time, so absurd runs go in pieces."""
+    """NFC. Python sorts a run of combining marks in quadratic time, so very long runs are split first."""
     if unicodedata.is_normalized("NFC", text):
         return text
     return "".join(unicodedata.normalize("NFC", piece) for piece in _MARK_RUN.split(text))

@@ -1,4 +1,4 @@
-"""Compiling a regex that somebody else wrote."""
+"""Compiling a user's or an agent's regex, with limits on its size."""
 
 import math
 import re
@@ -7,7 +7,7 @@ import regex
 
 from hive_desktop.base.errors import Invalid, TooLarge
 
-_MOST_REPEATS = 100_000
+_MAX_REPEATS = 100_000
 _REPEAT = re.compile(r"([)}]?)\{(\d+)")
 
 
@@ -18,7 +18,7 @@ def compile_bounded(pattern: str, flags: int, most_chars: int, hint: str = "") -
     # Compiling unrolls counted repeats, and no timeout covers that.
     repeats = [(bool(nested), int(count) or 1) for nested, count in _REPEAT.findall("".join(pattern.split()))]
     innermost = max((count for nested, count in repeats if not nested), default=1)
-    if innermost * math.prod(count for nested, count in repeats if nested) > _MOST_REPEATS:
+    if innermost * math.prod(count for nested, count in repeats if nested) > _MAX_REPEATS:
         raise TooLarge("The regex repeats something too many times.", "Use + or * in place of a count.")
     try:
         return regex.compile(pattern, flags, cache_pattern=False)

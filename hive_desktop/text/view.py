@@ -1,4 +1,4 @@
-"""Text with some pieces respelled, whose offsets lead back to the original."""
+"""Text with some ranges replaced, and a map from its offsets back to the original."""
 
 import re
 from array import array
@@ -30,8 +30,8 @@ class View:
         self.text = "".join(pieces) + original[position:]
 
     @classmethod
-    def replacing(cls, original: str, pattern: re.Pattern[str], respell: Callable[[str], str]) -> "View":
-        return cls(original, (Splice(*hit.span(), respell(hit[0])) for hit in pattern.finditer(original)))
+    def replacing(cls, original: str, pattern: re.Pattern[str], replacement: Callable[[str], str]) -> "View":
+        return cls(original, (Splice(*hit.span(), replacement(hit[0])) for hit in pattern.finditer(original)))
 
     def origin(self, offset: int) -> int:
         last = bisect_right(self._ends, offset) - 1
