@@ -4,11 +4,8 @@ import functools
 import re
 from collections.abc import Callable
 
-from wcmatch import glob
-
 from hive_desktop.text.folding import fold
 
-_FLAGS = glob.GLOBSTAR | glob.FORCEUNIX | glob.CASE
 # Our patterns have no backslash escapes, no `[^a]` and no `[[:alpha:]]`: these characters stand for themselves.
 _LITERAL = re.compile(r"[\\^:]")
 # A wildcard skips "", "." and ".." in wcmatch, and callers' paths may have them. So every name gets a prefix.
@@ -31,7 +28,10 @@ def file_matcher(pattern: str) -> Callable[[str], bool]:
 
 @functools.lru_cache(maxsize=1024)
 def _compile(pattern: str) -> Callable[[str], bool]:
+    from wcmatch import glob  # Slow to import, and not needed at start-up.
+
+    flags = glob.GLOBSTAR | glob.FORCEUNIX | glob.CASE
     parts = filter(None, _LITERAL.sub(r"\\\g<0>", fold(pattern)).split("/"))
-    matcher = glob.compile("/".join(part if part == "**" else _PREFIX + part for part in parts), flags=_FLAGS)
+    matcher = glob.compile("/".join(part if part == "**" else _PREFIX + part for part in parts), flags=flags)
     # The closing slash lets `a/**` match `a` itself.
     return lambda path: matcher.match(_PREFIX + fold(path).replace("/", f"/{_PREFIX}") + "/")
