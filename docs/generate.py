@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hive_desktop.base.settings import SECRET_SETTINGS, Settings
-from hive_desktop.calls.operation import operations
+from hive_desktop.features.catalog import registry
 from hive_desktop.server.http.app import endpoints
 from hive_desktop.server.schemas import input_schema
 
@@ -32,8 +32,8 @@ def _type(field: dict[str, Any]) -> str:
 
 
 def tools() -> Iterator[str]:
-    for found in (found for found in operations().values() if found.tool):
-        schema = input_schema(found.input_type)
+    for found in (found for found in registry.operations.values() if found.tool):
+        schema = input_schema(found)
         yield from (f"## {found.name}", "", f"{found.description} Least profile: `{found.profile}`.", "")
         if schema.get("properties"):
             yield from _table("Parameter", "Type", "Default", "Meaning")
@@ -64,10 +64,10 @@ def routes() -> Iterator[str]:
     for endpoint in endpoints():
         if not endpoint.path.startswith("/api/v1/ops/"):
             route = f"`{endpoint.method} {endpoint.path.replace(':path', '')}`"
-            yield _row(route, f"`{endpoint.operation}`", endpoint.role)
+            yield _row(route, f"`{endpoint.operation.name}`", endpoint.role)
     yield from ("", "## Operations that are not MCP tools", "")
     yield from _table("Operation", "Least role", "What it does")
-    for found in operations().values():
+    for found in registry.operations.values():
         if not found.tool:
             yield _row(f"`{found.name}`", found.profile, found.description)
     yield ""

@@ -1,98 +1,137 @@
 """One call of an operation: the vault as this caller may see it, and the way in to the write path."""
 
+import contextlib
 import difflib
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hive_desktop.base.errors import Conflict, Forbidden, NotFound, Unavailable
-from hive_desktop.base.problems import Problem
+from hive_desktop.base.problems import ReportedProblem
 from hive_desktop.base.profiles import allows
 from hive_desktop.calls.caller import Caller
-from hive_desktop.engine.commits.status import CommitStatus
+from hive_desktop.calls.files import WHERE_TO_LOOK, Place, VisibleFiles
+from hive_desktop.calls.git import VisibleGit
+from hive_desktop.calls.history import VisibleHistory
+from hive_desktop.calls.index import VisibleIndex
+from hive_desktop.calls.locks import named_lock
+from hive_desktop.calls.problems import as_told_to
+from hive_desktop.calls.record import CallRecord
+from hive_desktop.calls.rules import VisibleRules
+from hive_desktop.calls.state import VisibleLessonCounters, VisibleTeam, VisibleUsage
+from hive_desktop.calls.writing import Guard, Saved
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.engine.writing.writer import Plan
-from hive_desktop.git.trouble import without_output
-from hive_desktop.index.index import Index
+from hive_desktop.engine.writing.writer import Plan, Value
 from hive_desktop.state.call_keys import CallKey
-from hive_desktop.state.journal import Change, Origin
+from hive_desktop.state.journal import Origin
 from hive_desktop.vault import paths
-from hive_desktop.vault.access import Access, missing
-from hive_desktop.vault.projects import ROOT, SECTIONS, Project, Projects
+from hive_desktop.vault.access import missing
+from hive_desktop.vault.projects import SECTIONS, Project, Projects
 from hive_desktop.vault.replacing import Edit
 
-Guard = Callable[["Call", Edit], Sequence[str] | None]
-_guards: list[Guard] = []
-_WHERE_TO_LOOK = "vault_list and vault_search show what is there and open to you."
+if TYPE_CHECKING:
+    from hive_desktop.calls.registry import Registry
+
 _INDEX_WAIT_SHARE = 0.75  # of the tool timeout, so that the answer arrives before a host gives up
-
-
-def write_guard(guard: Guard) -> Guard:
-    """Registers a check on every edit of every write. It raises to refuse, or returns warnings."""
-    _guards.append(guard)
-    return guard
+_NAMES_COMPARED = 2000
 
 
 @dataclass(frozen=True)
-class Place:
-    project: Project
-    path: str
-    """From the vault root, as the disk spells it."""
-
-    @property
-    def relative(self) -> str:
-        return paths.relative_to(self.path, self.project.folder)
-
-
-@dataclass(frozen=True)
-class Saved:
-    change_id: int | None
-    """What `vault_restore` takes. None when the note already read that way."""
-    paths: list[str]
-    commit: CommitStatus
-    warnings: list[str] = field(default_factory=list)
+class VaultInfo:
+    id: str
+    name: str
+    root: Path
+    data_folder: Path
+    opened_at: float
 
 
 class Call:
-    def __init__(self, vault: OpenVault, caller: Caller, tool: str) -> None:
-        self.vault = vault
-        self.caller = caller
-        self.tool = tool
-        self.settings = vault.settings()
-        self.partial = False
-        """Whether `index(partial_ok=True)` stopped waiting."""
-        self.changes: list[Change] = []
-        self.target = Place(ROOT, "")
-        """What the usage record and the audit log name."""
-        self.saved_lines = 0
-        """Lines of the notes consulted that the reply leaves out."""
-        self.audit_detail = ""
-        """Set by an operation that changes something other than notes, to have that audited."""
-        self.key: CallKey | None = None
+    """All that a feature is handed. Whatever it reads from here is already filtered for the caller."""
 
-    @cached_property
-    def access(self) -> Access:
-        if self.caller.role == "owner":
-            return Access()
-        return Access(
-            self.settings.hidden_folders + self.caller.hidden_folders,
-            self.settings.readonly_folders + self.caller.readonly_folders,
-            self.caller.member.folders if self.caller.member else None,
+    def __init__(
+        self,
+        vault: OpenVault,
+        caller: Caller,
+        registry: "Registry",
+        tool: str,
+        record: CallRecord,
+        key: CallKey | None = None,
+    ) -> None:
+        self._vault = vault
+        self._registry = registry
+        self._tool = tool
+        self._key = key
+        self._is_planning = False
+        self.caller = caller
+        self.record = record
+        self.settings = vault.settings()
+        self._access = access = caller.access(self.settings)
+        self.files = VisibleFiles(vault.files, access)
+        self.history = VisibleHistory(vault.state.journal, access)
+        self.git = VisibleGit(vault, caller, access)
+        self.usage = VisibleUsage(vault.state, access)
+        self.lesson_counters = VisibleLessonCounters(vault.state, access)
+        self.spend = vault.state.spend
+        self.info = VaultInfo(vault.id, vault.name, vault.root, vault.data_folder, vault.opened_at)
+
+    def as_agent(self) -> "Call":
+        """For an owner's operation whose output agents will read."""
+        return Call(
+            self._vault, Caller(self.caller.name, "readonly"), self._registry, self._tool, self.record
         )
+
+    def tool_names(self) -> list[str]:
+        return [tool.name for tool in self._registry.tools_for(self.caller.role)]
+
+    def team(self) -> VisibleTeam:
+        """Refuses a member who is limited to projects."""
+        owners = {name for name, found in self._registry.operations.items() if found.profile == "owner"}
+        return VisibleTeam(self._vault.state, self.caller, self._access, owners)
+
+    def rules(self) -> VisibleRules:
+        return VisibleRules(self._vault.files, self.settings, self._access)
+
+    def problems(self) -> list[ReportedProblem]:
+        return [as_told_to(problem, self.caller, self._access) for problem in self._vault.problems()]
+
+    def index(self, *, partial_ok: bool = False, rescan: str | None = None) -> VisibleIndex:
+        """The index, once it has caught up with every earlier write.
+
+        `rescan` is a file or folder to compare with the disk first, as the watcher reports a save a moment late.
+        """
+        if self._is_planning:
+            raise RuntimeError(
+                "Ask for the index before the plan: a wait inside it holds up every other write."
+            )
+        indexer = self._vault.indexer
+        self.files.require_online()
+        if rescan is not None:
+            indexer.refresh([rescan])
+        is_current = indexer.settle(self.settings.tool_timeout * _INDEX_WAIT_SHARE)
+        if not (is_current or partial_ok):
+            done, total = indexer.progress
+            raise Unavailable(
+                f"The vault is still being indexed ({done} of {total} files).", "Try again shortly."
+            )
+        return VisibleIndex(indexer, self._vault.files, self._access, is_partial=not is_current)
+
+    def index_problems(self) -> list[ReportedProblem]:
+        return [as_told_to(problem, self.caller, self._access) for problem in self._vault.indexer.problems()]
 
     @cached_property
     def projects(self) -> Projects:
-        indexer = self.vault.indexer
+        indexer = self._vault.indexer
         indexed = indexer.index.catalog.subfolders if indexer.ready else None
         return Projects(
-            self.vault.files, self.caller.scopes or self.settings.vault_scopes, self.access, indexed
+            self._vault.files, self.caller.scopes or self.settings.vault_scopes, self._access, indexed
         )
 
     def project(self, reference: str) -> Project:
         project = self.projects.resolve(reference)
-        self.target = Place(project, "")
+        self.record.about(Place(project, ""))
         return project
 
     def locate(self, project: str, path: str) -> Place:
@@ -101,14 +140,9 @@ class Call:
 
     def place(self, project: Project, path: str) -> Place:
         asked = paths.join(project.folder, paths.clean(path))
-        self.target = Place(project, asked)
-        files = self.vault.files
-        if not self.access.can_enter(asked) or not self.access.can_enter(
-            real := files.follow(files.spelling(asked))
-        ):
-            raise missing(asked, _WHERE_TO_LOOK)
-        self.target = Place(project, real)
-        return self.target
+        self.record.about(Place(project, asked))  # for the record of a refusal
+        self.record.about(place := Place(project, self.files.resolve(asked)))
+        return place
 
     def section(self, project: Project, section: str) -> Place:
         """A `tasks.md` stands in for `11-tasks.md`, and so on, for reads and writes alike."""
@@ -117,64 +151,42 @@ class Call:
                 f"Unknown section '{section}'.", f"Use one of {', '.join(SECTIONS)}, or give a path."
             )
         short = f"{section}.md"
-        has_short = self.vault.files.stat(paths.join(project.folder, short))
+        has_short = self._vault.files.stat(paths.join(project.folder, short))
         return self.place(project, short if has_short else SECTIONS[section])
 
+    def refuse_symlink(self, project: Project, path: str) -> None:
+        """For a move or a delete, since `place` gives where a link leads, not the file that was named."""
+        if self.files.is_symlink(self.files.spelling(paths.join(project.folder, paths.clean(path)))):
+            raise Forbidden(
+                f"'{path}' is a symlink, so this would act on what it points to.", "Name the file itself."
+            )
+
     def read(self, place: Place) -> bytes:
-        if (data := self.vault.files.read(place.path)) is None:
+        if (data := self.files.read(place.path)) is None:
             raise self.not_found(place)
         return data
 
     def not_found(self, place: Place) -> NotFound:
-        self.vault.files.require_online()
+        self.files.require_online()
         for likely in self._likely_meant(place.path):
             if likely != place.path and paths.is_within(likely, place.project.folder):
                 return missing(
                     place.path, f"Did you mean '{paths.relative_to(likely, place.project.folder)}'?"
                 )
-        return missing(place.path, _WHERE_TO_LOOK)
+        return missing(place.path, WHERE_TO_LOOK)
 
     def _likely_meant(self, path: str) -> Iterator[str]:
-        """Files of that name, as Obsidian's users name a note; then the nearest name in that folder."""
-        if self.vault.indexer.ready:
-            yield from filter(
-                self.access.can_see, sorted(self.vault.indexer.index.links.resolver.namesakes(path))
-            )
+        """Files of that name anywhere, as Obsidian finds a note; then the nearest name in that folder."""
+        indexer = self._vault.indexer
+        if indexer.ready:
+            yield from filter(self._access.can_see, sorted(indexer.index.links.resolver.namesakes(path)))
         folder, _, name = path.rpartition("/")
-        neighbours = sorted(entry.name for entry in self.vault.files.entries(folder))[:2000]
-        names = [other for other in neighbours if self.access.can_see(paths.join(folder, other))]
+        names = sorted(child.name for child in self.files.children(folder))[:_NAMES_COMPARED]
         yield from (paths.join(folder, near) for near in difflib.get_close_matches(name, names, 1, 0.7))
 
-    def index(self, *, partial_ok: bool = False) -> Index:
-        """The index, once it has caught up with every earlier write."""
-        self.vault.files.require_online()
-        if not self.vault.indexer.settle(self.settings.tool_timeout * _INDEX_WAIT_SHARE):
-            if not partial_ok:
-                done, total = self.vault.indexer.progress
-                raise Unavailable(
-                    f"The vault is still being indexed ({done} of {total} files).", "Try again shortly."
-                )
-            self.partial = True
-        return self.vault.indexer.index
-
-    def problems(self) -> list[Problem]:
-        """The vault's standing faults, less the details that would name what the caller may not see."""
-        found = self.vault.problems()
-        if self.caller.member or not self.access.sees_everything:
-            found = list(map(without_output, found))
-        return [problem if self._may_hear(problem) else _veiled(problem) for problem in found]
-
-    def _may_hear(self, problem: Problem) -> bool:
-        """A member is not told about this machine either: its folders, hosts or other vaults."""
-        words = f"{problem.message} {problem.fix}"
-        if self.caller.member and (
-            problem in (*self.vault.app_problems, *self.vault.settings.problems())
-            or any(
-                str(folder) in words for folder in (self.vault.root, self.vault.data_folder, sys.executable)
-            )
-        ):
-            return False
-        return self.access.may_hear(words)
+    def lock(self, name: str) -> contextlib.AbstractContextManager[object]:
+        """For calls that read the index and then write what follows from it. Other writes go on meanwhile."""
+        return named_lock("feature", self._vault.id, name)
 
     def require_writes_allowed(self) -> None:
         if not allows(self.caller.role, "agent"):
@@ -185,48 +197,60 @@ class Call:
             )
 
     def write(
-        self, plan: Plan[object], *, subject: str, commit: bool = False, undoes: int | None = None
-    ) -> Saved:
-        """Applies all of a plan's edits or none. `subject` names the change, and its commit if made at once."""
+        self,
+        plan: Plan[Value],
+        *,
+        subject: str,
+        commit: bool = False,
+        undoes: int | None = None,
+        bypass: Guard | None = None,
+    ) -> tuple[Value, Saved]:
+        """Applies all of a plan's edits or none, and returns what the plan did with what was saved.
+
+        `subject` names the change, and its commit if `commit` makes that at once. `undoes` is the change that
+        this takes back. `bypass` is for the feature that keeps the files which that guard protects.
+        """
         self.require_writes_allowed()
-        warnings: list[str] = []
 
-        def checked(draft: Draft) -> None:
-            plan(draft)
-            warnings[:] = self._check(draft.edits())
+        def checked(draft: Draft) -> tuple[Value, list[str], list[str]]:
+            value, warnings = self._run_plan(plan, draft, undoes, bypass)
+            return value, warnings, draft.opened()
 
-        member = self.caller.member.name if self.caller.member else ""
-        origin = Origin(
-            self.tool, self.caller.name, member, " ".join(subject.split()), self.caller.connection
+        caller, reconciler = self.caller, self._vault.reconciler
+        member = caller.member.name if caller.member else ""
+        origin = Origin(self._tool, caller.name, member, " ".join(subject.split()), caller.connection)
+        (value, warnings, opened), change = self._vault.writer.write(
+            checked, origin, self._access, undoes=undoes, key=self._key
         )
-        _, change = self.vault.writer.write(checked, origin, self.access, undoes=undoes, key=self.key)
         written = [edit.path for edit in change.edits] if change else []
         if change:
-            self.changes.append(change)
-            self.caller.remember_own(change)
-        reconciler = self.vault.reconciler
-        status = (
-            reconciler.commit_now(written or [self.target.path], origin.subject)
-            if commit
-            else reconciler.queued()
-        )
-        return Saved(change.id if change else None, written, status, warnings)
+            self.record.wrote(change)
+            caller.remember_own(change)
+        # When nothing changed, an earlier write of the same text may still be waiting for its commit.
+        status = reconciler.commit_now(written or opened, origin.subject) if commit else reconciler.queued()
+        return value, Saved(change.id if change else None, written, status, warnings)
 
     def rehearse(self, plan: Plan[object]) -> list[Edit]:
         """The edits that `write` would make, or its refusal. Nothing is written."""
         self.require_writes_allowed()
-        plan(draft := Draft(self.vault.files, self.access))
-        self._check(edits := draft.edits())
-        return edits
+        self._run_plan(plan, draft := Draft(self._vault.files, self._access))
+        return draft.edits()
 
-    def _check(self, edits: Sequence[Edit]) -> list[str]:
-        for edit in edits:
-            self.access.check_write(edit.path)
-            self.vault.reconciler.check_writable(edit.path)
-        warnings = (warning for edit in edits for guard in _guards for warning in guard(self, edit) or ())
-        return list(dict.fromkeys(warnings))
-
-
-def _veiled(problem: Problem) -> Problem:
-    message = "Something outside the folders that you can see needs attention."
-    return Problem("elsewhere", problem.severity, message, "The vault's owner can see it in Hive Desktop.")
+    def _run_plan(
+        self, plan: Plan[Value], draft: Draft, undoes: int | None = None, bypass: Guard | None = None
+    ) -> tuple[Value, list[str]]:
+        """The plan's value, and the guards' warnings."""
+        self._is_planning = True
+        try:
+            value = plan(draft)
+            edits, intent = draft.edits(), draft.intent(undoes)
+            for edit in edits:
+                self._access.check_write(edit.path)
+                self._vault.reconciler.check_writable(edit.path)
+            guards = [guard for guard in self._registry.guards if guard is not bypass]
+            warnings = (
+                warning for edit in edits for guard in guards for warning in guard(self, edit, intent) or ()
+            )
+            return value, list(dict.fromkeys(warnings))
+        finally:
+            self._is_planning = False

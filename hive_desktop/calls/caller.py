@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from hive_desktop.base.profiles import Role
-from hive_desktop.base.settings import validate
+from hive_desktop.base.settings import Settings, validate
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.state.journal import Change
 from hive_desktop.state.members import Member
+from hive_desktop.vault.access import Access
 
 _READS_REMEMBERED = 10_000
-_SESSION = "/session"  # kept among the notes' paths, of which none starts so
+_SESSION = "/session"  # shares its keys with notes' paths, which never start with a slash
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Caller:
     versions_read: dict[str, str] = field(default_factory=dict)
     """The hash of each note as this connection last knew it."""
     keep: Callable[[str, str | None], object] = lambda _key, _value: None
-    """Is told what must outlast this resident, for `resume` in the next. None takes a key away."""
+    """Hands a value to the launcher, which gives it back to `resume` after a restart. None removes the key."""
 
     @classmethod
     def from_settings(cls, name: str, role: Role, values: Mapping[str, str]) -> "Caller":
@@ -47,6 +48,19 @@ class Caller:
     @property
     def actor(self) -> str:
         return f"{self.member.name} ({self.name})" if self.member else self.name
+
+    def access(self, settings: Settings) -> Access:
+        if self.role == "owner":
+            return Access()
+        return Access(
+            settings.hidden_folders + self.hidden_folders,
+            settings.readonly_folders + self.readonly_folders,
+            self.member.folders if self.member else None,
+        )
+
+    def signature(self, author: str = "", team: str = "") -> tuple[str, str]:
+        """The author and team to put in a note. A member cannot write under another's name."""
+        return (self.member.name, self.member.team) if self.member else (author, team)
 
     def introduce(self, name: str) -> None:
         """A client's name ends up in menus and commits, so it is kept to one short line."""

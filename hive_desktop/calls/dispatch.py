@@ -1,84 +1,84 @@
 """The one way in to every operation: permission, idempotency, audit and usage."""
 
-import contextlib
 import json
 import logging
-import threading
 import time
-import weakref
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid, NotFound, Unavailable
+from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid, Unavailable
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.profiles import allows
-from hive_desktop.calls.call import Call, Saved
+from hive_desktop.calls.call import Call
 from hive_desktop.calls.caller import Caller
-from hive_desktop.calls.operation import Input, Operation, operations
+from hive_desktop.calls.locks import named_lock
+from hive_desktop.calls.operation import AnyOperation, Input, Operation, Result
+from hive_desktop.calls.record import CallRecord
+from hive_desktop.calls.registry import Registry
+from hive_desktop.calls.writing import AlreadyApplied, Saved
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.privacy.redaction import redact
+from hive_desktop.state.audit import Outcome
 from hive_desktop.state.call_keys import RELAY_PREFIX, CallKey, EarlierCall
 from hive_desktop.state.usage import Use
 from hive_desktop.vault.files import digest
 
 log = logging.getLogger(__name__)
+
 Presented = TypeVar("Presented")
 
 _RECORDED_CHARS = 300
-_key_locks: "weakref.WeakValueDictionary[str, threading.Lock]" = weakref.WeakValueDictionary()
-_key_locks_guard = threading.Lock()
 
 
-@dataclass(frozen=True)
-class AlreadyApplied:
-    """The answer to a retry whose first attempt was written, but died before it had a result."""
+class Dispatcher:
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
 
-    subject: str
-    saved: Saved
+    def run(
+        self, vault: OpenVault, caller: Caller, found: Operation[Any, Result], /, **arguments: object
+    ) -> Result:
+        """The typed result of an operation."""
+        result: Result = self.dispatch(vault, caller, found, arguments, lambda result: result)
+        return result
 
+    def dispatch(
+        self,
+        vault: OpenVault,
+        caller: Caller,
+        found: AnyOperation,
+        arguments: Mapping[str, object],
+        present: Callable[[Any], Presented],
+        retry_key: str = "",
+        chosen_key: str = "",
+    ) -> Presented:
+        """Runs an operation and presents its result. Raises only HiveError.
 
-def tools_for(caller: Caller) -> list[Operation]:
-    return [found for found in operations().values() if found.tool and allows(caller.role, found.profile)]
-
-
-def run(vault: OpenVault, caller: Caller, name: str, /, **arguments: object) -> Any:
-    """The typed result of an operation."""
-    return dispatch(vault, caller, name, arguments, lambda result: result)
-
-
-def dispatch(
-    vault: OpenVault,
-    caller: Caller,
-    name: str,
-    arguments: Mapping[str, object],
-    present: Callable[[Any], Presented],
-    retry_key: str = "",
-    chosen_key: str = "",
-) -> Presented:
-    """Runs an operation and presents its result. Raises only HiveError.
-
-    `retry_key` is the same for each time that a launcher sends one request. `chosen_key` stands in for
-    an `idempotency_key` argument, for operations that have none too.
-    """
-    if name not in operations():
-        raise NotFound(f"There is no tool called '{name[:80]}'.")
-    found = operations()[name]
-    call = Call(vault, caller, name)
-    try:
-        if not allows(caller.role, found.profile):
-            raise Forbidden(
-                f"{name} needs the {found.profile} profile, and this connection has {caller.role}."
-            )
-        _require_unicode(arguments)
-        args = found.parse(arguments)
-        call.key = _key(found, caller, args, retry_key, chosen_key)
-        presented = present(_run_once(found, call, args))
-    except Exception as error:
-        refusal = _as_refusal(name, error)
-        _record(found, call, refusal=refusal)
-        raise refusal from None
-    _record(found, call, reply_lines=presented.count("\n") + 1 if isinstance(presented, str) else 0)
-    return presented
+        `retry_key` is the same for each time that a launcher sends one request. `chosen_key` stands in for
+        an `idempotency_key` argument, for operations that have none too.
+        """
+        record = CallRecord()
+        try:
+            if not allows(caller.role, found.profile):
+                raise Forbidden(
+                    f"{found.name} needs the {found.profile} profile, and this connection has {caller.role}."
+                )
+            _require_unicode(arguments)
+            args = found.parse(arguments)
+            key = _key(found, caller, args, retry_key, chosen_key)
+            call = Call(vault, caller, self._registry, found.name, record, key)
+            presented = present(_run_once(vault, found, call, args, key) if key else found(call, args))
+        except Exception as error:
+            refusal = _as_refusal(found.name, error)
+            _store(vault, caller, found, record, refusal=refusal)
+            raise refusal from None
+        _store(
+            vault,
+            caller,
+            found,
+            record,
+            reply_lines=presented.count("\n") + 1 if isinstance(presented, str) else 0,
+        )
+        return presented
 
 
 def _require_unicode(arguments: Mapping[str, object]) -> None:
@@ -100,7 +100,7 @@ def _as_refusal(name: str, error: Exception) -> HiveError:
     )
 
 
-def _key(found: Operation, caller: Caller, args: Input, retry_key: str, chosen_key: str) -> CallKey | None:
+def _key(found: AnyOperation, caller: Caller, args: Input, retry_key: str, chosen_key: str) -> CallKey | None:
     chosen = getattr(args, "idempotency_key", "") or chosen_key
     # An admin route's result is not kept for replay, since it can hold a member's token.
     is_admin_route = allows(found.profile, "admin") and not found.tool
@@ -113,29 +113,27 @@ def _key(found: Operation, caller: Caller, args: Input, retry_key: str, chosen_k
     return CallKey(key, digest(json.dumps([found.name, payload], sort_keys=True).encode()))
 
 
-def _run_once(found: Operation, call: Call, args: Input) -> object:
-    key, keys = call.key, call.vault.state.call_keys
-    if key is None:
-        return found.run(call, args)
-    with _key_locks_guard:
-        lock = _key_locks.setdefault(key.key, threading.Lock())
-    with lock:
-        call.vault.writer.recover()
-        if earlier := keys.find(key.key):
-            return _replay(found, call, key, earlier)
-        result = found.run(call, args)
-        if call.changes or not key.key.startswith(RELAY_PREFIX):
-            with contextlib.suppress(Unavailable):  # the write stands, and the journal has spent the key
-                keys.record(key, found.results.dump_json(result).decode())
+def _run_once(vault: OpenVault, found: AnyOperation, call: Call, args: Input, key: CallKey) -> object:
+    with named_lock("idempotency key", key.key):
+        vault.writer.recover()
+        if earlier := vault.state.call_keys.find(key.key):
+            return _replay(vault, found, call.caller, key, earlier)
+        result = found(call, args)
+        if call.record.last_change or not key.key.startswith(RELAY_PREFIX):
+            # The write stands, and the journal has already marked the key as used.
+            with logged_failure(log, f"The result of {found.name} was not kept for a retry"):
+                vault.state.call_keys.record(key, found.results.dump_json(result).decode())
         return result
 
 
-def _replay(found: Operation, call: Call, key: CallKey, earlier: EarlierCall) -> object:
+def _replay(
+    vault: OpenVault, found: AnyOperation, caller: Caller, key: CallKey, earlier: EarlierCall
+) -> object:
     if earlier.fingerprint != key.fingerprint:
         raise Conflict("This idempotency_key was already used for a different call.", "Use a new key.")
-    change = call.vault.state.journal.change(earlier.change_id or 0)
+    change = vault.state.journal.change(earlier.change_id or 0)
     if change and not earlier.unsure:
-        call.caller.remember_own(change)
+        caller.remember_own(change)
     if earlier.result is not None:
         return found.results.validate_json(earlier.result)
     if earlier.unsure or change is None:
@@ -144,37 +142,48 @@ def _replay(found: Operation, call: Call, key: CallKey, earlier: EarlierCall) ->
             "Read the note before you send it again.",
         )
     written = [edit.path for edit in change.edits]
-    status = call.vault.reconciler.commit_now(written, change.subject)
+    status = vault.reconciler.commit_now(written, change.subject)
     return AlreadyApplied(change.subject, Saved(change.id, written, status))
 
 
-def _record(found: Operation, call: Call, *, reply_lines: int = 0, refusal: HiveError | None = None) -> None:
-    state, actor = call.vault.state, call.caller.actor
+def _store(
+    vault: OpenVault,
+    caller: Caller,
+    found: AnyOperation,
+    record: CallRecord,
+    *,
+    reply_lines: int = 0,
+    refusal: HiveError | None = None,
+) -> None:
+    """Adds the call to the usage table and the audit log, where it belongs in them."""
+    settings, change = vault.settings(), record.last_change
 
     def scrubbed(text: str) -> str:
-        return redact(text[: 8 * _RECORDED_CHARS], call.settings.private_patterns)[:_RECORDED_CHARS]
+        return redact(text[: 8 * _RECORDED_CHARS], settings.private_patterns)[:_RECORDED_CHARS]
 
-    target = call.target.path if call.changes and not refusal else scrubbed(call.target.path)
-    if found.tool and call.caller.role != "owner" and not call.caller.is_person:
-        change = call.changes[-1] if call.changes else None
+    def audit(outcome: Outcome, detail: str, *, names_paths: bool) -> None:
+        hidden = caller.access(settings).hidden_folders if names_paths else None
+        vault.state.audit.record(
+            caller.actor, found.name, outcome, target, detail=scrubbed(detail), hidden_from_actor=hidden
+        )
+
+    target = record.target.path if change and not refusal else scrubbed(record.target.path)
+    if found.tool and caller.role != "owner" and not caller.is_person:
         use = Use(
             at=time.time(),
             tool=found.name,
-            actor=actor,
-            project=call.target.project.folder,
+            actor=caller.actor,
+            project=record.target.project.folder,
             path=target or (change.edits[0].path if change else ""),
             refused=refusal is not None,
             reply_lines=reply_lines,
-            saved_lines=call.saved_lines,
+            saved_lines=record.saved_lines,
             change_id=change.id if change else None,
         )
-        state.usage.record(use)
-        call.vault.used.send()
-    # A full disk must not turn the answer into a second failure.
-    with contextlib.suppress(Unavailable):
-        if refusal is not None:
-            state.audit.record(actor, found.name, "refused", target, detail=scrubbed(refusal.cause))
-        elif allows(found.profile, "admin") and (found.writes or call.audit_detail):
-            state.audit.record(actor, found.name, "admin", target, detail=scrubbed(call.audit_detail))
-        elif call.audit_detail:
-            state.audit.record(actor, found.name, "changed", target, detail=scrubbed(call.audit_detail))
+        vault.state.usage.record(use)
+        vault.used.send()
+    is_admin = allows(found.profile, "admin")
+    if refusal is not None:
+        audit("refused", refusal.cause, names_paths=True)
+    elif record.audit_detail or (is_admin and found.writes):
+        audit("admin" if is_admin else "changed", record.audit_detail, names_paths=record.detail_names_paths)

@@ -2,18 +2,17 @@
 
 import contextlib
 import functools
-import importlib
 import inspect
 import json
-import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_origin, get_type_hints
+from typing import Any, Generic, TypeVar, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 
 from hive_desktop.base.errors import Invalid
 from hive_desktop.base.profiles import Role
+from hive_desktop.calls.call import Call
 
 
 class Input(BaseModel):
@@ -38,12 +37,18 @@ class Input(BaseModel):
         return arguments
 
 
-@dataclass(frozen=True)
-class Operation:
+Args = TypeVar("Args", bound=Input)
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(Generic[Args, Result]):
+    """Calling it runs the bare function, as one feature does with another's. All else goes by the dispatcher."""
+
     name: str
     description: str
-    run: Callable[[Any, Any], Any]
-    input_type: type[Input]
+    run: Callable[[Call, Args], Result]
+    input_type: type[Args]
     result_type: Any
     profile: Role
     writes: bool
@@ -51,11 +56,14 @@ class Operation:
     open_world: bool
     tool: bool
 
+    def __call__(self, call: Call, args: Args) -> Result:
+        return self.run(call, args)
+
     @functools.cached_property
     def results(self) -> TypeAdapter[Any]:
         return TypeAdapter(self.result_type)
 
-    def parse(self, arguments: Mapping[str, object]) -> Input:
+    def parse(self, arguments: Mapping[str, object]) -> Args:
         try:
             return self.input_type.model_validate(dict(arguments))
         except ValidationError as error:
@@ -69,8 +77,7 @@ class Operation:
             raise Invalid(f"Bad arguments for {self.name}. {causes}.", hint) from None
 
 
-Function = TypeVar("Function", bound=Callable[..., object])
-_defined: dict[str, Operation] = {}
+AnyOperation = Operation[Any, Any]
 
 
 def operation(
@@ -80,31 +87,19 @@ def operation(
     destructive: bool = False,
     open_world: bool = False,
     tool: bool = True,
-) -> Callable[[Function], Function]:
-    """Registers `function(call, args)` under its own name, described by its docstring.
+) -> Callable[[Callable[[Call, Args], Result]], Operation[Args, Result]]:
+    """Makes `function(call, args)` an operation of the same name, described by its docstring.
 
     `writes`: it can change the vault or its administration. `destructive`: it can take text away.
     `open_world`: it can contact a model or a git remote. `tool=False` keeps it out of MCP.
     """
 
-    def register(function: Function) -> Function:
+    def define(function: Callable[[Call, Args], Result]) -> Operation[Args, Result]:
         hints = get_type_hints(function)
         description = " ".join(inspect.cleandoc(function.__doc__ or "").split())
         flags = (writes, destructive, open_world, tool)
-        _defined[function.__name__] = Operation(
+        return Operation(
             function.__name__, description, function, hints["args"], hints["return"], profile, *flags
         )
-        return function
 
-    return register
-
-
-def import_modules_of(package_name: str) -> None:
-    for module in pkgutil.walk_packages(importlib.import_module(package_name).__path__, f"{package_name}."):
-        importlib.import_module(module.name)
-
-
-@functools.cache
-def operations() -> Mapping[str, Operation]:
-    import_modules_of("hive_desktop.features")
-    return dict(sorted(_defined.items()))
+    return define

@@ -54,11 +54,11 @@ def _parsed(word: str) -> dict[str, object]:
 
 
 def _list_tools(role: Role, as_json: bool) -> None:
-    from hive_desktop.calls.operation import operations
+    from hive_desktop.features.catalog import registry
 
     tools = {
         name: list(found.input_type.model_json_schema().get("properties", ()))
-        for name, found in operations().items()
+        for name, found in registry.operations.items()
         if allows(role, found.profile) and (found.tool or role == "owner")
     }
     if as_json:

@@ -7,7 +7,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 from hive_desktop.base.errors import Conflict, HiveError
-from hive_desktop.calls import dispatch
 from hive_desktop.calls.caller import Caller
 from hive_desktop.desktop import menu, wording
 from hive_desktop.desktop.dashboard import Dashboard
@@ -16,6 +15,8 @@ from hive_desktop.desktop.opening import open_outside
 from hive_desktop.desktop.overview import take_overview
 from hive_desktop.desktop.status_icon import StatusIcon
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.features.catalog import dispatcher
+from hive_desktop.features.git.committing import commit_changes
 from hive_desktop.machine import autostart
 from hive_desktop.machine.handshake import Handshake, shake_hands
 from hive_desktop.resident.process import Resident
@@ -97,7 +98,7 @@ class Tray:
 
     def _commit(self, vault: OpenVault) -> None:
         try:
-            dispatch.run(vault, Caller("tray", "owner"), "commit_changes")
+            dispatcher.run(vault, Caller("tray", "owner"), commit_changes)
         except HiveError as refusal:  # the other vaults still get theirs
             self._icon.notify(Notice(f"{vault.name} was not committed", str(refusal)))
 

@@ -1,7 +1,6 @@
 """Why git could not do something, in words for people who do not use git."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -123,11 +122,6 @@ class Overtaken(GitTrouble):
         super().__init__(
             TroubleKind.BUSY, "Another program keeps changing the repository.", "Hive Desktop will try again."
         )
-
-
-def without_output(problem: Problem) -> Problem:
-    """For a caller who sees only part of the vault: git and its hooks may name or quote any note."""
-    return replace(problem, message=problem.message.partition(_SAID)[0])
 
 
 def spoken(seconds: float) -> str:

@@ -13,7 +13,7 @@ from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.catalog import Catalog, Entry, Note
 from hive_desktop.index.database import IndexDatabase
 from hive_desktop.index.links import Links
-from hive_desktop.index.observations import Observations
+from hive_desktop.index.observations import ObservationTables
 from hive_desktop.index.projection import Projection
 from hive_desktop.index.reading import Change
 from hive_desktop.index.words import Tokenizer
@@ -21,7 +21,7 @@ from hive_desktop.privacy.redaction import Secret
 
 # Raise the number when the same bytes would be indexed differently.
 _SCHEMA = f"""
--- 2 {Note._fields}
+-- 3 {Note._fields}
 CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE,
     stamp INTEGER, mtime REAL, size INTEGER, hash TEXT, facts TEXT
@@ -38,8 +38,7 @@ class Index:
         self.catalog = Catalog()
         self.tokenizer = Tokenizer()
         self.links = Links(self.database)
-        self.observations = Observations(self.database)
-        self._projections: tuple[Projection, ...] = (self.links, self.observations)
+        self._projections: tuple[Projection, ...] = (self.links, ObservationTables())
         self._shared: dict[object, Any] = {}
 
     def properties(self, path: str) -> dict[str, Any]:

@@ -24,7 +24,6 @@ _SESSION = [field.name for field in fields(Session)]
 class Selection:
     """None matches anything."""
 
-    visible: Callable[[str], bool] | None
     id: str | None = None
     folder: str | None = None
     team: str | None = None
@@ -46,7 +45,9 @@ _CONDITIONS = {
 }
 
 
-class Observations:
+class ObservationTables:
+    """The projection that fills the tables."""
+
     # `content` is last, so that counting never reads a long text's overflow pages.
     SCHEMA = """
         CREATE TABLE observations (
@@ -71,9 +72,6 @@ class Observations:
             created_at TEXT, step TEXT);
         CREATE INDEX sdd_steps_in_order ON sdd_steps (folder, number)
     """
-
-    def __init__(self, database: IndexDatabase) -> None:
-        self._database = database
 
     def load(self, connection: sqlite3.Connection) -> None:
         """Nothing is held in memory."""
@@ -109,6 +107,14 @@ class Observations:
         for table in ("observations", "sessions", "sdd_steps"):
             connection.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))
 
+
+class Observations:
+    """Queries, which answer as if only the `visible` notes existed. None is all of them."""
+
+    def __init__(self, database: IndexDatabase, visible: Callable[[str], bool] | None) -> None:
+        self._database = database
+        self._visible = visible
+
     def select(
         self, selection: Selection, limit: int = -1, offset: int = 0, *, oldest_first: bool = False
     ) -> list[Observation]:
@@ -126,7 +132,8 @@ class Observations:
         """In the order given."""
         columns = ", ".join(f"observations.{name}" for name in _OBSERVATION)
         query = f"SELECT {columns} FROM json_each(?) JOIN observations ON file_id = value ORDER BY key"
-        return [_observation(row) for row in self._database.rows(query, (json.dumps(file_ids),))]
+        found = map(_observation, self._database.rows(query, (json.dumps(file_ids),)))
+        return [each for each in found if self._visible is None or self._visible(each.path)]
 
     def texts(self, selection: Selection, limit: int) -> list[tuple[str, str, str]]:
         """The id, title and opening of the newest: much cheaper than whole observations."""
@@ -138,7 +145,7 @@ class Observations:
 
     def sessions(self, selection: Selection, limit: int, offset: int = 0) -> list[tuple[Session, int]]:
         """Newest first, each with the number of its observations."""
-        seen = " AND visible(saved.path)" if selection.visible else ""
+        seen = " AND visible(saved.path)" if self._visible else ""
         count = f"SELECT count(*) FROM observations AS saved WHERE saved.session_id = sessions.id{seen}"
         query = f"SELECT {', '.join(_SESSION)}, ({count}) FROM sessions"
         rows = self._rows(query, selection, "ORDER BY created_at DESC, id DESC", limit, offset)
@@ -161,7 +168,7 @@ class Observations:
         return [tag for (tag,) in self._rows(query, selection, rest, limit)]
 
     def has(self, table: Table | Literal["sdd_steps"], record_id: str) -> bool:
-        return bool(self._database.rows(f"SELECT 1 FROM {table} WHERE id = ?", (record_id,)))
+        return bool(self._rows(f"SELECT 1 FROM {table}", Selection(id=record_id), limit=1))
 
     def sdd_steps(self, selection: Selection) -> list[sdd.Step]:
         """Oldest first."""
@@ -179,8 +186,8 @@ class Observations:
         given = {key: value for key, value in vars(selection).items() if isinstance(value, str)}
         conditions = [_CONDITIONS.get(key, f"{key} = ?") for key in given]
         with self._database.reading() as connection:
-            if selection.visible:
-                connection.create_function("visible", 1, selection.visible)
+            if self._visible:
+                connection.create_function("visible", 1, self._visible)
                 conditions.append("visible(path)")
             statement = f"{query} WHERE {' AND '.join(conditions) or 'true'} {rest} LIMIT ? OFFSET ?"
             return connection.execute(statement, (*given.values(), limit, offset)).fetchall()

@@ -6,9 +6,10 @@ from datetime import date
 
 from hive_desktop.base.errors import HiveError
 from hive_desktop.calls.caller import Caller
-from hive_desktop.calls.dispatch import run
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
+from hive_desktop.features.catalog import dispatcher
+from hive_desktop.features.health.report import issue_counts
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,6 @@ class Housekeeping:
         if is_settled and self._trend_days.get(vault.id) != date.today():
             self._trend_days[vault.id] = date.today()
             try:
-                run(vault, Caller("housekeeping", "owner"), "issue_counts")
+                dispatcher.run(vault, Caller("housekeeping", "owner"), issue_counts)
             except HiveError as error:
                 log.warning("The health trend has no point for today: %s", error.cause)

@@ -10,9 +10,8 @@ from hive_desktop.base import config, settings
 from hive_desktop.base.errors import Invalid
 from hive_desktop.base.profiles import Role
 from hive_desktop.calls.caller import Caller
-from hive_desktop.calls.dispatch import dispatch
-from hive_desktop.calls.replies import reply_text
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.features.catalog import dispatcher, registry
 from hive_desktop.server.http.site import Site
 
 
@@ -37,10 +36,12 @@ class Requests:
                 return self.site.entry_url(request.get("page", "/"))
             case {"request": "call", "vault": str(path), "name": str(name), "arguments": dict(arguments)}:
                 role: Role = request.get("profile", "owner")
-                present = reply_text if request.get("text") else lambda result: result
+                present = registry.reply_text if request.get("text") else lambda result: result
                 values = settings.from_environment(request.get("environment", {}))
                 caller = Caller.from_settings("cli", role, values)
-                return dispatch(self._vault(path, values), caller, name, arguments, present)
+                return dispatcher.dispatch(
+                    self._vault(path, values), caller, registry.named(name), arguments, present
+                )
         raise Invalid(
             f"Hive Desktop {__version__} does not know this request.", "Quit it and start it again."
         )
@@ -80,5 +81,5 @@ def _vault_status(vault: OpenVault) -> dict[str, object]:
         "progress": vault.indexer.progress,
         "uncommitted": None if backlog is None else backlog.count,
         "paused": vault.settings().paused,
-        "problems": vault.problems(),
+        "problems": [problem.in_full() for problem in vault.problems()],
     }

@@ -3,16 +3,16 @@
 import functools
 from typing import Any
 
-from hive_desktop.calls.operation import Input
+from hive_desktop.calls.operation import AnyOperation
 
 _NOISE = ("title", "$defs")
 _BLANKS: tuple[object, ...] = ("", [], None, False)
 
 
 @functools.cache
-def input_schema(input_type: type[Input]) -> dict[str, Any]:
+def input_schema(operation: AnyOperation) -> dict[str, Any]:
     """Self-contained, since some hosts follow no `$ref`."""
-    schema = input_type.model_json_schema()
+    schema = operation.input_type.model_json_schema()
     schema.pop("description", None)
     return _trimmed(schema, schema.get("$defs", {})) | {"type": "object"}
 

@@ -67,7 +67,7 @@ class Audit:
     ) -> list[AuditEntry]:
         """`actor` and `target` match any part; a blank filter matches everything.
 
-        A detail can name any note that its actor could see, so it is blank for a reader who sees less.
+        A detail that may name notes is blank for a reader who sees less than its actor did.
         """
         filters = {
             "id < ?": before_id,
@@ -85,7 +85,7 @@ class Audit:
         )
         entries = [(AuditEntry(*row[:-1]), row[-1]) for row in rows]
         return [
-            entry if _may_read_detail(entry, hidden, hidden_from_reader) else replace(entry, detail="")
+            replace(entry, detail="") if _saw_more(hidden, hidden_from_reader) else entry
             for entry, hidden in entries
         ]
 
@@ -95,9 +95,7 @@ class Audit:
         )
 
 
-def _may_read_detail(
-    entry: AuditEntry, hidden_from_actor: str | None, hidden_from_reader: Sequence[str]
-) -> bool:
-    if hidden_from_actor is None or entry.outcome == "changed":  # its detail is a change's or a commit's id
-        return True
-    return not any(map(Access(json.loads(hidden_from_actor)).can_see, hidden_from_reader))
+def _saw_more(hidden_from_actor: str | None, hidden_from_reader: Sequence[str]) -> bool:
+    if hidden_from_actor is None:
+        return False
+    return any(map(Access(json.loads(hidden_from_actor)).can_see, hidden_from_reader))

@@ -41,15 +41,16 @@ class Lessons:
                     (time.time(), _LEARNING_RATE, project, heading),
                 )
 
-    def adopt(self, row: Reinforcement) -> None:
+    def adopt(self, rows: Iterable[Reinforcement]) -> None:
         """Takes counters from elsewhere unless ours are already as high, so an import can be repeated."""
-        self._database.rows(
-            """INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        with self._database.transaction() as connection:
+            connection.executemany(
+                """INSERT INTO lessons VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
                reinforcements = excluded.reinforcements, confidence = excluded.confidence,
                first_seen = min(first_seen, excluded.first_seen), last_referenced = excluded.last_referenced
                WHERE excluded.reinforcements > reinforcements""",
-            astuple(row),
-        )
+                map(astuple, rows),
+            )
 
     def counters(self, project: str | None = None) -> list[Reinforcement]:
         rows = self._database.rows("SELECT * FROM lessons WHERE coalesce(project = ?, 1)", (project,))

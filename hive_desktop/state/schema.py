@@ -54,7 +54,7 @@ MIGRATIONS = (
     ALTER TABLE changes ADD COLUMN undoes INTEGER;
     ALTER TABLE edits ADD COLUMN moved_from TEXT;
     ALTER TABLE edits ADD COLUMN keep_in_git INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE audit ADD COLUMN hidden_from_actor TEXT DEFAULT '[]';
+    ALTER TABLE audit ADD COLUMN hidden_from_actor TEXT;
 
     -- Format 1 recorded no intent, so it is worked out once from the tool, the subject and the edits.
     UPDATE changes SET undoes = CAST(substr(subject, length('vault: undo change ') + 1) AS INTEGER)
@@ -71,6 +71,13 @@ MIGRATIONS = (
     UPDATE edits SET keep_in_git = 1 WHERE after ISNULL AND change_id IN (
         SELECT id FROM changes
         WHERE tool IN ('vault_delete', 'delete_scroll', 'delete_skill', 'remove_observation', 'purge_observations')
-    )
+    );
+
+    -- These details may name notes, and nothing says what their actor could not see.
+    DROP TRIGGER audit_is_never_edited;
+    UPDATE audit SET hidden_from_actor = '[]'
+    WHERE (outcome = 'refused' AND action != 'authenticate') OR action = 'team_add';
+    CREATE TRIGGER audit_is_never_edited BEFORE UPDATE ON audit
+    BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
     """,
 )

@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from hive_desktop.text.encoding import decode
+
 _COMPARISONS = 1_500_000
 _CONTEXT_LINES = 3
 
@@ -79,3 +81,15 @@ def unified(old: Sequence[str], new: Sequence[str], old_name: str, new_name: str
 
 def _range(start: int, end: int) -> str:
     return f"{start + 1}" if end - start == 1 else f"{start + (end > start)},{end - start}"
+
+
+def file_diff(path: str, before: bytes | None, after: bytes | None) -> str:
+    """A unified diff of two versions of a file. None stands for no file."""
+
+    def side(data: bytes | None, prefix: str) -> tuple[list[str], str]:
+        text = decode(data or b"")
+        lines = ["(binary)"] if "\0" in text else text.removesuffix("\n").split("\n") if text else []
+        return lines, "/dev/null" if data is None else f"{prefix}/{path}"
+
+    (old, old_name), (new, new_name) = side(before, "a"), side(after, "b")
+    return "".join(f"{line}\n" for line in unified(old, new, old_name, new_name))

@@ -29,7 +29,8 @@ class Access:
     def __init__(
         self, hidden: Iterable[str] = (), readonly: Iterable[str] = (), only: Iterable[str] | None = None
     ) -> None:
-        self._hidden = _prefixes(hidden)
+        self.hidden_folders = tuple(hidden)
+        self._hidden = _prefixes(self.hidden_folders)
         self._readonly = _prefixes(readonly)
         self._only = None if only is None else tuple(f"{folder}/" for folder in only)
         self.sees_everything = not self._hidden and self._only is None
@@ -46,12 +47,6 @@ class Access:
         if not folder or self.can_see(folder):
             return True
         return any(only.startswith(f"{folder}/") and self.can_see(only[:-1]) for only in self._only or ())
-
-    def may_hear(self, message: str) -> bool:
-        """Whether a message about the vault as a whole can be passed on without naming a hidden file."""
-        if self._only is not None:
-            return "/" not in message and ".md" not in message
-        return not any(folder in name_key(message) for folder in self._hidden)
 
     def can_write(self, path: str) -> bool:
         return self.can_see(path) and not f"{name_key(path)}/".startswith(self._readonly)

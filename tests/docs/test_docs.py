@@ -27,12 +27,16 @@ def test_links_between_pages_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_tool_in_contributing_needs_no_file_but_its_own_two(sandbox, tmp_path):
+def test_the_feature_in_contributing_needs_only_its_package_and_its_place_in_the_catalog(sandbox, tmp_path):
     shutil.copytree(ROOT / "hive_desktop", tmp_path / "hive_desktop")
     for folder in ("webui", "assets"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     examples = re.findall(r"```python\n# (\S+)\n(.*?)```", (ROOT / "CONTRIBUTING.md").read_text(), re.DOTALL)
     for path, source in examples:
+        (tmp_path / path).parent.mkdir(exist_ok=True)
         (tmp_path / path).write_text(source)
+    catalog = tmp_path / "hive_desktop/features/catalog.py"
+    listed = "from hive_desktop.features import counting\nFEATURES = (counting.FEATURE,"
+    catalog.write_text(catalog.read_text().replace("FEATURES = (", listed))
     sandbox.put("a.md", "one two three")
     assert sandbox.connect(PYTHONPATH=str(tmp_path)).call("vault_count", path="a.md") == "a.md has 3 words."

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from hive_desktop.base import locations
-from hive_desktop.calls.operation import operations
+from hive_desktop.features.catalog import registry
 from tests.support.sandbox import Sandbox, scratch_environment
 
 _NAMES_A_PLACE_OUTSIDE = {"source", "folder"}
@@ -23,7 +23,7 @@ _CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,r
 def confined(document):
     left_out = {
         found.description
-        for found in operations().values()
+        for found in registry.operations.values()
         if found.open_world
         or found.name in _USES_THE_COMPUTER
         or _NAMES_A_PLACE_OUTSIDE & set(found.input_type.model_fields)

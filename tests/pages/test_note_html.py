@@ -5,10 +5,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hive_desktop.features.history.changes import unified_diff
 from hive_desktop.server.pages.filters import diff_rows
 from hive_desktop.server.pages.note_html import note_html
-from hive_desktop.vault.replacing import Edit
+from hive_desktop.text.diffing import file_diff
 
 TARGETS = {"My note": "a/My note.md", "My note.md": "a/My note.md", "pic.png": "a/pic.png"}
 NOTE = "/note?path=a%2FMy+note.md"
@@ -93,7 +92,7 @@ LINES = st.lists(st.sampled_from(["a", "b", "", "-- a/x", "++ b/y", "@@ -1 +1 @@
 @given(LINES, LINES)
 def test_a_diffs_rows_carry_the_line_numbers_of_both_sides(old, new):
     before, after = ("".join(f"{line}\n" for line in lines).encode() for lines in (old, new))
-    rows = list(diff_rows(unified_diff(Edit("n.md", before, after))))
+    rows = list(diff_rows(file_diff("n.md", before, after)))
     assert all(row.text == old[row.old - 1] for row in rows if row.old)
     assert all(row.text == new[row.new - 1] for row in rows if row.new)
     kinds = [row.kind for row in rows]

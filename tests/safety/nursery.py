@@ -70,10 +70,10 @@ def _serve(address):
     import hive_desktop.cli.main
     import hive_desktop.resident.claim
     import hive_desktop.resident.process  # noqa: F401
-    from hive_desktop.calls.operation import operations
+    from hive_desktop.features.catalog import registry
     from hive_desktop.server.mcp.handlers import tool_for
 
-    for name in operations():
+    for name in registry.operations:
         tool_for(name)
     gc.freeze()
     listener = socket.socket(socket.AF_UNIX)

@@ -5,9 +5,8 @@ import pytest
 from hive_desktop.base import config
 from hive_desktop.base.errors import HiveError
 from hive_desktop.calls.caller import Caller
-from hive_desktop.calls.dispatch import dispatch, run
-from hive_desktop.calls.replies import reply_text
 from hive_desktop.engine.vaults import Vaults
+from hive_desktop.features.catalog import dispatcher, registry
 from tests.support.scratch import ScratchVault
 
 
@@ -42,11 +41,13 @@ class InProcessHive(ScratchVault):
 
     def call(self, tool, caller=None, /, **arguments):
         """The reply's text."""
-        return dispatch(self.vault, caller or self.caller, tool, arguments, reply_text)
+        return dispatcher.dispatch(
+            self.vault, caller or self.caller, registry.named(tool), arguments, registry.reply_text
+        )
 
     def result(self, tool, caller=None, /, **arguments):
         """The typed result."""
-        return run(self.vault, caller or self.caller, tool, **arguments)
+        return dispatcher.run(self.vault, caller or self.caller, registry.named(tool), **arguments)
 
     def refused(self, tool, caller=None, /, **arguments):
         """The refusal's text, having checked that no file changed."""

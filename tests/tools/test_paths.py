@@ -6,7 +6,7 @@ import pytest
 
 from hive_desktop.base.errors import HiveError
 from hive_desktop.calls.caller import Caller
-from hive_desktop.calls.dispatch import tools_for
+from hive_desktop.features.catalog import registry
 from tests.support.scratch import note
 
 
@@ -142,9 +142,9 @@ def test_the_readonly_profile_changes_nothing_whatever_it_calls(hive):
     hive.commit_all()
     reader, before = Caller("reader", "readonly"), (hive.snapshot(), hive.subjects())
     given = {"project": "p", "path": "missing.md", "query": "x", "question": "x", "id": "x", "phase": "apply"}
-    for tool in tools_for(Caller("admin", "admin")):
+    for tool in registry.tools_for("admin"):
         arguments = {name: value for name, value in given.items() if name in tool.input_type.model_fields}
-        if tool in tools_for(reader):
+        if tool in registry.tools_for(reader.role):
             assert not tool.writes
             with contextlib.suppress(HiveError):
                 hive.call(tool.name, reader, **arguments)

@@ -54,6 +54,8 @@ class Indexer:
         self._work = threading.Condition(lock)
         self._finished = threading.Condition(lock)
         self._hints = {""}
+        """Paths that may have changed, and that the thread has not taken up yet."""
+        self._in_progress = frozenset[str]()
         self._asked, self._answered = 1, 0
         self._first_hint_at = self._last_hint_at = 0.0
         self._failures = 0
@@ -117,6 +119,11 @@ class Indexer:
             self._hints.update(wanted)
             self._asked += 1
 
+    def pending(self) -> set[str]:
+        """The files and folders that were reported as changed, and are not indexed yet."""
+        with self._work:
+            return self._hints | self._in_progress
+
     def settle(self, timeout_s: float) -> bool:
         """Waits until every earlier hint is indexed. False means that answers would be partial."""
         if self._answered >= self._asked:
@@ -162,6 +169,7 @@ class Indexer:
                 delay = due - time.monotonic()
                 if delay <= 0 or self._hurried:
                     hints, self._hints, self._hurried = self._hints, set(), False
+                    self._in_progress = frozenset(hints)
                     return hints, self._asked
                 self._work.wait(delay)
         return None
@@ -210,14 +218,14 @@ class Indexer:
     def _finish(self, asked: int) -> None:
         with self._finished:
             if not self._stopping:
-                self._answered, self._fault = asked, None
+                self._answered, self._fault, self._in_progress = asked, None, frozenset()
             self._finished.notify_all()
 
     def _recover(self, error: Exception, hints: set[str]) -> None:
         self._relisting = self._rescanning = None
         fault = None
         if isinstance(error, Rebuilding) or self.index.database.is_damage(error):
-            # Damage again before a rebuild is through would only repeat itself.
+            # A second damage during the rebuild is reported, or we would rebuild for ever.
             fault = _failure(error) if self._rebuilding else None
             self._damaged = self._rebuilding = True
         elif not self._files.online():

@@ -2,19 +2,18 @@
 
 import re
 
-from hive_desktop.calls.replies import render, truncated
+from hive_desktop.calls.replies import truncated
 from hive_desktop.features.briefing.session import Briefing, Excerpt, ProjectChoice
+from hive_desktop.features.files import replies as files_replies
 
 _TOP_HEADING = re.compile(r"^#{1,2}(?=[ \t])")
 
 
-@render.register
-def _choice(choice: ProjectChoice) -> str:
-    return f"{render(choice.listing)}\n\nCall session_briefing with one of these as project."
+def choice(choice: ProjectChoice) -> str:
+    return f"{files_replies.listing(choice.listing)}\n\nCall session_briefing with one of these as project."
 
 
-@render.register
-def _briefing(briefing: Briefing) -> str:
+def briefing(briefing: Briefing) -> str:
     health = [f"- Files: {briefing.files}", f"- Stale: {briefing.stale}"]
     if briefing.sdd_phase:
         health.append(f"- SDD phase: {briefing.sdd_phase}")

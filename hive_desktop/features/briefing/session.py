@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.calls.call import Call, Place
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.files import Place
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.briefing.recall import whole_within
 from hive_desktop.features.files.listing import Listing, ListInput, vault_list
@@ -61,7 +62,7 @@ def session_briefing(call: Call, args: BriefingInput) -> Briefing | ProjectChoic
         return ProjectChoice(vault_list(call, ListInput()))
     project, index = call.project(args.project), call.index()
     checker = Checker(call, index, project.folder)
-    sdd = standing(call, index.observations, project.folder)
+    sdd = standing(index.observations, project.folder)
     scrolls, scrolls_omitted = whole_within(active_scrolls(call, project), _SCROLL_CHARS)
     briefing = Briefing(
         project=args.project,
@@ -75,7 +76,7 @@ def session_briefing(call: Call, args: BriefingInput) -> Briefing | ProjectChoic
         scrolls=scrolls,
         scrolls_omitted=scrolls_omitted,
     )
-    call.target = Place(project, "")
+    call.record.about(Place(project, ""))
     return briefing
 
 
@@ -96,15 +97,13 @@ def _newest_first(body: str) -> list[str]:
 
 def _excerpt(call: Call, lines: list[str], limit: int) -> Excerpt:
     shown = [line if len(line) <= _LINE_CHARS else f"{line[:_LINE_CHARS]}…" for line in lines[:limit]]
-    call.saved_lines += len(lines) - len(shown)
+    call.record.left_out(len(lines) - len(shown))
     return Excerpt(shown, len(lines) - len(shown))
 
 
 def _commits(call: Call, project: Project) -> list[str]:
-    """A subject can name any of its commit's notes, so a caller who sees only some gets paths instead."""
-    shown = []
-    for commit in call.vault.reconciler.history.recent(_COMMITS, project.folder):
-        visible = [path for path in commit.paths if call.access.can_see(path)]
-        if subject := commit.subject if call.access.sees_everything else ", ".join(visible[:3]):
-            shown.append(f"{commit.sha[:7]} {subject[:_LINE_CHARS]}")
-    return shown
+    described = (
+        (commit.sha, commit.subject or ", ".join(commit.paths[:3]))
+        for commit in call.git.log(_COMMITS, project.folder)
+    )
+    return [f"{sha[:7]} {words[:_LINE_CHARS]}" for sha, words in described if words]

@@ -1,1 +1,19 @@
 """Reading, listing, writing and deleting notes."""
+
+from hive_desktop.calls.registry import Feature
+from hive_desktop.features.files import deleting, listing, patching, reading, replies, viewing, writing
+
+FEATURE = Feature(
+    operations=(
+        deleting.vault_delete,
+        listing.vault_list,
+        patching.vault_patch,
+        reading.vault_query,
+        reading.read_page,
+        viewing.view_note,
+        viewing.edit_note,
+        viewing.read_image,
+        writing.vault_write,
+    ),
+    replies=(replies.page, replies.listing, replies.written, replies.patched, replies.deleted),
+)

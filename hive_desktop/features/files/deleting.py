@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid
 from hive_desktop.base.profiles import allows
-from hive_desktop.calls.call import Call, Saved
+from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.files.writing import commit_subject, refuse_symlink
+from hive_desktop.features.files.writing import commit_subject
 from hive_desktop.features.memory.observations import delete_observation
 from hive_desktop.vault import paths
 
@@ -52,19 +53,19 @@ def vault_delete(call: Call, args: DeleteInput) -> Deleted | ObservationDeleted:
         return ObservationDeleted(delete_observation(call, args.id), args.id)
 
     place = call.locate(args.project, args.path)
-    files, label = call.vault.files, paths.join(args.project, place.relative)
-    refuse_symlink(call, place, args.path)
-    call.access.check_write(place.path)
-    if args.idempotency_key and files.online() and not files.stat(place.path):
+    label = paths.join(args.project, place.relative)
+    call.refuse_symlink(place.project, args.path)
+    call.files.check_write(place.path)
+    if args.idempotency_key and call.files.is_online() and not call.files.stat(place.path):
         return Deleted(label, place.path, None)
-    preserved = call.read(place)
+    seen = call.read(place)
 
     def plan(draft: Draft) -> None:
-        if draft.existing(place.path) != preserved:
+        if draft.existing(place.path) != seen:
             raise Conflict(
                 f"'{place.path}' changed just now, so it was not deleted.", "Read it, then try again."
             )
         draft.remove(place.path, keep_in_git=True)
 
-    saved = call.write(plan, subject=commit_subject("delete", args.project, place), commit=True)
+    _, saved = call.write(plan, subject=commit_subject("delete", args.project, place), commit=True)
     return Deleted(label, place.path, saved)

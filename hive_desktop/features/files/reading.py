@@ -66,7 +66,7 @@ def read_page(call: Call, args: QueryInput) -> Page:
         raise Invalid(f"offset {args.offset} is past the end, at {len(text)}.", "Start again from 0.")
     end = _page_end(text, args.offset, args.max_lines)
     shown, rest = text[args.offset : end], text[end:]
-    call.saved_lines = whole.count("\n") - shown.count("\n")
+    call.record.left_out(whole.count("\n") - shown.count("\n"))
     properties = frontmatter.parse(whole).properties if args.include_metadata else None
     remaining = rest.count("\n") + (not rest.endswith("\n")) if rest else 0
     return Page(place.path, shown, properties, remaining, end if rest else None)

@@ -1,23 +1,22 @@
 """Replies of the tools that list, read, write and delete notes."""
 
 from hive_desktop.base.plurals import plural
-from hive_desktop.calls.replies import metadata, render, saved_reply, truncated
+from hive_desktop.calls.replies import metadata, saved_reply, truncated
 from hive_desktop.features.files.deleting import Deleted
 from hive_desktop.features.files.listing import Listing
+from hive_desktop.features.files.patching import Patched
 from hive_desktop.features.files.reading import Page
-from hive_desktop.features.files.writing import Patched, Written
+from hive_desktop.features.files.writing import Written
 
 
-@render.register
-def _page(page: Page) -> str:
+def page(page: Page) -> str:
     text = f"**Metadata:** {metadata(page.properties)}\n\n{page.text}" if page.properties else page.text
     if page.next_offset is None:
         return text
     return text.removesuffix("\n") + truncated(page.remaining_lines, f"Go on with offset={page.next_offset}.")
 
 
-@render.register
-def _listing(listing: Listing) -> str:
+def listing(listing: Listing) -> str:
     if listing.title is None:
         rows = [
             f"- **{row.label}** — {row.notes} files, shortcuts: {', '.join(row.shortcuts) or 'none'}"
@@ -40,8 +39,7 @@ def _at(label: str, path: str) -> str:
     return "" if label == path else f" at {path}"
 
 
-@render.register
-def _written(result: Written) -> str:
+def written(result: Written) -> str:
     if result.operation == "create":
         headline = f"Created {result.label} (type: {result.doc_type})"
     else:
@@ -49,14 +47,12 @@ def _written(result: Written) -> str:
     return saved_reply(headline + _at(result.label, result.path), result.saved)
 
 
-@render.register
-def _patched(result: Patched) -> str:
+def patched(result: Patched) -> str:
     headline = f"Applied {plural(result.count, 'patch', 'patches')} to {result.label}"
     return saved_reply(headline + _at(result.label, result.path), result.saved)
 
 
-@render.register
-def _deleted(result: Deleted) -> str:
+def deleted(result: Deleted) -> str:
     if result.saved is None:
         return f"Already deleted: {result.label}"
     undo = f"; vault_restore(change_id={result.saved.change_id}) brings it back"

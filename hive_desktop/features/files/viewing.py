@@ -7,12 +7,11 @@ from pathlib import PurePosixPath
 from pydantic import Field
 
 from hive_desktop.base.errors import Conflict, Invalid
-from hive_desktop.base.problems import Problem
-from hive_desktop.calls.call import Call, Saved
+from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.guidance.guides import check_new_path
-from hive_desktop.features.links.backlinks import Backlink, visibility, with_text
+from hive_desktop.features.links.backlinks import Backlink, with_text
 from hive_desktop.notes import edits
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.text import encoding
@@ -65,17 +64,17 @@ def view_note(call: Call, args: ViewInput) -> ViewedNote:
     place = call.locate("", args.path)
     data = call.read(place)
     text = None if image_type(place.path) else encoding.decode(data)
-    # No hint goes to the indexer, as one from vault_links does: its answer would have the page ask again.
-    links, visible = call.index().links, visibility(call)
-    sources = list(dict.fromkeys((e.source, e.link.line) for e in links.backlinks(place.path, visible)))
+    # No rescan: the indexer would announce a change, which makes the page ask for this again.
+    links = call.index().links
+    sources = list(dict.fromkeys((e.source, e.link.line) for e in links.backlinks(place.path)))
     return ViewedNote(
         place.path,
         None if text is None or "\0" in text else text,
         digest(data),
-        {each.link.target: each.path for each in links.outgoing(place.path, visible) if each.path},
+        {each.link.target: each.path for each in links.outgoing(place.path) if each.path},
         with_text(call, sources[args.backlinks_from :][:BACKLINK_ROWS]),
         len(sources),
-        call.access.can_write(place.path),
+        call.files.can_write(place.path),
     )
 
 
@@ -96,24 +95,23 @@ class Edited:
 def edit_note(call: Call, args: EditInput) -> Edited:
     """Replace a file's text, unless it has changed since `version`. Its encoding and line ends are kept."""
     path = call.locate("", args.path).path
-    written = b""
 
-    def plan(draft: Draft) -> None:
-        nonlocal written
+    def plan(draft: Draft) -> str:
         current = draft.read(path)
         if ("" if current is None else digest(current)) != args.version:
             raise Conflict(
                 f"'{path}' has changed since it was opened, so nothing was saved.", "Read it again."
             )
         if current is None:
-            check_new_path(call, path)
+            call.files.check_new_names(path)
         written = args.text.encode() if current is None else edits.replace_whole(current, args.text)
         if current is None and call.caller.member and is_note(path):
             written = set_properties(written, {"author": call.caller.member.name})
         draft.put(path, written)
+        return digest(written)
 
-    saved = call.write(plan, subject=f"vault: edit {path}")
-    return Edited(path, digest(written), saved)
+    version, saved = call.write(plan, subject=f"vault: edit {path}")
+    return Edited(path, version, saved)
 
 
 @dataclass(frozen=True)
@@ -129,14 +127,3 @@ def read_image(call: Call, args: PathInput) -> Image:
     if not (media_type := image_type(place.path)):
         raise Invalid(f"'{place.path}' is not a picture.", f"Pictures end in {', '.join(IMAGE_TYPES)}.")
     return Image(media_type, base64.b64encode(call.read(place)).decode())
-
-
-@dataclass(frozen=True)
-class Problems:
-    problems: list[Problem]
-
-
-@operation("readonly", tool=False)
-def vault_problems(call: Call, args: Input) -> Problems:
-    """The vault's standing faults. Unlike vault_health, it never waits for the index."""
-    return Problems(call.problems())

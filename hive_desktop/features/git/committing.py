@@ -1,22 +1,19 @@
 """Committing on request, and the uncommitted backlog that the Changes page shows."""
 
-import os
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
 
-from hive_desktop.base.errors import Conflict, HiveError, NotFound
+from hive_desktop.base.errors import HiveError, NotFound
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
-from hive_desktop.engine.commits.backlog import Backlog, Uncommitted
+from hive_desktop.engine.commits.backlog import Uncommitted
 from hive_desktop.engine.commits.status import NextCommit
-from hive_desktop.features.history.changes import unified_diff
-from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.git.worktree import Status
 from hive_desktop.privacy.redaction import redact
+from hive_desktop.text.diffing import file_diff
 from hive_desktop.vault.files import digest
-from hive_desktop.vault.replacing import Edit
 
 Author = Literal["agent", "user", "both"]
 
@@ -50,22 +47,9 @@ def commit_changes(call: Call, args: CommitChangesInput) -> Committed:
 
 def _commit(call: Call, message: str, paths: list[str] | None) -> Committed:
     call.require_writes_allowed()
-    call.vault.files.require_online()
-    member = call.caller.member
-    try:
-        status = call.vault.reconciler.commit_everything(
-            message,
-            paths,
-            member=member.name if member else "",
-            # A commit reveals no note, but a member who is limited to projects has no say in others.
-            allowed=call.access.can_write if member and member.folders is not None else lambda _: True,
-            exclusive=call.vault.writer.exclusive,
-        )
-    except GitTrouble as trouble:
-        raise Conflict(f"The commit was not made. {trouble.told_to(call.access)}", trouble.hint) from None
-    if status.sha:
-        call.audit_detail = f"committed {status.sha}"
-    return Committed(status.sha or None)
+    if sha := call.git.commit_everything(message, paths):
+        call.record.audit(f"committed {sha}")
+    return Committed(sha or None)
 
 
 class ChangesInput(Input):
@@ -102,13 +86,13 @@ class Changes:
 @operation("readonly", tool=False)
 def list_changes(call: Call, args: ChangesInput) -> Changes:
     """A page of the uncommitted paths, agents' first, and who commits next."""
-    backlog = _visible_backlog(call)
-    status = call.vault.reconciler.status()
+    backlog = call.git.backlog(fresh=True)
+    status = call.git.status()
     everything = backlog.entries if backlog else ()
     agents = [entry for entry in everything if entry.actor]
     users = [entry for entry in everything if not entry.actor]
     matching = {"": agents + users, "agent": agents, "user": users}[args.author]
-    written = {entry.path: entry.content_hash for entry in call.vault.state.journal.queued()}
+    written = {entry.path: entry.content_hash for entry in call.history.queued()}
     return Changes(
         git_repo=status.git_repo,
         count=backlog.count if backlog else None,
@@ -124,19 +108,11 @@ def list_changes(call: Call, args: ChangesInput) -> Changes:
     )
 
 
-def _visible_backlog(call: Call) -> Backlog | None:
-    """Only the owner sees into dot folders, where plugins keep their secrets."""
-    backlog = call.vault.reconciler.backlog(fresh=True)
-    if backlog is None or call.caller.role == "owner":
-        return backlog
-    return Backlog.of(e for e in backlog.entries if "/." not in f"/{e.path}" and call.access.can_see(e.path))
-
-
 def _author(call: Call, entry: Uncommitted, written: dict[str, str | None]) -> Author:
     if not entry.actor:
         return "user"
     try:
-        data = call.vault.files.read(entry.path)
+        data = call.files.read(entry.path)
     except HiveError:
         return "both"
     on_disk = None if data is None else digest(data)
@@ -159,19 +135,12 @@ class ChangeDiff:
 @operation("readonly", tool=False)
 def change_diff(call: Call, args: ChangeDiffInput) -> ChangeDiff:
     """How one uncommitted file differs from the last commit."""
-    reconciler = call.vault.reconciler
-    backlog = _visible_backlog(call)
+    backlog = call.git.backlog(fresh=True)
     entry = next((entry for entry in backlog.entries if entry.path == args.path), None) if backlog else None
     if entry is None:
         raise NotFound(f"'{args.path[:200]}' has no uncommitted change.", "It may have just been committed.")
-    location = call.vault.files.location(entry.path)
-    if os.path.islink(location):
-        now: bytes | None = os.fsencode(os.readlink(location))
-    else:
-        is_gone = os.path.isdir(location) or os.path.realpath(location) != location  # a folder became a link
-        now = None if is_gone else call.vault.files.read(entry.path)
-    edit = Edit(entry.path, reconciler.history.content(entry.path), now)
-    return ChangeDiff(entry.path, entry.status, unified_diff(edit))
+    now = call.git.working_copy(entry.path)
+    return ChangeDiff(entry.path, entry.status, file_diff(entry.path, call.git.committed(entry.path), now))
 
 
 @dataclass(frozen=True)
@@ -183,7 +152,6 @@ class RepositoryCreated:
 @operation("owner", writes=True, tool=False)
 def git_init(call: Call, args: Input) -> RepositoryCreated:
     """Make the vault a git repository. Your own notes stay uncommitted until you commit them."""
-    call.vault.files.require_online()
-    if created := call.vault.reconciler.create_repository():
-        call.audit_detail = "created a git repository"
+    if created := call.git.create_repository():
+        call.record.audit("created a git repository")
     return RepositoryCreated(created)

@@ -1,9 +1,7 @@
 """The reply of vault_commit."""
 
-from hive_desktop.calls.replies import render
 from hive_desktop.features.git.committing import Committed
 
 
-@render.register
-def _committed(result: Committed) -> str:
+def committed(result: Committed) -> str:
     return f"Committed {result.sha}." if result.sha else "Nothing to commit: the working tree is clean."

@@ -1,4 +1,4 @@
-"""What scrolls and skills share: finding one, who it is for, and saving over nobody's edit."""
+"""What scrolls and skills share: finding one, who it is for, its text, and deleting it."""
 
 import difflib
 from collections.abc import Sequence
@@ -7,8 +7,10 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from hive_desktop.base.errors import Conflict, NotFound
-from hive_desktop.calls.call import Call, Saved
+from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input
+from hive_desktop.calls.revisions import Revised, require_revision, revision_of
+from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import records
 from hive_desktop.index.catalog import Note
@@ -40,11 +42,6 @@ class Named(Input):
     """Or its id or path"""
 
 
-class Revised(Input):
-    revision: str = ""
-    """From when it was read: refuse if the file has changed since. `new` refuses if it exists."""
-
-
 class NamedRevision(Named, Revised):
     pass
 
@@ -55,20 +52,6 @@ def guide_id(path: str) -> str:
 
 def updated_at(note: Note) -> str:
     return records.stamp(datetime.fromtimestamp(note.mtime, UTC))
-
-
-def revision_of(data: bytes | None) -> str:
-    return "new" if data is None else digest(data)
-
-
-def require_revision(path: str, data: bytes | None, expected: str) -> None:
-    if expected == "new" and data is not None:
-        raise Conflict(f"'{path}' already exists.", "Open it, or choose another name.")
-    if expected not in ("", revision_of(data)):
-        raise Conflict(
-            f"'{path}' has changed since it was loaded, so nothing was changed.",
-            "Copy your text, and load it again.",
-        )
 
 
 def called(guides: Sequence[Found], reference: str) -> list[Found]:
@@ -121,17 +104,12 @@ def with_content(data: bytes, content: str | None) -> bytes:
     return data if body == body_of(data) else edits.replace_body(data, f"\n{body}\n")
 
 
-def check_new_path(call: Call, path: str) -> None:
-    while path and not call.vault.files.stat(path):
-        paths.check_new_name(path.rpartition("/")[2])
-        path = paths.parent(path)
-
-
 def delete(call: Call, path: str, revision: str) -> Saved:
-    preserved = call.read(call.locate("", path))
+    seen = call.read(call.locate("", path))
 
     def plan(draft: Draft) -> None:
-        require_revision(path, draft.read(path), revision or revision_of(preserved))
+        require_revision(path, draft.read(path), revision or revision_of(seen))
         draft.remove(path, keep_in_git=True)
 
-    return call.write(plan, subject=f"vault: delete {path}", commit=True)
+    _, saved = call.write(plan, subject=f"vault: delete {path}", commit=True)
+    return saved

@@ -7,16 +7,18 @@ from datetime import datetime
 from pydantic import Field
 
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
-from hive_desktop.calls.call import Call, Saved, write_guard
+from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.revisions import Revised, require_revision, revision_of
+from hive_desktop.calls.writing import Saved, secret_warnings
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.files.writing import secret_warnings
 from hive_desktop.features.guidance import guides
-from hive_desktop.features.guidance.guides import Guide, Named, NamedRevision, Revised
+from hive_desktop.features.guidance.guides import Guide, Named, NamedRevision
 from hive_desktop.formats import records
 from hive_desktop.formats.scrolls import EVERY_PROJECT, TYPE, Switch
 from hive_desktop.notes import frontmatter
 from hive_desktop.notes.properties import set_properties
+from hive_desktop.state.journal import Intent
 from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import Project
@@ -47,9 +49,7 @@ class OpenScroll(ListedScroll):
 
 def _listed(call: Call, project: Project | None = None) -> list[ListedScroll]:
     index, found = call.index(partial_ok=project is not None), []
-    for note in index.catalog.of_type(TYPE):
-        if not call.access.can_see(note.path):
-            continue
+    for note in index.of_type(TYPE):
         properties = index.properties(note.path)
         switch = Switch.of(properties)
         if project is None or switch.is_on(guides.spellings(project)):
@@ -72,23 +72,23 @@ def active_scrolls(call: Call, project: Project) -> list[Scroll]:
     for scroll in _listed(call, project):
         # Health reports an unreadable note, which should not cost an agent its whole context.
         with contextlib.suppress(HiveError):
-            data = call.vault.files.read(scroll.path) if guides.is_for_caller(call, scroll) else None
+            data = call.files.read(scroll.path) if guides.is_for_caller(call, scroll) else None
             if content := guides.body_of(data or b""):
                 active.append(Scroll(scroll.name, scroll.path, content))
     return active
 
 
-@write_guard
-def _scrolls_keep_to_their_writers_projects(call: Call, edit: Edit) -> None:
+def scrolls_stay_in_their_writers_projects(call: Call, edit: Edit, intent: Intent) -> None:
     if not (paths.is_note(edit.path) and guides.is_confined(call, edit, _FOLDER)):
         return
     properties = frontmatter.parse(decode(edit.after or b"")).properties
     if TYPE not in str(properties.get("type")).lower():  # the index takes `[scroll]` too
         return
+    folders = (call.caller.member and call.caller.member.folders) or ()
     theirs = {
         paths.name_key(name)
         for project in call.projects.all()
-        if call.access.can_see(project.folder)
+        if any(paths.is_within(project.folder, folder) for folder in folders)
         for name in guides.spellings(project)
     }
     if not theirs.issuperset(map(paths.name_key, Switch.of(properties).projects)):
@@ -99,7 +99,7 @@ def _scrolls_keep_to_their_writers_projects(call: Call, edit: Edit) -> None:
 
 def _opened(call: Call, scroll: ListedScroll) -> OpenScroll:
     data = call.read(call.locate("", scroll.path))
-    return OpenScroll(**vars(scroll), content=guides.body_of(data), revision=guides.revision_of(data))
+    return OpenScroll(**vars(scroll), content=guides.body_of(data), revision=revision_of(data))
 
 
 class ScrollsInput(Input):
@@ -160,13 +160,11 @@ def save_scroll(call: Call, args: SaveScrollInput) -> SavedScroll:
     path = _path_for(call, args.name.strip(), args.team.strip())
     ours = {"type": TYPE} | ({"author": call.caller.member.name} if call.caller.member else {})
     new = {"id": records.new_id(), "type": TYPE, "status": "published", "team": args.team.strip() or None}
-    revision = ""
 
-    def plan(draft: Draft) -> None:
-        nonlocal revision
-        guides.require_revision(path, data := draft.read(path), args.revision)
+    def plan(draft: Draft) -> str:
+        require_revision(path, data := draft.read(path), args.revision)
         if data is None:
-            guides.check_new_path(call, path)
+            call.files.check_new_names(path)
             data = frontmatter.render(new | {"projects": []}, "").encode()
         known = _switch_in(path, data).projects
         data = set_properties(guides.with_content(data, args.content), ours)
@@ -174,11 +172,11 @@ def save_scroll(call: Call, args: SaveScrollInput) -> SavedScroll:
             labels = [name if name in known else _project(call, name).label for name in args.projects]
             data = set_properties(data, Switch(labels, []).as_properties())
         draft.put(path, data)
-        revision = guides.revision_of(data)
+        return revision_of(data)
 
     call.locate("", path)
-    saved = call.write(plan, subject=f"vault: save scroll {path}")
-    saved.warnings.extend(secret_warnings(args.content))
+    revision, saved = call.write(plan, subject=f"vault: save scroll {path}")
+    saved = saved.with_warnings(secret_warnings(args.content))
     return SavedScroll(guides.guide_id(path), path, revision, saved)
 
 
@@ -220,17 +218,16 @@ def switch_scroll(call: Call, args: SwitchInput) -> SavedScroll:
     """Switch a scroll on or off for a project."""
     project = _project(call, args.project)
     scroll = guides.only(_listed(call), args.name, TYPE)
-    path, revision = call.locate("", scroll.path).path, ""
+    path = call.locate("", scroll.path).path
 
-    def plan(draft: Draft) -> None:
-        nonlocal revision
+    def plan(draft: Draft) -> str:
         switch = _switch_in(path, data := draft.existing(path))
         if (turned := switch.turned(args.on, project.label, guides.spellings(project))) != switch:
             draft.put(path, data := set_properties(data, turned.as_properties()))
-        revision = guides.revision_of(data)
+        return revision_of(data)
 
     subject = f"vault: switch scroll {scroll.name} {'on' if args.on else 'off'} for {project.label}"
-    saved = call.write(plan, subject=subject)
+    revision, saved = call.write(plan, subject=subject)
     return SavedScroll(scroll.id, path, revision, saved)
 
 

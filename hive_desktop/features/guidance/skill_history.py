@@ -38,13 +38,10 @@ class SkillHistory:
 def skill_history(call: Call, args: SkillHistoryInput) -> SkillHistory:
     """A skill's versions from git, newest first."""
     skill = find_skill(call, args.name)
-    history, versions = call.vault.reconciler.history, []
-    commits = history.recent(VERSIONS_COUNTED, skill.path)
+    commits, versions = call.git.log(VERSIONS_COUNTED, skill.path), []
     for age, commit in list(enumerate(commits))[args.offset : args.offset + args.limit]:
-        body = guides.body_of(history.content(skill.path, commit.sha) or b"")
-        # A subject can name another file of the same commit.
-        subject = commit.subject if call.access.may_hear(commit.subject) else ""
-        summary = subject.removeprefix(f"vault: save skill {skill.name}: ")
+        body = guides.body_of(call.git.committed(skill.path, commit.sha) or b"")
+        summary = commit.subject.removeprefix(f"vault: save skill {skill.name}: ")
         at = records.stamp(datetime.fromtimestamp(commit.at, UTC))
         versions.append(SkillVersion(len(commits) - age, commit.sha, body, commit.author, summary, at))
     return SkillHistory(versions, len(commits))

@@ -12,7 +12,6 @@ from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.guidance.skills import ListedSkill, all_skills, other_files
 from hive_desktop.machine.skills_folder import SkillFile, SkillsFolder, SyncedFile
 from hive_desktop.vault import paths
-from hive_desktop.vault.access import Access
 
 
 class SyncSkillsInput(Input):
@@ -31,9 +30,8 @@ class SyncedSkills:
 def sync_skills(call: Call, args: SyncSkillsInput) -> SyncedSkills:
     """Copy the skills into a host's skills folder. A file that came from elsewhere, or was edited there, stays."""
     folder = _outside_the_notes(call, args.folder)
-    # What is copied is read by agents.
-    for_agents = Access(call.settings.hidden_folders)
-    skills = [skill for skill in all_skills(call) if for_agents.can_see(skill.path)]
+    agent = call.as_agent()  # what is copied is read by agents
+    skills = all_skills(agent)
     names = Counter(skill.name for skill in skills)
     sound, faults = {}, {}
     for skill in skills:
@@ -41,12 +39,12 @@ def sync_skills(call: Call, args: SyncSkillsInput) -> SyncedSkills:
             faults[skill.name] = fault
             continue
         try:
-            sound[skill.name] = _files(call, skill, for_agents)
+            sound[skill.name] = _files(agent, skill)
         except HiveError as error:
             faults[skill.name] = error.cause.rstrip(".")
-    files = SkillsFolder(folder, call.vault.id, dry_run=args.dry_run).sync(sound, faults)
+    files = SkillsFolder(folder, call.info.id, dry_run=args.dry_run).sync(sound, faults)
     files += (SyncedFile(name, "skipped", fault) for name, fault in faults.items())
-    call.audit_detail = f"{'previewed' if args.dry_run else 'synced'} skills to {folder}: {len(sound)}"
+    call.record.audit(f"{'previewed' if args.dry_run else 'synced'} skills to {folder}: {len(sound)}")
     return SyncedSkills(str(folder), files)
 
 
@@ -54,7 +52,7 @@ def _outside_the_notes(call: Call, given: str) -> Path:
     if "\0" in given or not Path(given).expanduser().is_absolute():
         raise Invalid(f"'{given}' is not an absolute path.")
     folder = config.canonical(given)
-    inner = folder.relative_to(call.vault.root).parts if folder.is_relative_to(call.vault.root) else None
+    inner = folder.relative_to(call.info.root).parts if folder.is_relative_to(call.info.root) else None
     if inner is not None and not any(part.startswith(".") for part in inner):
         raise Invalid(
             f"{folder} is among the vault's notes.", "Name a host's folder, such as ~/.claude/skills."
@@ -62,10 +60,10 @@ def _outside_the_notes(call: Call, given: str) -> Path:
     return folder
 
 
-def _files(call: Call, skill: ListedSkill, for_agents: Access) -> dict[str, SkillFile]:
+def _files(call: Call, skill: ListedSkill) -> dict[str, SkillFile]:
     files = {}
-    for path in filter(for_agents.can_see, [skill.path, *other_files(call, skill)]):
-        found = call.vault.files.stat(path)
+    for path in [skill.path, *other_files(call, skill)]:
+        found = call.files.stat(path)
         copy = paths.join(skill.name, paths.relative_to(path, paths.parent(skill.path)))
         files[copy] = SkillFile(
             call.read(call.locate("", path)), bool(found and found.st_mode & stat.S_IXUSR)

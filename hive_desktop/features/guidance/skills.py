@@ -9,19 +9,21 @@ from pydantic import BeforeValidator, Field
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Forbidden, HiveError, Invalid
-from hive_desktop.calls.call import Call, Saved, write_guard
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Text
 from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.revisions import Revised, require_revision, revision_of
+from hive_desktop.calls.writing import Saved, secret_warnings
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.files.writing import secret_warnings
 from hive_desktop.features.guidance import guides
-from hive_desktop.features.guidance.guides import Guide, Named, NamedRevision, Revised
-from hive_desktop.features.memory.store import Text
+from hive_desktop.features.guidance.guides import Guide, Named, NamedRevision
 from hive_desktop.formats import records, skills
 from hive_desktop.formats.scrolls import listed
 from hive_desktop.formats.skills import Task, Triggers
 from hive_desktop.notes import frontmatter
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.privacy.redaction import redact
+from hive_desktop.state.journal import Intent
 from hive_desktop.text.encoding import decode
 from hive_desktop.text.folding import compose
 from hive_desktop.vault import paths
@@ -52,8 +54,8 @@ class OpenSkill(ListedSkill):
 
 def all_skills(call: Call) -> list[ListedSkill]:
     index, found = call.index(), []
-    for note in index.catalog.notes():
-        if note.path.endswith(f"/{skills.FILE_NAME}") and call.access.can_see(note.path):
+    for note in index.notes():
+        if note.path.endswith(f"/{skills.FILE_NAME}"):
             properties, name = index.properties(note.path), note.path.split("/")[-2]
             team, author = (records.text(skills.metadata(properties), key) for key in ("team", "author"))
             guide = (guides.guide_id(note.path), name, note.path, team, author, guides.updated_at(note))
@@ -68,18 +70,17 @@ def find_skill(call: Call, reference: str) -> ListedSkill:
 
 
 def other_files(call: Call, skill: ListedSkill) -> list[str]:
-    below = call.index().catalog.files(paths.parent(skill.path))
-    return [path for path in below if path != skill.path and call.access.can_see(path)]
+    below = call.index().files(paths.parent(skill.path))
+    return [path for path in below if path != skill.path]
 
 
 def _opened(call: Call, skill: ListedSkill) -> OpenSkill:
     data = call.read(call.locate("", skill.path))
-    body, revision = guides.body_of(data), guides.revision_of(data)
+    body, revision = guides.body_of(data), revision_of(data)
     return OpenSkill(**vars(skill), body=body, revision=revision, files=other_files(call, skill))
 
 
-@write_guard
-def _skills_are_for_every_project(call: Call, edit: Edit) -> None:
+def limited_members_add_no_skills(call: Call, edit: Edit, intent: Intent) -> None:
     if edit.path.endswith(f"/{skills.FILE_NAME}") and guides.is_confined(call, edit, _FOLDER):
         raise Forbidden(
             "A skill reaches every project, and you are limited to some.", "Ask an admin to add it."
@@ -213,17 +214,16 @@ class SavedSkill:
 def save_skill(call: Call, args: SaveSkillInput) -> SavedSkill:
     """Create or change a skill, and commit it as a new version."""
     path = call.locate("", _path_for(call, args.name)).path
-    name, revision = compose(path.split("/")[-2]), ""
+    name = compose(path.split("/")[-2])
     changes = args.model_dump(include=set(SkillMetadata.model_fields))
     if args.scope == "org":
         changes["team"] = ""
     changes["author"] = call.caller.member.name if call.caller.member else None
 
-    def plan(draft: Draft) -> None:
-        nonlocal revision
-        guides.require_revision(path, current := draft.read(path), args.revision)
+    def plan(draft: Draft) -> str:
+        require_revision(path, current := draft.read(path), args.revision)
         if current is None:
-            guides.check_new_path(call, path)
+            call.files.check_new_names(path)
         data = guides.with_content(current or frontmatter.render({"name": name}, "").encode(), args.body)
         old = frontmatter.parse(decode(data)).properties
         first_line = guides.body_of(data).partition("\n")[0].lstrip("# ")[:200]
@@ -232,13 +232,13 @@ def save_skill(call: Call, args: SaveSkillInput) -> SavedSkill:
         if fault := skills.fault(new, name):
             raise Invalid(f"The skill was not saved: {fault}.")
         draft.put(path, data := set_properties(data, new))
-        revision = guides.revision_of(data)
+        return revision_of(data)
 
     summary = redact(args.summary, call.settings.private_patterns)
     subject = f"vault: save skill {name}" + (f": {summary}" if summary else "")
-    saved = call.write(plan, subject=subject, commit=True)
-    saved.warnings.extend(secret_warnings(args.body or ""))
-    version = len(call.vault.reconciler.history.recent(VERSIONS_COUNTED, path))
+    revision, saved = call.write(plan, subject=subject, commit=True)
+    saved = saved.with_warnings(secret_warnings(args.body or ""))
+    version = len(call.git.log(VERSIONS_COUNTED, path))
     return SavedSkill(guides.guide_id(path), path, revision, version, saved)
 
 

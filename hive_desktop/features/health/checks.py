@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 
 from hive_desktop.base.problems import Severity
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.index import VisibleIndex
 from hive_desktop.features.health.fixes import Fix, absent_properties, can_fill
-from hive_desktop.features.links.backlinks import describe_unresolved, shortened, visibility
+from hive_desktop.features.links.backlinks import describe_unresolved, shortened
 from hive_desktop.index.catalog import Note
-from hive_desktop.index.index import Index
 from hive_desktop.vault.projects import SECTIONS
 
 Check = Literal["frontmatter", "stale", "links", "orphans", "conflicts", "secrets"]
@@ -74,14 +74,13 @@ def _as_date(written: str) -> date | None:
 
 
 class Checker:
-    """The checks of one folder, as one caller may see it."""
+    """The checks of one folder."""
 
-    def __init__(self, call: Call, index: Index, folder: str) -> None:
+    def __init__(self, call: Call, index: VisibleIndex, folder: str) -> None:
         self._call = call
         self._index = index
         self._folder = folder
-        self._visible = visibility(call)
-        self._excluded = call.vault.indexer.excluded()
+        self._excluded = index.is_excluded
 
     def run(self, check: Check) -> list[Findings]:
         checks = {
@@ -96,23 +95,22 @@ class Checker:
 
     @cached_property
     def notes(self) -> list[Note]:
-        notes = self._index.catalog.notes(self._folder)
-        return [note for note in notes if self._visible(note.path)] if self._visible else notes
+        return self._index.notes(self._folder)
 
     @cached_property
-    def _tended(self) -> list[Note]:
+    def _checked(self) -> list[Note]:
         """Obsidian's excluded files are checked only for conflicts and secrets."""
         return [note for note in self.notes if not self._excluded(note.path)]
 
     def stale_notes(self) -> list[Note]:
-        return [note for note in self._tended if is_stale(note, self._call.settings.stale_threshold_days)]
+        return [note for note in self._checked if is_stale(note, self._call.settings.stale_threshold_days)]
 
     def _frontmatter(self) -> Iterator[Findings]:
-        faulty = {note.path: note for note in self._tended if note.problem or self._absent(note)}
+        faulty = {note.path: note for note in self._checked if note.problem or self._absent(note)}
         yield Findings(
             "error", dict.fromkeys(faulty, 1), lambda path, _: [self._property_error(faulty[path])]
         )
-        dates = {note.path: detail for note in self._tended if (detail := _bad_date(note))}
+        dates = {note.path: detail for note in self._checked if (detail := _bad_date(note))}
         yield _one_each("warning", dates)
 
     def _absent(self, note: Note) -> list[str]:
@@ -144,24 +142,24 @@ class Checker:
         links = self._index.links
 
         def describe(path: str, shown: slice) -> Iterator[Detail]:
-            for broken in links.broken_in(path, self._visible)[shown]:
-                said = describe_unresolved(links, broken, self._visible)
+            for broken in links.broken_in(path)[shown]:
+                said = describe_unresolved(links, broken)
                 fix = Fix(path=path, kind="link", line=said.line, link=broken.link.written)
                 message = f"Broken link {said.link}: {said.reason}"
                 yield Detail(said.line, message, said.suggestion, fix if said.suggestion else None)
 
-        counts = links.broken(self._folder, self._visible)
+        counts = links.broken(self._folder)
         yield Findings(
             "warning", {path: n for path, n in counts.items() if not self._excluded(path)}, describe
         )
 
     def _orphans(self) -> Iterator[Findings]:
         # Agents reach sections, scrolls and skills through their own tools.
-        scrolls = {note.path for note in self._index.catalog.of_type("scroll", self._folder)}
+        scrolls = {note.path for note in self._index.of_type("scroll", self._folder)}
         sections = tuple(f"/{name}" for name in SECTIONS.values())
         orphans = [
             path
-            for path in self._index.links.orphans(self._folder, self._visible)
+            for path in self._index.links.orphans(self._folder)
             if not (
                 path.endswith(sections)
                 or path in scrolls
@@ -177,9 +175,9 @@ class Checker:
         yield _one_each(
             "error", {n.path: Detail(n.conflict_line, message) for n in self.notes if n.conflict_line}
         )
-        files = filter(_CONFLICTED_COPY.search, self._index.catalog.files(self._folder))
+        files = filter(_CONFLICTED_COPY.search, self._index.files(self._folder))
         detail = Detail(0, "Conflicted copy left by a sync: merge what you need from it, then delete it")
-        yield _one_each("warning", dict.fromkeys(filter(self._call.access.can_see, files), detail))
+        yield _one_each("warning", dict.fromkeys(files, detail))
 
     def _secrets(self) -> Iterator[Findings]:
         secrets = {note.path: note.secrets for note in self.notes if note.secrets}

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 
 from hive_desktop import __version__
 from hive_desktop.calls.call import Call
-from hive_desktop.calls.dispatch import tools_for
 from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.llm.endpoints import worker_endpoint
 from hive_desktop.state.spend import MonthSpend
@@ -69,13 +68,13 @@ def server(call: Call) -> Server:
         "ollama": bool(call.settings.ollama_endpoint or call.settings.ollama_model),
         "openrouter": worker is not None and worker.is_openrouter,
     }
-    started_at = datetime.fromtimestamp(call.vault.opened_at, UTC).isoformat(timespec="seconds")
-    vault_path = call.vault.name if call.caller.member else str(call.vault.root)
+    started_at = datetime.fromtimestamp(call.info.opened_at, UTC).isoformat(timespec="seconds")
+    vault_path = call.info.name if call.caller.member else str(call.info.root)
     return Server(__version__, platform.python_version(), vault_path, backends, started_at)
 
 
 def commits(call: Call) -> Commits:
-    status = call.vault.reconciler.status()
+    status = call.git.status()
     return Commits(
         status.git_repo, status.next_commit, status.obsidian_git_present, status.obsidian_git_interval_min
     )
@@ -83,9 +82,7 @@ def commits(call: Call) -> Commits:
 
 def usage(call: Call, days: int) -> Usage:
     since = time.time() - days * _DAY_S
-    totals = call.vault.state.usage.totals
-    by_project = [total for total in totals("project", since) if call.access.can_enter(total.name)]
-    by_tool = totals("tool", since)
+    by_project, by_tool = call.usage.totals("project", since), call.usage.totals("tool", since)
     lines = sum(total.reply_lines for total in by_tool)
     saved = sum(total.saved_lines for total in by_tool)
     calls = sum(total.calls for total in by_tool)
@@ -93,22 +90,20 @@ def usage(call: Call, days: int) -> Usage:
 
 
 def runtime(call: Call) -> Runtime:
-    vault, now = call.vault, time.time()
-    backlog, status = vault.reconciler.backlog(fresh=True), vault.reconciler.status()
-    waiting = [each.since for each in backlog.entries if call.access.can_see(each.path)] if backlog else []
+    waiting, status, now = call.git.uncommitted_since(), call.git.status(), time.time()
     wal_size = 0
-    for log in vault.data_folder.glob("*.db-wal"):
-        with contextlib.suppress(OSError):
+    for log in call.info.data_folder.glob("*.db-wal"):
+        with contextlib.suppress(OSError):  # SQLite removes it when it closes the database
             wal_size += log.stat().st_size
     return Runtime(
-        uptime_s=max(0.0, now - vault.opened_at),
-        tools=[tool.name for tool in tools_for(call.caller)],
+        uptime_s=max(0.0, now - call.info.opened_at),
+        tools=call.tool_names(),
         wal_size_bytes=wal_size,
-        queue_depth=sum(call.access.can_see(each.path) for each in vault.state.journal.queued()),
+        queue_depth=status.depth,
         last_flush_age_s=status.last_flush_age_s,
         tick_s=status.tick_s,
-        uncommitted=None if backlog is None else len(waiting),
+        uncommitted=None if waiting is None else len(waiting),
         oldest_uncommitted_age_s=max(0.0, now - min(waiting)) if waiting else None,
-        spend=vault.state.spend.month(),
+        spend=call.spend.month(),
         spend_cap_usd=call.settings.worker_budget_usd,
     )

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hive_desktop.base.errors import Conflict
-from hive_desktop.calls.call import Call, Saved
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.index import VisibleIndex
+from hive_desktop.calls.links import VisibleLinks
 from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.files.writing import default_properties
-from hive_desktop.features.history.changes import unified_diff
 from hive_desktop.index.catalog import Note
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.notes.relinking import repointed
+from hive_desktop.text.diffing import file_diff
 from hive_desktop.vault.files import digest
 from hive_desktop.vault.replacing import Edit
 
@@ -50,22 +53,25 @@ class Fixed:
 def preview_fix(call: Call, args: Fix) -> FixPreview:
     """The diff that would fix a broken link or missing properties. Nothing is written."""
     path = call.locate("", args.path).path
-    [edit] = call.rehearse(lambda draft: draft.put(path, _edit(call, args, draft, path).after or b""))
-    return FixPreview(path, unified_diff(edit), _version(edit))
+    index = call.index(rescan=path)
+    [edit] = call.rehearse(lambda draft: draft.put(path, _edit(call, index, args, draft, path).after or b""))
+    return FixPreview(path, file_diff(path, edit.before, edit.after), _version(edit))
 
 
 @operation("owner", writes=True, tool=False)
 def apply_fix(call: Call, args: ApplyFixInput) -> Fixed:
     """Apply a previewed fix, unless it would now turn out differently. vault_restore undoes it."""
     path = call.locate("", args.path).path
+    index = call.index(rescan=path)
 
     def plan(draft: Draft) -> None:
-        edit = _edit(call, args, draft, path)
+        edit = _edit(call, index, args, draft, path)
         if _version(edit) != args.version:
             raise Conflict(f"'{path}' or the fix for it has changed since the preview.", "Preview it again.")
         draft.put(path, edit.after or b"")
 
-    return Fixed(path, call.write(plan, subject=f"vault: fix {args.kind} in {path}"))
+    _, saved = call.write(plan, subject=f"vault: fix {args.kind} in {path}")
+    return Fixed(path, saved)
 
 
 def absent_properties(note: Note, required: Iterable[str]) -> list[str]:
@@ -81,21 +87,19 @@ def _version(edit: Edit) -> str:
     return digest(digest(edit.before or b"").encode() + (edit.after or b""))
 
 
-def _edit(call: Call, fix: Fix, draft: Draft, path: str) -> Edit:
-    call.vault.indexer.refresh({path})
+def _edit(call: Call, index: VisibleIndex, fix: Fix, draft: Draft, path: str) -> Edit:
     before = draft.existing(path)
     after = (
-        _with_link_fixed(call, fix, path, before)
+        _with_link_fixed(index.links, fix, path, before)
         if fix.kind == "link"
-        else _with_properties(call, path, before)
+        else _with_properties(call, index, path, before)
     )
     if after == before:
         raise Conflict(f"'{path}' no longer has that issue, or it has no safe fix.", _RELOAD)
     return Edit(path, before, after)
 
 
-def _with_link_fixed(call: Call, fix: Fix, path: str, data: bytes) -> bytes:
-    links = call.index().links
+def _with_link_fixed(links: VisibleLinks, fix: Fix, path: str, data: bytes) -> bytes:
     for broken in links.broken_in(path):
         old = broken.link
         if (old.line, old.written) == (fix.line, fix.link) and (suggestion := links.suggestion(broken)):
@@ -106,8 +110,8 @@ def _with_link_fixed(call: Call, fix: Fix, path: str, data: bytes) -> bytes:
     return data
 
 
-def _with_properties(call: Call, path: str, data: bytes) -> bytes:
-    note = call.index().catalog.get(path)
+def _with_properties(call: Call, index: VisibleIndex, path: str, data: bytes) -> bytes:
+    note = index.note(path)
     absent = absent_properties(note, call.settings.required_properties) if note else []
     return (
         set_properties(data, {name: default_properties(path)[name] for name in absent})

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from hive_desktop.base import limits
 from hive_desktop.base.plurals import plural
-from hive_desktop.base.problems import Problem
-from hive_desktop.calls.replies import render, truncated
+from hive_desktop.base.problems import ReportedProblem
+from hive_desktop.calls.replies import truncated
 from hive_desktop.features.health.diagnostics import Commits, Runtime, Server, Usage
 from hive_desktop.features.health.report import DuplicateName, Health, Issue, Issues, ProjectHealth, Report
 
@@ -16,8 +16,7 @@ _LOCATIONS_NAMED = 4
 _USAGE_ROWS = 50
 
 
-@render.register
-def _health(result: Health) -> str:
+def health(result: Health) -> str:
     blocks = ["# Vault Health Report", _server(result.server)]
     if result.problems:
         blocks.append("\n".join(["## Needs attention", *map(_problem, result.problems)]))
@@ -56,7 +55,7 @@ def _server(server: Server) -> str:
     return _block("## server", {**vars(server), "backends": backends})
 
 
-def _problem(problem: Problem) -> str:
+def _problem(problem: ReportedProblem) -> str:
     return f"- {problem.severity}: {problem.message} {problem.fix}".rstrip()
 
 

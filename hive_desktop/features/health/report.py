@@ -9,14 +9,14 @@ from typing import get_args
 from pydantic import Field
 
 from hive_desktop.base.errors import Unavailable
-from hive_desktop.base.problems import Problem, Severity
+from hive_desktop.base.problems import ReportedProblem, Severity
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.index import VisibleIndex
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.files.listing import project_row
 from hive_desktop.features.health import diagnostics
 from hive_desktop.features.health.checks import Check, Checker, Findings, is_memory
 from hive_desktop.features.health.fixes import Fix
-from hive_desktop.index.index import Index
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import ROOT, SECTIONS, Project
 
@@ -96,7 +96,7 @@ class Issues:
 @dataclass(frozen=True)
 class Health:
     server: diagnostics.Server
-    problems: list[Problem]
+    problems: list[ReportedProblem]
     commits: diagnostics.Commits
     report: Report | None
     issues: Issues | None
@@ -133,18 +133,18 @@ def _report(call: Call, asked: Project, offset: int) -> Report | None:
             len(projects),
             list(_duplicates(call, asked.folder)),
             call.settings.stale_threshold_days,
-            call.partial,
+            index.is_partial,
         )
     return None
 
 
-def _project_health(call: Call, index: Index, project: Project) -> ProjectHealth:
+def _project_health(call: Call, index: VisibleIndex, project: Project) -> ProjectHealth:
     checker = Checker(call, index, project.folder)
     stale = sorted(checker.stale_notes(), key=lambda note: note.mtime)
     expected = SECTIONS if call.projects.in_scope_folder(project.folder) else ()
-    present = project_row(call, index, project).shortcuts
+    present = project_row(index, project).shortcuts
     return ProjectHealth(
-        project.label or call.vault.name,
+        project.label or call.info.name,
         project.folder,
         len(checker.notes),
         sum(note.lines for note in checker.notes),
@@ -227,10 +227,17 @@ def issue_counts(call: Call, args: IssueCountsInput) -> IssueCounts:
             by_project[project_of[folder]][check] += count
             by_check[check] += count
             totals[findings.severity] += count
-    trend = []
-    if call.access.sees_everything:
-        with contextlib.suppress(Unavailable):
-            call.vault.state.trend.record({"notes": len(checker.notes), **by_check})
-            trend = call.vault.state.trend.series(args.trend_days)
+    trend = call.usage.extend_trend({"notes": len(checker.notes), **by_check}, args.trend_days)
     projects = {folder: dict(counts) for folder, counts in by_project.items()}
     return IssueCounts(len(checker.notes), totals["error"], totals["warning"], by_check, projects, trend)
+
+
+@dataclass(frozen=True)
+class Problems:
+    problems: list[ReportedProblem]
+
+
+@operation("readonly", tool=False)
+def vault_problems(call: Call, args: Input) -> Problems:
+    """The vault's standing faults. Unlike vault_health, it never waits for the index."""
+    return Problems(call.problems())

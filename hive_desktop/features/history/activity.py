@@ -40,8 +40,8 @@ def agent_activity(call: Call, args: ActivityInput) -> Activity:
     """Agents' calls, newest first."""
     calls = (
         AgentCall(number, use.at, use.tool, use.actor, use.project, use.path, use.refused, use.change_id)
-        for number, use in call.vault.state.usage.newest_first(args.before_id)
-        if args.actor in ("", use.actor) and call.access.can_see(use.path or use.project)
+        for number, use in call.usage.newest_first(args.before_id)
+        if args.actor in ("", use.actor)
     )
     found = list(itertools.islice(calls, args.limit + 1))
     return Activity(found[: args.limit], found[args.limit - 1].id if len(found) > args.limit else None)
@@ -62,10 +62,8 @@ class UsageTotals:
 @operation("readonly", tool=False)
 def usage_totals(call: Call, args: UsageInput) -> UsageTotals:
     """Calls counted by day, tool, agent and project."""
-    usage, since = call.vault.state.usage, time.time() - args.days * 86_400
-    projects = [
-        total for total in usage.totals("project", since) if total.name and call.access.can_see(total.name)
-    ]
+    usage, since = call.usage, time.time() - args.days * 86_400
+    projects = [total for total in usage.totals("project", since) if total.name]
     return UsageTotals(
         usage.totals("day", since), usage.totals("tool", since), usage.totals("actor", since), projects
     )

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from hive_desktop.calls.replies import render, saved_reply
-from hive_desktop.features.history.changes import History, Restored
-from hive_desktop.state.journal import Change, RecordedEdit
+from hive_desktop.calls.replies import saved_reply
+from hive_desktop.features.history.changes import Change, History, RecordedEdit
+from hive_desktop.features.history.undo import Restored
 
 _EDITS_SHOWN = 5
 
@@ -25,8 +25,7 @@ def _row(change: Change) -> str:
     return f"- change_id={change.id} · {when} · {who} · {change.tool}: {_edits(change)}"
 
 
-@render.register
-def _history(history: History) -> str:
+def history(history: History) -> str:
     rows = list(map(_row, history.changes)) or ["No changes by agents are on record."]
     lines = [f"# History: {history.within or 'the whole vault'}", "", *rows]
     if history.diff is not None:
@@ -36,8 +35,7 @@ def _history(history: History) -> str:
     return "\n".join(lines)
 
 
-@render.register
-def _restored(result: Restored) -> str:
+def restored(result: Restored) -> str:
     undone = result.undone
     return saved_reply(
         f"Restored what was there before change {undone.id}, which {_edits(undone)}", result.saved

@@ -12,6 +12,7 @@ from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.imports.korva_rows import TABLES, KorvaRows
 from hive_desktop.features.memory import store
+from hive_desktop.features.sdd.guard import only_sdd_tools_write_steps
 from hive_desktop.formats import records
 from hive_desktop.state.foreign import open_foreign
 from hive_desktop.state.lessons import Reinforcement
@@ -46,7 +47,7 @@ def import_korva(call: Call, args: BatchInput) -> Imported:
     """Bring in one batch of a Korva database's rows, through the privacy filter."""
     imported, already_here, problems = Counter[str](), Counter[str](), []
     notes: dict[str, bytes] = {}
-    with open_foreign(args.source, "Korva", "observations") as source, store.deciding(call) as known:
+    with open_foreign(args.source, "Korva", "observations") as source, store.locked(call) as known:
         rows: list[tuple[str, dict[str, str]]] = []
         total = 0
         for table in TABLES:
@@ -63,11 +64,13 @@ def import_korva(call: Call, args: BatchInput) -> Imported:
             (imported if note else already_here)[TABLES[table]] += 1
             if note:
                 path, data = note
-                while path in notes or call.vault.files.stat(path):
+                while path in notes or call.files.stat(path):
                     path = f"{path.removesuffix('.md')}-{records.new_id()[-4:].lower()}.md"
                 notes[path] = data
         if not args.dry_run:
-            store.create(call, notes, f"vault: import {len(notes)} notes from Korva")
+            store.create(
+                call, notes, f"vault: import {len(notes)} notes from Korva", bypass=only_sdd_tools_write_steps
+            )
     return Imported(min(total, args.done + len(rows)), total, dict(imported), dict(already_here), problems)
 
 
@@ -86,14 +89,11 @@ def import_hive(call: Call, args: ImportInput) -> Imported:
             problems.append(error.cause)
         except (KeyError, ValueError):
             problems.append(f"Row {number} is not a lesson's counters.")
-    lessons = call.vault.state.lessons
-    ours = {(row.project, row.heading): row.reinforcements for row in lessons.counters()}
+    ours = {(row.project, row.heading): row.reinforcements for row in call.lesson_counters.of()}
     merged = {key: _merged(counters) for key, counters in spellings.items()}
     higher = [counter for key, counter in merged.items() if counter.reinforcements > ours.get(key, -1)]
     if not args.dry_run:
-        with call.vault.state.database.transaction():
-            for counter in higher:
-                lessons.adopt(counter)
+        call.lesson_counters.adopt(higher)
     counts = {"lessons": len(higher)}, {"lessons": len(merged) - len(higher)}
     return Imported(len(rows), len(rows), *counts, list(dict.fromkeys(problems)))
 

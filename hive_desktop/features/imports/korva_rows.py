@@ -13,7 +13,7 @@ from hive_desktop.features.memory.conventions import NamedText, conventions_note
 from hive_desktop.features.memory.store import Home
 from hive_desktop.formats import observations, records, sdd, sessions
 from hive_desktop.formats.checklists import PHASES, Phase
-from hive_desktop.index.observations import Observations
+from hive_desktop.index.observations import Observations, Selection
 from hive_desktop.notes import frontmatter
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault.files import digest
@@ -136,7 +136,7 @@ class KorvaRows:
     def _phase(self, row: Row) -> Note | None:
         """A project that has moved here keeps its own phase."""
         home = self._home(row)
-        steps = self._known.sdd_steps(store.selection(self._call, folder=home.folder))
+        steps = self._known.sdd_steps(Selection(folder=home.folder))
         if any(not isinstance(step, sdd.Checkpoint) for step in steps):
             return None
         return self._step(home, sdd.Step(_move_id(row), home.name, _phase(row), _time(row["updated_at"]), 0))
@@ -166,7 +166,7 @@ class KorvaRows:
         return store.spelled(self._call, sdd.path_for(home.folder, step)), sdd.render(step)
 
     def _text(self, note: NamedText) -> Note | None:
-        return None if self._call.vault.files.stat(note.path) else (note.path, note.over(None))
+        return None if self._call.files.stat(note.path) else (note.path, note.over(None))
 
 
 def _listed(written: str) -> list[Any]:

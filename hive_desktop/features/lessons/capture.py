@@ -9,13 +9,14 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from hive_desktop.base.errors import Invalid, Unavailable
-from hive_desktop.calls.call import Call, Place, Saved
+from hive_desktop.base.errors import Invalid
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Tags, Text, Title, redacted
+from hive_desktop.calls.files import Place
 from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.lessons.lookup import RankedLesson, Ranking, look_up, read_lessons
-from hive_desktop.features.memory import store
-from hive_desktop.features.memory.store import Tags, Text, Title
 from hive_desktop.features.worker.delegation import ask_model, require_worker
 from hive_desktop.formats import lessons
 from hive_desktop.llm.client import ModelFailed
@@ -94,8 +95,8 @@ def capture_lesson(call: Call, args: CaptureInput) -> Captured | LessonsFound:
         found = look_up(call, args.find, args.rank_by, place.path, args.max_lessons)
         return LessonsFound(args.find, args.rank_by, found)
     call.require_writes_allowed()
-    call.access.check_write(place.path)
-    args = store.filtered(call, args)
+    call.files.check_write(place.path)
+    args = redacted(call, args)
     if args.text.strip():
         return _extract(call, place, args)
     if not lessons.one_line(args.title):
@@ -115,7 +116,7 @@ def _extract(call: Call, place: Place, args: CaptureInput) -> Captured:
     captured = Captured(place.path, extracted=True)
     if len(args.text) > _SOURCE_CHARS:
         captured.warnings.append(f"Only the first {_SOURCE_CHARS:,} characters of the text were read.")
-    proposals = [store.filtered(call, proposal) for proposal in _proposals(answer.text)]
+    proposals = [redacted(call, proposal) for proposal in _proposals(answer.text)]
     confident: list[Proposal] = []
     for proposal in sorted(proposals, key=lambda each: -each.confidence):
         if proposal.confidence < args.min_confidence:
@@ -147,13 +148,11 @@ def _append(
     today = date.today().isoformat()
     others = {paths.join(place.project.folder, name) for name in _ALSO_COMPARED} - {place.path}
     elsewhere = [lesson for path in sorted(others) for lesson in read_lessons(call, path)]
-    author, _ = store.signed(call)
-    added: dict[str, float] = {}
-    remarks: dict[str, list[str]] = {}
+    author, _ = call.caller.signature()
 
-    def plan(draft: Draft) -> None:
-        added.clear()
-        remarks.update(skipped=[], warnings=[])
+    def plan(draft: Draft) -> tuple[dict[str, float], list[str], list[str]]:
+        """Returns the confidence of each lesson added, by its title; why others were skipped; and warnings."""
+        added, skipped, warnings = {}, [], []
         data = draft.read(place.path) or _new_note(place, today)
         known = lessons.parse(decode(data))
         for each in proposals:
@@ -162,26 +161,27 @@ def _append(
             )
             new = lessons.parse(entry)[0]
             if same := next((old for old in known if old.title == new.title), None):
-                remarks["skipped"].append(f"'{new.title}' already exists, from {same.date}")
+                skipped.append(f"'{new.title}' already exists, from {same.date}")
                 continue
             if similar := lessons.most_similar(new, [*known, *elsewhere]):
-                remarks["warnings"].append(f"Possible recurrence: it is similar to '{similar.heading}'.")
+                warnings.append(f"Possible recurrence: it is similar to '{similar.heading}'.")
             if lessons.has_tool_markup(entry):
-                remarks["warnings"].append("It holds tool-call markup, and is marked POSSIBLE_CORRUPTION.")
+                warnings.append("It holds tool-call markup, and is marked POSSIBLE_CORRUPTION.")
             data = edits.append(data, entry)
             known.append(new)
             added[new.title] = each.confidence
         if added:
             draft.put(place.path, data)
+        return added, skipped, warnings
 
     what = f"{len(proposals)} lessons" if len(proposals) > 1 else lessons.one_line(proposals[0].title)
-    saved = call.write(plan, subject=f"vault: capture_lesson {project} — {what}", commit=True)
-    with suppress(Unavailable):  # the lesson is saved, and starts at the usual confidence without its row
-        for title, confidence in added.items():
-            call.vault.state.lessons.seed(paths.parent(place.path), f"[{today}] {title}", confidence)
+    subject = f"vault: capture_lesson {project} — {what}"
+    (added, skipped, warnings), saved = call.write(plan, subject=subject, commit=True)
+    for title, confidence in added.items():
+        call.lesson_counters.seed(paths.parent(place.path), f"[{today}] {title}", confidence)
     captured.titles, captured.saved = list(added), saved if added else None
-    captured.skipped += remarks["skipped"]
-    captured.warnings += remarks["warnings"]
+    captured.skipped += skipped
+    captured.warnings += warnings
     return captured
 
 

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from hive_desktop.base.errors import HiveError, Invalid, Unavailable
+from hive_desktop.base.errors import HiveError, Invalid
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.formats import lessons
@@ -53,25 +53,28 @@ def search_lessons(
 ) -> list[RankedLesson]:
     """The lessons with every word of the query, best first. Those returned are reinforced. 0 is no limit."""
     words = fold(query).split()
-    return _surface(call, paths, words, rank_by, limit, lambda lesson: _has_all(lesson.text, words))
+    return _best_and_reinforced(
+        call, paths, words, rank_by, limit, lambda lesson: _has_all(lesson.text, words)
+    )
 
 
 def look_up(call: Call, find: str, rank_by: str, path: str, limit: int) -> list[RankedLesson]:
     """As `search_lessons`, but only headings are searched."""
     words = fold(find).split()
-    return _surface(call, [path], words, rank_by, limit, lambda lesson: _has_all(lesson.heading, words))
+    return _best_and_reinforced(
+        call, [path], words, rank_by, limit, lambda lesson: _has_all(lesson.heading, words)
+    )
 
 
 def reinforce_read(call: Call, path: str, text: str) -> None:
     if is_lessons_note(path):
-        _reinforce(call, path, [lesson.heading for lesson in lessons.parse(text)])
+        call.lesson_counters.reinforce(parent(path), [lesson.heading for lesson in lessons.parse(text)])
 
 
 def read_lessons(call: Call, path: str) -> list[Lesson]:
     """Empty for a note that is missing, unreadable or closed to the caller."""
     with suppress(HiveError):
-        if call.access.can_see(path) and call.access.can_see(call.vault.files.follow(path)):
-            return lessons.parse(decode(call.vault.files.read(path) or b""))
+        return lessons.parse(decode(call.files.read(path) or b""))
     return []
 
 
@@ -93,7 +96,7 @@ class LessonList:
 @operation("readonly", tool=False)
 def list_lessons(call: Call, args: ListInput) -> LessonList:
     """Lessons in order of use. Listing them does not reinforce them."""
-    notes = call.index().catalog.notes(call.project(args.project).folder)
+    notes = call.index().notes(call.project(args.project).folder)
     words = fold(args.query).split()
     everything = _counted(call, (note.path for note in notes))
     ranked = _ranked(
@@ -102,7 +105,7 @@ def list_lessons(call: Call, args: ListInput) -> LessonList:
     return LessonList(ranked[args.offset : args.offset + args.limit], len(ranked))
 
 
-def _surface(
+def _best_and_reinforced(
     call: Call,
     paths: Iterable[str],
     words: list[str],
@@ -115,7 +118,9 @@ def _surface(
     everything = _counted(call, paths)
     best = _ranked(everything, list(filter(matches, everything)), words, rank_by)[: limit or None]
     for path in {lesson.path for lesson in best}:
-        _reinforce(call, path, [lesson.heading for lesson in best if lesson.path == path])
+        call.lesson_counters.reinforce(
+            parent(path), [lesson.heading for lesson in best if lesson.path == path]
+        )
     return best
 
 
@@ -124,16 +129,10 @@ def _has_all(text: str, words: list[str]) -> bool:
     return all(word in folded for word in words)
 
 
-def _reinforce(call: Call, path: str, headings: list[str]) -> None:
-    # A counter is not worth failing a read for.
-    with suppress(Unavailable):
-        call.vault.state.lessons.reinforce(parent(path), headings)
-
-
 def _counted(call: Call, paths: Iterable[str]) -> list[RankedLesson]:
     counted = []
     for path in filter(is_lessons_note, paths):
-        counters = {row.heading: row for row in call.vault.state.lessons.counters(parent(path))}
+        counters = {row.heading: row for row in call.lesson_counters.of(parent(path))}
         project = call.projects.at(parent(path)).label
         for lesson in read_lessons(call, path):
             row = counters.get(lesson.heading) or _unused(lesson)
@@ -172,16 +171,15 @@ def _bm25(everything: list[RankedLesson], matching: list[RankedLesson], words: l
     """Each lesson is a document. Terms are counted as substrings, which also serves scripts without spaces."""
     texts = [fold(lesson.text) for lesson in everything]
     average = sum(map(len, texts)) / max(1, len(texts))
-    holders = {word: sum(word in text for text in texts) for word in words}
-    rarity = {
-        word: math.log(1 + (len(texts) - count + 0.5) / (count + 0.5)) for word, count in holders.items()
+    document_frequency = {word: sum(word in text for text in texts) for word in words}
+    idf = {
+        word: math.log(1 + (len(texts) - count + 0.5) / (count + 0.5))
+        for word, count in document_frequency.items()
     }
 
     def score(text: str) -> float:
         damping = _BM25_K1 * (1 - _BM25_B + _BM25_B * len(text) / average)
-        counts = {word: text.count(word) for word in rarity}
-        return sum(
-            rarity[word] * count * (_BM25_K1 + 1) / (count + damping) for word, count in counts.items()
-        )
+        counts = {word: text.count(word) for word in idf}
+        return sum(idf[word] * count * (_BM25_K1 + 1) / (count + damping) for word, count in counts.items())
 
     return [score(fold(lesson.text)) for lesson in matching]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from hive_desktop.base.plurals import plural
-from hive_desktop.calls.replies import render, saved_reply
+from hive_desktop.calls.replies import saved_reply
 from hive_desktop.features.lessons.capture import Captured, LessonsFound
 from hive_desktop.features.lessons.lookup import RankedLesson
 
@@ -24,16 +24,14 @@ def _bullet(lesson: RankedLesson) -> str:
     return f"- {lesson.heading} ({lesson.path}; {facts})\n{textwrap.indent(body, '  ')}".rstrip()
 
 
-@render.register
-def _found(found: LessonsFound) -> str:
+def found(found: LessonsFound) -> str:
     if not found.lessons:
         return f"No lessons matching '{found.find}' in their titles. vault_search with rank_by searches their text."
     headline = f"# Lessons matching '{found.find}' ({found.rank_by}, top {len(found.lessons)}):"
     return f"{headline}\n\n{lesson_bullets(found.lessons)}"
 
 
-@render.register
-def _captured(captured: Captured) -> str:
+def captured(captured: Captured) -> str:
     skipped = f"Skipped: {'; '.join(captured.skipped)}" if captured.skipped else ""
     if captured.saved is None:
         nothing = skipped or "The worker found no lessons in the text"

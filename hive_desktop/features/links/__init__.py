@@ -1,1 +1,9 @@
 """The link graph, and moving a file together with its links."""
+
+from hive_desktop.calls.registry import Feature
+from hive_desktop.features.links import backlinks, moving, replies
+
+FEATURE = Feature(
+    operations=(backlinks.vault_links, moving.vault_move),
+    replies=(replies.links, replies.moved),
+)

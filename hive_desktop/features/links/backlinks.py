@@ -7,10 +7,9 @@ from pydantic import Field
 
 from hive_desktop.base.errors import HiveError, Invalid
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.links import VisibleLinks
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.index.link_check import Resolved
-from hive_desktop.index.links import Links
-from hive_desktop.notes.resolver import Visible
 from hive_desktop.text.encoding import decode
 
 _ROWS = 100
@@ -65,18 +64,15 @@ class NoteLinks:
 def vault_links(call: Call, args: LinksInput) -> NoteLinks:
     """A file's backlinks with their lines, its outgoing links, and its unresolved ones with likely fixes."""
     place = call.locate(args.project, args.path)
-    if call.vault.files.is_folder(place.path):
+    if call.files.is_folder(place.path):
         raise Invalid(
             f"'{place.path}' is a folder.", "Name one file; vault_health checks a whole project's links."
         )
-    if not call.vault.files.stat(place.path):
+    if not call.files.stat(place.path):
         raise call.not_found(place)
-    call.vault.indexer.refresh({place.path})
-    links, visible = call.index().links, visibility(call)
-    backlinks = list(
-        dict.fromkeys((each.source, each.link.line) for each in links.backlinks(place.path, visible))
-    )
-    own = links.outgoing(place.path, visible)
+    links = call.index(rescan=place.path).links
+    backlinks = list(dict.fromkeys((each.source, each.link.line) for each in links.backlinks(place.path)))
+    own = links.outgoing(place.path)
     outgoing = [each for each in own if not each.missing]
     unresolved = [each for each in own if each.missing]
     page = slice(args.offset, args.offset + _ROWS)
@@ -84,19 +80,15 @@ def vault_links(call: Call, args: LinksInput) -> NoteLinks:
     return NoteLinks(
         place.path,
         with_text(call, backlinks[page]),
-        [_outgoing(links, each, visible) for each in outgoing[page]],
-        [describe_unresolved(links, each, visible) for each in unresolved[page]],
+        [_outgoing(links, each) for each in outgoing[page]],
+        [describe_unresolved(links, each) for each in unresolved[page]],
         *totals,
         next_offset=page.stop if page.stop < max(totals) else None,
     )
 
 
-def visibility(call: Call) -> Visible | None:
-    return None if call.access.sees_everything else call.access.can_see
-
-
-def describe_unresolved(links: Links, broken: Resolved, visible: Visible | None) -> Unresolved:
-    suggestion = links.suggestion(broken, visible)
+def describe_unresolved(links: VisibleLinks, broken: Resolved) -> Unresolved:
+    suggestion = links.suggestion(broken)
     return Unresolved(
         broken.link.line,
         shortened(broken.link.written),
@@ -110,8 +102,8 @@ def shortened(text: str) -> str:
     return text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS] + "…"
 
 
-def _outgoing(links: Links, each: Resolved, visible: Visible | None) -> Outgoing:
-    rivals = sorted(set(links.resolver.matches(each.link.target, each.source, visible)) - {each.path})
+def _outgoing(links: VisibleLinks, each: Resolved) -> Outgoing:
+    rivals = sorted(set(links.matches(each.link.target, each.source)) - {each.path})
     return Outgoing(each.link.line, shortened(each.link.written), each.path or "", rivals[:3])
 
 
@@ -122,6 +114,6 @@ def with_text(call: Call, places: list[tuple[str, int]]) -> list[Backlink]:
         if path != source:
             source, lines = path, []
             with contextlib.suppress(HiveError):
-                lines = decode(call.vault.files.read(path) or b"").split("\n")
+                lines = decode(call.files.read(path) or b"").split("\n")
         backlinks.append(Backlink(path, line, shortened("".join(lines[line - 1 : line]).strip())))
     return backlinks

@@ -1,28 +1,26 @@
 """Moving or renaming a file, together with the links that would otherwise lead elsewhere."""
 
 import contextlib
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
-from hive_desktop.calls.call import Call, Place, Saved
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.files import Place
+from hive_desktop.calls.index import VisibleIndex
+from hive_desktop.calls.links import WITH_LINKS, VisibleLinks
 from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.files.writing import check_new_folders, refuse_symlink
-from hive_desktop.features.links.backlinks import visibility
-from hive_desktop.index.links import Links
 from hive_desktop.notes.relinking import Move
-from hive_desktop.notes.resolver import Resolver
 from hive_desktop.notes.summary import summarize
 from hive_desktop.text.encoding import decode
 from hive_desktop.text.folding import fold
 from hive_desktop.vault import paths
 
 _LOOKS_LIKE_AN_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}")
-_WITH_LINKS = (".md", ".canvas")
 _BASES_LISTED = 10
 
 
@@ -50,40 +48,40 @@ def vault_move(call: Call, args: MoveInput) -> Moved:
     call.require_writes_allowed()
     source = _source(call, args)
     old, new = source.path, _destination(call, source, args.to)
-    call.target = source
-    catch_up_with_links(call)
-    rewritten: dict[str, int] = {}
-
-    def plan(draft: Draft) -> None:
-        nonlocal rewritten
-        rewritten = move_with_links(call, draft, old, new)
-
-    saved = call.write(plan, subject=f"vault: move {old} to {new}", commit=args.commit)
-    if outdated := call.caller.versions_read.get(old):  # a replace is as unsafe under the new name
+    call.record.about(source)
+    index = call.index(rescan="")
+    rewritten, saved = call.write(
+        lambda draft: move_with_links(call, index.links, draft, old, new),
+        subject=f"vault: move {old} to {new}",
+        commit=args.commit,
+    )
+    # A replace checks which version its caller has read, so that follows the note to its new name.
+    if version := call.caller.versions_read.get(old):
         call.caller.remember(old, None)
-        call.caller.remember(new, outdated)
-    if bases := _bases_naming(call, old, new):
+        call.caller.remember(new, version)
+    if bases := _bases_naming(call, index, old, new):
         listed = ", ".join(bases[:_BASES_LISTED])
-        saved.warnings.append(f"Formulas are not rewritten, and these bases mention the old name: {listed}.")
+        saved = saved.with_warnings(
+            [f"Formulas are not rewritten, and these bases mention the old name: {listed}."]
+        )
     return Moved(old, new, rewritten, saved)
 
 
-def catch_up_with_links(call: Call) -> None:
-    """The watcher may not have reported a link that was saved a moment ago."""
-    call.vault.indexer.refresh({""})
-    call.index()
-
-
 def move_with_links(
-    call: Call, draft: Draft, old: str, new: str, relinks: Callable[[str], bool] = lambda _: True
+    call: Call,
+    links: VisibleLinks,
+    draft: Draft,
+    old: str,
+    new: str,
+    may_relink: Callable[[str], bool] = lambda _: True,
 ) -> dict[str, int]:
-    """Returns how many links it rewrote in each file. `relinks` says which files it may rewrite."""
-    links = call.index().links
-    sources = set(links.naming([old, new], visibility(call)))
-    if old.lower().endswith(_WITH_LINKS):
+    """Returns how many links it rewrote in each file."""
+    data, has_links = draft.existing(old), old.lower().endswith(WITH_LINKS)
+    own = summarize(old, decode(data)).links if has_links else ()
+    move, sources = links.plan_move(old, new, (link.target for link in own))
+    if has_links:
         sources.add(old)
-    move = _move(call, links, draft, old, new)
-    relinked = {path: _relinked(call, move, draft, path) for path in sorted(filter(relinks, sources))}
+    relinked = {path: _relinked(call, move, draft, path) for path in sorted(filter(may_relink, sources))}
     draft.move(old, new)
     for path, (data, count) in relinked.items():
         if count:
@@ -92,21 +90,21 @@ def move_with_links(
 
 
 def _source(call: Call, args: MoveInput) -> Place:
-    files = call.vault.files
+    files = call.files
     source = call.locate(args.project, args.path)
     if files.is_folder(source.path):
         raise Invalid(f"'{source.path}' is a folder.", "Move its files one at a time.")
     if not files.stat(source.path):
         raise call.not_found(source)
-    refuse_symlink(call, source, args.path)
-    call.access.check_write(source.path)
+    call.refuse_symlink(source.project, args.path)
+    call.files.check_write(source.path)
     return source
 
 
 def _destination(call: Call, source: Place, to: str) -> str:
     if not to.strip():
         raise Invalid("to is empty.", "Give the new path, or a folder.")
-    files, old = call.vault.files, PurePosixPath(source.path)
+    files, old = call.files, PurePosixPath(source.path)
     asked = call.place(source.project, to)
     # `Plan` beside `Plan.md` may well be a folder, and then it is the folder that is meant.
     if to.endswith(("/", "\\")) or files.is_folder(asked.path):
@@ -114,14 +112,14 @@ def _destination(call: Call, source: Place, to: str) -> str:
     else:
         folder, _, name = paths.clean(to).rpartition("/")
         new = paths.join(call.place(source.project, folder).path, _with_extension(name, old.suffix))
-    call.access.check_write(new)
+    call.files.check_write(new)
     if new == source.path:
         raise Invalid(f"'{new}' is where the file already is.")
-    if (taken := files.spelling(new)) != source.path and os.path.lexists(files.location(taken)):
+    if (taken := files.spelling(new)) != source.path and files.is_taken(taken):
         raise Conflict(f"'{taken}' already exists, and a move never overwrites.", "Choose another name.")
     if (name := PurePosixPath(new).name) != old.name:
         paths.check_new_name(name)
-    check_new_folders(call, new)
+    files.check_new_names(paths.parent(new))
     return new
 
 
@@ -131,18 +129,9 @@ def _with_extension(name: str, extension: str) -> str:
         return name
     if not _LOOKS_LIKE_AN_EXTENSION.fullmatch(given):
         return name + extension
-    if given in _WITH_LINKS or extension.lower() in _WITH_LINKS:
+    if given in WITH_LINKS or extension.lower() in WITH_LINKS:
         raise Invalid(f"'{name}' would change the kind of file.", f"Did you mean '{name}{extension}'?")
     return name
-
-
-def _move(call: Call, links: Links, draft: Draft, old: str, new: str) -> Move:
-    """Only files that share a name with the moved one, or with one that it links to, bear on the move."""
-    data = draft.existing(old)
-    own = summarize(old, decode(data)).links if old.lower().endswith(_WITH_LINKS) else ()
-    names = {old, new, *(link.target for link in own)}
-    others = {path for name in names for path in links.resolver.namesakes(name)} - {old, new}
-    return Move(old, new, Resolver([*others, old]), Resolver([*others, new]), call.access.can_see)
 
 
 def _relinked(call: Call, move: Move, draft: Draft, path: str) -> tuple[bytes, int]:
@@ -151,7 +140,7 @@ def _relinked(call: Call, move: Move, draft: Draft, path: str) -> tuple[bytes, i
     except HiveError as error:
         cause = f"Nothing was moved, because the links in '{path}' cannot be updated. {error.cause}"
         raise type(error)(cause, error.hint) from None
-    if count and not call.access.can_write(path):
+    if count and not call.files.can_write(path):
         raise Forbidden(
             f"Nothing was moved, because a link in '{path}' would have to change and its folder is read-only.",
             "Ask the vault's owner to move the file.",
@@ -159,14 +148,14 @@ def _relinked(call: Call, move: Move, draft: Draft, path: str) -> tuple[bytes, i
     return data, count
 
 
-def _bases_naming(call: Call, old: str, new: str) -> list[str]:
+def _bases_naming(call: Call, index: VisibleIndex, old: str, new: str) -> list[str]:
     renamed = fold(PurePosixPath(old).name) != fold(PurePosixPath(new).name)
     stem = fold(PurePosixPath(old).stem if renamed else old.removesuffix(".md"))
     mention = re.compile(rf"""["'/\[]{re.escape(stem)}(\.\w+)?["'\]#|]""")
     bases = []
-    for path in call.vault.indexer.index.catalog.files(""):
-        if path.endswith(".base") and call.access.can_see(path):
-            with contextlib.suppress(HiveError):
-                if mention.search(fold(decode(call.vault.files.read(path) or b""))):
+    for path in index.files():
+        if path.endswith(".base"):
+            with contextlib.suppress(HiveError):  # the move is made, and this only adds a warning
+                if mention.search(fold(decode(call.files.read(path) or b""))):
                     bases.append(path)
     return bases

@@ -1,15 +1,14 @@
 """Replies of vault_links and vault_move."""
 
 from hive_desktop.base.plurals import plural
-from hive_desktop.calls.replies import render, saved_reply
+from hive_desktop.calls.replies import saved_reply
 from hive_desktop.features.links.backlinks import NoteLinks, Outgoing, Unresolved
 from hive_desktop.features.links.moving import Moved
 
 _FILES_NAMED = 20
 
 
-@render.register
-def _links(result: NoteLinks) -> str:
+def links(result: NoteLinks) -> str:
     lines = [
         f"# Links: {result.path}",
         f"\n## Backlinks ({result.backlink_total})",
@@ -34,8 +33,7 @@ def _unresolved(each: Unresolved) -> str:
     return f"- line {each.line}: {each.link}: {each.reason}{suggestion}"
 
 
-@render.register
-def _moved(result: Moved) -> str:
+def moved(result: Moved) -> str:
     files = list(result.rewritten)
     if files:
         named = ", ".join(files[:_FILES_NAMED]) + (", …" if len(files) > _FILES_NAMED else "")

@@ -1,1 +1,28 @@
 """Agents' memory: observations, sessions and conventions."""
+
+from hive_desktop.calls.registry import Feature
+from hive_desktop.features.memory import conventions, observations, overview, sessions
+
+FEATURE = Feature(
+    operations=(
+        conventions.get_conventions,
+        conventions.set_conventions,
+        conventions.save_prompt,
+        observations.vault_save,
+        observations.create_observation,
+        observations.vault_bulk_save,
+        observations.vault_get,
+        observations.vault_update,
+        overview.search_observations,
+        overview.memory_stats,
+        overview.vault_stats,
+        overview.memory_status,
+        overview.export_observations,
+        overview.remove_observation,
+        overview.purge_observations,
+        overview.try_privacy_filter,
+        sessions.vault_session_start,
+        sessions.vault_session_end,
+        sessions.list_sessions,
+    ),
+)

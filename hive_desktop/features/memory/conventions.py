@@ -8,10 +8,11 @@ from pydantic import Field
 
 from hive_desktop.base.errors import Invalid
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Short, Tags, Text, redacted
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.memory import store
-from hive_desktop.features.memory.store import Home, ProjectInput, Short, Tags, Text
+from hive_desktop.features.memory.store import Home, ProjectInput
 from hive_desktop.formats import records
 from hive_desktop.notes import edits, frontmatter
 from hive_desktop.notes.properties import set_properties
@@ -59,9 +60,9 @@ class Conventions:
 
 
 def read_conventions(call: Call, home: Home) -> Conventions:
-    path, files = conventions_note(call, home).path, call.vault.files
+    path, files = conventions_note(call, home).path, call.files
     found = files.stat(path)
-    if found is None or not (call.access.can_see(path) and files.is_listed(path)):
+    if found is None:
         return Conventions(home.name, "", "")
     content = records.untitled(frontmatter.parse(decode(files.read(path) or b"")).body, path)[1]
     return Conventions(home.name, content, records.stamp(datetime.fromtimestamp(found.st_mtime, UTC)))
@@ -87,7 +88,7 @@ class TextSaved:
 @operation("admin", writes=True, destructive=True, tool=False)
 def set_conventions(call: Call, args: ConventionsInput) -> TextSaved:
     """Replace a project's conventions."""
-    args = store.filtered(call, args)
+    args = redacted(call, args)
     home = store.home(call, args.project)
     return _save(call, home.name, conventions_note(call, home, args.content))
 
@@ -101,7 +102,7 @@ class PromptInput(Input):
 @operation(writes=True, destructive=True, tool=False)
 def save_prompt(call: Call, args: PromptInput) -> TextSaved:
     """Keep a prompt under a name, in place of any by that name."""
-    args = store.filtered(call, args)
+    args = redacted(call, args)
     return _save(call, "", prompt_note(call, args.name, args.content, args.tags))
 
 

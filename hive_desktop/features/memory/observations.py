@@ -7,14 +7,16 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from hive_desktop.base.errors import Conflict, Invalid
-from hive_desktop.calls.call import Call, Place, Saved
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Short, Tags, Text, Title, redacted
+from hive_desktop.calls.files import Place
 from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.memory import repeats, store
-from hive_desktop.features.memory.store import Short, Tags, Text, Title
 from hive_desktop.formats import observations, records
 from hive_desktop.formats.observations import Observation, ObservationType
-from hive_desktop.index.observations import Observations
+from hive_desktop.index.observations import Observations, Selection
 from hive_desktop.notes import frontmatter
 from hive_desktop.privacy.secret_span import REDACTED
 from hive_desktop.text.encoding import decode
@@ -71,7 +73,7 @@ class SaveResult(TypedDict, total=False):
 def vault_save(call: Call, args: SaveInput) -> SaveResult:
     """Remember something as a note in the project, which is made if new. Secrets and <private> blocks are
     redacted."""
-    clean = store.filtered(call, args)
+    clean = redacted(call, args)
     if args.dry_run:
         return {
             "status": "dry_run",
@@ -91,7 +93,7 @@ def vault_save(call: Call, args: SaveInput) -> SaveResult:
 @operation(writes=True, tool=False)
 def create_observation(call: Call, args: CreateInput) -> SaveResult:
     """Save an observation, even if a similar one exists."""
-    new = _new(call, store.filtered(call, args), args.project)
+    new = _new(call, redacted(call, args), args.project)
     return _save(call, new, compare=False, insist=False)
 
 
@@ -111,17 +113,16 @@ class BulkSaved:
 def vault_bulk_save(call: Call, args: BulkInput) -> BulkSaved:
     """Save up to 50 observations, all or none."""
     session_id = call.caller.session_id
-    given = [_new(call, store.filtered(call, each), each.project, session_id) for each in args.observations]
+    given = [_new(call, redacted(call, each), each.project, session_id) for each in args.observations]
     fresh: dict[tuple[str, str], Observation] = {}
-    with store.deciding(call) as known:
+    with store.locked(call) as known:
         kept = [
-            repeats.earlier(call, known, new)
+            repeats.earlier(known, new)
             or fresh.setdefault((new.folder, observations.normalized_hash(new)), new)
             for new in given
         ]
         notes = {new.path: observations.render(new) for new in fresh.values()}
         store.create(call, notes, f"vault: save {len(notes)} observations")
-        repeats.note_saved(call, kept, index_was_current=True)
     return BulkSaved(len(kept), [each.id for each in kept], [])
 
 
@@ -139,7 +140,7 @@ class Fetched:
 def vault_get(call: Call, args: IdInput) -> Fetched:
     """One observation by id."""
     indexed = _find(call, call.index().observations, args.id)
-    current = indexed and _read(indexed.path, call.vault.files.read(indexed.path) or b"")
+    current = indexed and _read(indexed.path, call.files.read(indexed.path) or b"")
     return Fetched(current is not None, current)
 
 
@@ -159,11 +160,11 @@ class Updated:
 @operation(writes=True, destructive=True)
 def vault_update(call: Call, args: UpdateInput) -> Updated:
     """Change the given fields of an observation."""
-    args = store.filtered(call, args)
+    args = redacted(call, args)
     changes = {name: value for name, value in args if name != "id" and value not in ("", None)}
     if not changes:
         raise Invalid("Nothing says what to change.", "Give a title, content, a type or tags.")
-    with store.deciding(call) as known:
+    with store.locked(call) as known:
         if (indexed := _find(call, known, args.id)) is None:
             return Updated("not_found", args.id)
 
@@ -172,7 +173,6 @@ def vault_update(call: Call, args: UpdateInput) -> Updated:
             draft.put(indexed.path, observations.revised(data, replace(current, **changes)))
 
         call.write(plan, subject=f"vault: update {indexed.path}")
-        repeats.note_saved(call, [replace(indexed, **changes)], index_was_current=True)
     return Updated("updated", args.id)
 
 
@@ -183,32 +183,30 @@ def delete_observation(call: Call, observation_id: str) -> bool:
     return found is not None
 
 
-def remove_notes(call: Call, doomed: list[str], subject: str) -> None:
+def remove_notes(call: Call, paths: list[str], subject: str) -> None:
     """One commit, after git has been given whatever it lacked to bring them back."""
-    kept = {
-        edit.path: edit.before or b"" for edit in call.rehearse(lambda draft: [*map(draft.remove, doomed)])
-    }
-    reconciler, at_risk = call.vault.reconciler, set(kept)
-    if len(kept) > 1:  # preserving costs several git processes a note, and a commit for each that git lacks
-        reconciler.commit_now(doomed, f"vault: keep {len(kept)} notes before deleting them")
-        if backlog := reconciler.backlog(fresh=True):
-            at_risk &= {entry.path for entry in backlog.entries}
+    seen = {edit.path: edit.before for edit in call.rehearse(lambda draft: [*map(draft.remove, paths)])}
+    uncommitted = set(seen)
+    if len(seen) > 1:  # keep_in_git costs several git processes a note, so one commit takes what it can first
+        call.git.commit_queued(paths, f"vault: keep {len(seen)} notes before deleting them")
+        if backlog := call.git.backlog(fresh=True):
+            uncommitted &= {entry.path for entry in backlog.entries}
 
     def plan(draft: Draft) -> None:
-        for path, data in kept.items():
+        for path, data in seen.items():
             if draft.read(path) != data:
                 raise Conflict(f"'{path}' changed just now, so nothing was deleted.", "Try again.")
-            draft.remove(path, keep_in_git=path in at_risk)
+            draft.remove(path, keep_in_git=path in uncommitted)
 
     call.write(plan, subject=subject, commit=True)
 
 
 def _find(call: Call, known: Observations, observation_id: str) -> Observation | None:
     """Of a note and the copy that a user made of it, the original has the shorter name."""
-    copies = known.select(store.selection(call, id=observation_id.strip()))
+    copies = known.select(Selection(id=observation_id.strip()))
     found = min(copies, key=lambda copy: (len(copy.path), copy.path), default=None)
     if found:
-        call.target = Place(call.projects.at(found.folder), found.path)
+        call.record.about(Place(call.projects.at(found.folder), found.path))
     return found
 
 
@@ -238,23 +236,20 @@ def _new(call: Call, args: ObservationInput, project: str, session_id: str = "")
     home = store.home(call, project)
     record_id, created = records.new_id(), records.now()
     path = records.path_for(home.folder, "observations", created, args.title or args.content, record_id)
-    author, team = store.signed(call, args.author, args.team)
+    author, team = call.caller.signature(args.author, args.team)
     given = args.model_dump(include=set(CreateInput.model_fields))
     given |= {"project": home.name, "title": args.title.strip(), "author": author, "team": team}
     given["session_id"] = args.session_id or session_id
-    # Different keys now look alike, and would overwrite each other.
+    # Once redacted, different keys would look alike and overwrite each other.
     if REDACTED in given.get("topic_key", ""):
         given["topic_key"] = ""
     return Observation(id=record_id, created_at=created, path=store.spelled(call, path), **given)
 
 
 def _save(call: Call, new: Observation, *, compare: bool, insist: bool) -> SaveResult:
-    with call.vault.writer.exclusive():
-        if repeats.is_surely_new(call, new):
-            return _store(call, new, None, index_was_current=False)
-    with store.deciding(call) as known:
-        earlier = repeats.earlier(call, known, new, insist=insist)
-        if compare and not (earlier or new.topic_key) and (similar := repeats.similar(call, known, new)):
+    with store.locked(call) as known:
+        earlier = repeats.earlier(known, new, insist=insist)
+        if compare and not (earlier or new.topic_key) and (similar := repeats.similar(known, new)):
             return {
                 "status": "duplicate_detected",
                 "saved": False,
@@ -262,12 +257,10 @@ def _save(call: Call, new: Observation, *, compare: bool, insist: bool) -> SaveR
                 "similar_title": similar[1],
                 "message": "Not saved. Change that one with vault_update, or save again with force=true.",
             }
-        return _store(call, new, earlier, index_was_current=True)
+        return _store(call, new, earlier)
 
 
-def _store(
-    call: Call, new: Observation, earlier: Observation | None, *, index_was_current: bool
-) -> SaveResult:
+def _store(call: Call, new: Observation, earlier: Observation | None) -> SaveResult:
     if earlier is None:
         saved = store.create(call, {new.path: observations.render(new)}, f"vault: save {new.path}")
     elif new.topic_key:
@@ -275,7 +268,6 @@ def _store(
         saved = _update_topic(call, new)
     else:
         return {"status": "saved", "id": earlier.id, "path": earlier.path}
-    repeats.note_saved(call, [new], index_was_current=index_was_current)
     if saved.warnings:
         return {"status": "saved_with_warnings", "id": new.id, "path": new.path, "warnings": saved.warnings}
     return {"status": "saved", "id": new.id, "path": new.path}
@@ -283,14 +275,13 @@ def _store(
 
 def _update_topic(call: Call, new: Observation) -> Saved:
     """Labels that the save leaves out stay, since the user may have added them."""
-    warnings: list[str] = []
 
-    def plan(draft: Draft) -> None:
+    def plan(draft: Draft) -> list[str]:
         current = _still_there(new.path, data := draft.existing(new.path))
         labels = {name: getattr(new, name) or getattr(current, name) for name in _LABELS}
         is_lost = observations.was_edited(data, current) and current.content.strip() not in new.content
-        warnings[:] = [_REPLACED_AN_EDIT] if is_lost else []
         draft.put(new.path, observations.revised(data, replace(new, **labels)))
+        return [_REPLACED_AN_EDIT] if is_lost else []
 
-    saved = call.write(plan, subject=f"vault: update {new.path}")
-    return replace(saved, warnings=saved.warnings + warnings)
+    warnings, saved = call.write(plan, subject=f"vault: update {new.path}")
+    return saved.with_warnings(warnings)

@@ -9,15 +9,16 @@ from pydantic import Field
 from hive_desktop import __version__
 from hive_desktop.base.errors import Invalid, NotFound
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Short, Text
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.memory import observations, sessions, store
 from hive_desktop.features.memory.conventions import PROMPTS_FOLDER
 from hive_desktop.features.memory.observations import IdInput
-from hive_desktop.features.memory.store import PAGE_ROWS, Short, Text
+from hive_desktop.features.memory.store import PAGE_ROWS
 from hive_desktop.formats import records
 from hive_desktop.formats.observations import Observation
-from hive_desktop.index.search.ranking import ranked
-from hive_desktop.index.search.selection import Selection
+from hive_desktop.index.observations import Selection
+from hive_desktop.index.search.selection import Selection as NoteSelection
 from hive_desktop.privacy.redaction import redact
 
 _ACTIVITY_DAYS = 30
@@ -56,11 +57,11 @@ def search_observations(call: Call, args: SearchInput) -> ObservationPage:
     chosen = store.optional_filters(call, args.project, team=args.team, type=args.type, country=args.country)
     if args.query.strip():
         # The catalog knows a note's type and team, but not its country.
-        visible = set(index.observations.paths(chosen)).__contains__ if args.country else chosen.visible
-        notes = Selection(
+        visible = set(index.observations.paths(chosen)).__contains__ if args.country else None
+        notes = NoteSelection(
             chosen.folder or "", args.type, team=args.team, property_name="content_hash", visible=visible
         )
-        hits = ranked(index, args.query, notes, limit, args.offset)
+        hits = index.ranked(args.query, notes, limit, args.offset, by_meaning=False)
         found = index.observations.at([hit.note.id for hit in hits])
         return ObservationPage(found, len(found), limit, args.offset, None)
     found = index.observations.select(chosen, limit, args.offset)
@@ -92,14 +93,14 @@ class Stats:
 @operation("readonly", tool=False)
 def memory_stats(call: Call, args: Input) -> Stats:
     """Totals of the memory that the caller can see, and the last 30 days' activity."""
-    index, everything = call.index(), store.selection(call)
+    index, everything = call.index(), Selection()
     known = index.observations
     lately = replace(everything, since=records.stamp(datetime.now(UTC) - timedelta(_ACTIVITY_DAYS - 1))[:10])
     recent = sessions.list_sessions(call, sessions.ListInput(limit=_RECENT_SESSIONS))
     return Stats(
         total_observations=known.count("observations", everything),
         total_sessions=recent.total,
-        total_prompts=index.catalog.count(PROMPTS_FOLDER) if call.access.can_see(PROMPTS_FOLDER) else 0,
+        total_prompts=index.count(PROMPTS_FOLDER),
         total_content_len=known.content_length(everything),
         by_type=known.tally("type", everything),
         by_project=known.tally("project", everything),
@@ -131,8 +132,8 @@ class ServiceStatus:
 @operation("readonly", tool=False)
 def memory_status(call: Call, args: Input) -> ServiceStatus:
     """The version, the uptime and two totals."""
-    known, everything = call.index().observations, store.selection(call)
-    uptime = max(0, int(time.time() - call.vault.opened_at))
+    known, everything = call.index().observations, Selection()
+    uptime = max(0, int(time.time() - call.info.opened_at))
     return ServiceStatus(known.count("observations", everything), known.count("sessions", everything), uptime)
 
 
@@ -141,7 +142,7 @@ def export_observations(call: Call, args: FilterInput) -> list[Observation]:
     """Every matching observation, oldest first."""
     chosen = store.optional_filters(call, args.project, team=args.team, type=args.type)
     found = call.index().observations.select(chosen, oldest_first=True)
-    call.audit_detail = f"exported {len(found)} observations"
+    call.record.audit(f"exported {len(found)} observations")
     return found
 
 
@@ -182,11 +183,11 @@ def purge_observations(call: Call, args: PurgeInput) -> Purged:
         raise Invalid("A purge needs a filter.", "Give a project, a team, a type or before.")
     before = store.moment(args.before, "before")
     chosen = store.optional_filters(call, args.project, team=args.team, type=args.type, before=before)
-    doomed = call.index().observations.paths(chosen)
-    if doomed and not args.dry_run:
-        observations.remove_notes(call, doomed, f"vault: purge {len(doomed)} observations")
-    call.audit_detail = f"{'would purge' if args.dry_run else 'purged'} {len(doomed)} observations"
-    return Purged(len(doomed), **args.model_dump())
+    matching = call.index().observations.paths(chosen)
+    if matching and not args.dry_run:
+        observations.remove_notes(call, matching, f"vault: purge {len(matching)} observations")
+    call.record.audit(f"{'would purge' if args.dry_run else 'purged'} {len(matching)} observations")
+    return Purged(len(matching), **args.model_dump())
 
 
 class TrialInput(Input):

@@ -9,11 +9,12 @@ from pydantic import Field
 from hive_desktop.base.errors import Forbidden, Invalid, NotFound
 from hive_desktop.base.profiles import allows
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Short, Text, Title, redacted
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.memory import store
-from hive_desktop.features.memory.store import Short, Text, Title
 from hive_desktop.formats import records, sessions
 from hive_desktop.formats.sessions import Session
+from hive_desktop.index.observations import Selection
 
 
 class StartInput(Input):
@@ -33,10 +34,10 @@ class SessionChanged:
 @operation(writes=True)
 def vault_session_start(call: Call, args: StartInput) -> SessionChanged:
     """Start a session, which later saves belong to."""
-    args = store.filtered(call, args)
+    args = redacted(call, args)
     home = store.home(call, args.project)
     session_id, started = records.new_id(), records.now()
-    author, team = store.signed(call, team=args.team)
+    author, team = call.caller.signature(team=args.team)
     path = store.spelled(call, sessions.path_for(home.folder, session_id, started, args.goal))
     agent = args.agent or call.caller.name
     session = Session(session_id, home.name, args.goal, started, path, team, args.country, agent, author)
@@ -53,10 +54,10 @@ class EndInput(Input):
 @operation(writes=True)
 def vault_session_end(call: Call, args: EndInput) -> SessionChanged:
     """End a session, by default the one started here."""
-    args = store.filtered(call, args)
+    args = redacted(call, args)
     if not (session_id := args.session_id.strip() or call.caller.session_id):
         raise Invalid("This connection has started no session.", "Give the session_id.")
-    found = call.index().observations.sessions(store.selection(call, id=session_id), 1)
+    found = call.index().observations.sessions(Selection(id=session_id), 1)
     if not found:
         raise NotFound(f"There is no session '{session_id}'.", "vault_session_start gives the id.")
     session, member = found[0][0], call.caller.member

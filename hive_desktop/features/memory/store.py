@@ -1,16 +1,15 @@
-"""What the operations on agents' memory share: their limits, the privacy filter, and a project's place."""
+"""What the operations on agents' memory share: a project's place, filters, and writing new notes."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator
-
-from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Invalid
-from hive_desktop.calls.call import Call, Place, Saved
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import SECRET_PROJECT, Short
+from hive_desktop.calls.files import Place
 from hive_desktop.calls.operation import Input
+from hive_desktop.calls.writing import Guard, Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.formats import records
 from hive_desktop.index.observations import Observations, Selection
@@ -18,28 +17,7 @@ from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import META_PROJECT, Project
 
-Arguments = TypeVar("Arguments", bound=Input)
 PAGE_ROWS = 200
-_SECRET_PROJECT = "The project's name looks like a secret, so it cannot name a folder."
-
-
-def _at_most(limit: int) -> AfterValidator:
-    """Unlike max_length, this adds nothing to the schemas that every conversation pays for."""
-
-    def check(value: str | list[str]) -> str | list[str]:
-        if len(value) > limit:
-            raise ValueError(f"the limit is {limit:,} {'characters' if isinstance(value, str) else 'items'}")
-        if "\0" in value:
-            raise ValueError("a note cannot hold a NUL character")
-        return value
-
-    return AfterValidator(check)
-
-
-Text = Annotated[str, _at_most(limits.MEMORY_TEXT_CHARS)]
-Title = Annotated[str, _at_most(limits.MEMORY_TITLE_CHARS)]
-Short = Annotated[str, _at_most(limits.MEMORY_FIELD_CHARS)]
-Tags = Annotated[list[Annotated[str, _at_most(limits.MEMORY_TAG_CHARS)]], _at_most(limits.MEMORY_TAGS)]
 
 
 class ProjectInput(Input):
@@ -55,30 +33,14 @@ class Home:
     """What Korva would call the project."""
 
 
-def filtered(call: Call, args: Arguments) -> Arguments:
-    """The arguments with every text in them, however deep, put through the privacy filter."""
-    cleaned: Arguments = _filtered(args, call.settings.private_patterns)
-    if getattr(cleaned, "project", "") != getattr(args, "project", ""):
-        raise Invalid(_SECRET_PROJECT)
-    return cleaned
-
-
-def _filtered(value: Any, keywords: tuple[str, ...]) -> Any:
-    if isinstance(value, Input):
-        return value.model_copy(update={name: _filtered(inner, keywords) for name, inner in value})
-    if isinstance(value, list):
-        return [_filtered(item, keywords) for item in value]
-    return redact(value, keywords) if isinstance(value, str) and value else value
-
-
 def home(call: Call, reference: str) -> Home:
     reference = reference.strip()
     project = call.projects.find(reference)
     if project is None or ("/" not in reference and _is_memory_folder(call, project)):
         if redact(reference, call.settings.private_patterns) != reference:
-            raise Invalid(_SECRET_PROJECT)
+            raise Invalid(SECRET_PROJECT)
         project = call.projects.new(reference)
-    call.target = Place(project, "")
+    call.record.about(Place(project, ""))
     # A name like `org/repo` is kept whole; `work:repo` and `work/repo` are spellings of `repo`.
     is_whole = (
         "/" in reference and f"/{project.folder}".endswith(f"/{reference}") and project.folder != reference
@@ -95,26 +57,16 @@ def _is_memory_folder(call: Call, project: Project) -> bool:
     return records.FOLDER in inner or project.folder.startswith(f"{records.FOLDER}/")
 
 
-def selection(call: Call, **conditions: str | None) -> Selection:
-    return Selection(None if call.access.sees_everything else call.access.can_see, **conditions)
-
-
 def optional_filters(call: Call, project: str, **conditions: str) -> Selection:
     """For listings, where a blank project or filter matches everything."""
     folder = home(call, project).folder if project.strip() else None
-    return selection(call, folder=folder, **{key: value or None for key, value in conditions.items()})
-
-
-def signed(call: Call, author: str = "", team: str = "") -> tuple[str, str]:
-    """Author and team. A member cannot write under another's name."""
-    member = call.caller.member
-    return (member.name, member.team) if member else (author, team)
+    return Selection(folder=folder, **{key: value or None for key, value in conditions.items()})
 
 
 def spelled(call: Call, path: str) -> str:
     """A new note's path, in the case that its folders already have."""
     folder, _, name = path.rpartition("/")
-    return f"{call.vault.files.spelling(folder)}/{name}"
+    return f"{call.files.spelling(folder)}/{name}"
 
 
 def moment(value: str, name: str, *, end_of_day: bool = False) -> str:
@@ -127,7 +79,7 @@ def moment(value: str, name: str, *, end_of_day: bool = False) -> str:
     return f"{value}T23:59:59Z" if end_of_day and value == stamp[:10] else stamp
 
 
-def create(call: Call, notes: Mapping[str, bytes], subject: str) -> Saved:
+def create(call: Call, notes: Mapping[str, bytes], subject: str, *, bypass: Guard | None = None) -> Saved:
     """Writes new notes, all or none."""
 
     def plan(draft: Draft) -> None:
@@ -136,13 +88,14 @@ def create(call: Call, notes: Mapping[str, bytes], subject: str) -> Saved:
                 raise Conflict(f"'{path}' appeared just now, so nothing was written.", "Try again.")
             draft.put(path, note)
 
-    return call.write(plan, subject=subject)
+    _, saved = call.write(plan, subject=subject, bypass=bypass)
+    return saved
 
 
 @contextmanager
-def deciding(call: Call) -> Iterator[Observations]:
-    """The memory as it stands, with no other write able to come between a look at it and the next write."""
+def locked(call: Call) -> Iterator[Observations]:
+    """The memory, current and held still: no other save or SDD step comes between reading it and writing."""
     call.require_writes_allowed()
-    call.index()  # a first scan is waited for outside the lock, where it holds up nobody else
-    with call.vault.writer.exclusive():
+    call.index()  # outside the lock, so that callers wait for a first scan together and not in turn
+    with call.lock("memory"):
         yield call.index().observations

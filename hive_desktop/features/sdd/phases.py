@@ -6,39 +6,18 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
 
-from hive_desktop.base.errors import Conflict, Forbidden, Invalid
-from hive_desktop.calls.call import Call, write_guard
+from hive_desktop.base.errors import Conflict, Invalid
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Short, Text, Title, redacted
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.memory import store
-from hive_desktop.features.memory.store import Home, ProjectInput, Short, Text, Title
+from hive_desktop.features.memory.store import Home, ProjectInput
+from hive_desktop.features.sdd.guard import only_sdd_tools_write_steps
 from hive_desktop.formats import checklists, records, sdd
 from hive_desktop.formats.checklists import PHASES, Criterion, Phase
 from hive_desktop.formats.sdd import GATES, Checkpoint, Finding, Step, Verdict
-from hive_desktop.index.observations import Observations
+from hive_desktop.index.observations import Observations, Selection
 from hive_desktop.notes import frontmatter
-from hive_desktop.text.encoding import decode
-from hive_desktop.vault.replacing import Edit
-
-_KEEPERS = ("vault_sdd_phase", "set_sdd_phase", "vault_qa_checkpoint", "import_korva")
-# A move, and its undoing, may update the links in a checkpoint's notes, which decide nothing.
-_RELINKERS = ("vault_move", "vault_restore")
-
-
-@write_guard
-def _only_sdd_tools_write_steps(call: Call, edit: Edit) -> None:
-    if call.tool in _KEEPERS or not sdd.is_own_path(edit.path):
-        return
-    keeps_properties = edit.before and edit.after and _block(edit.before) == _block(edit.after)
-    if not (keeps_properties and call.tool in _RELINKERS):
-        raise Forbidden(
-            f"'{edit.path}' is part of a project's SDD record, which only the SDD tools change.",
-            "Use vault_sdd_phase and vault_qa_checkpoint.",
-        )
-
-
-def _block(data: bytes) -> str:
-    text = decode(data)
-    return text[: frontmatter.body_start(text)]
 
 
 @dataclass(frozen=True)
@@ -59,8 +38,8 @@ class Standing:
         return shortfall and f"the newest checkpoint does not pass, because {shortfall}"
 
 
-def standing(call: Call, known: Observations, folder: str) -> Standing:
-    steps = known.sdd_steps(store.selection(call, folder=folder))
+def standing(known: Observations, folder: str) -> Standing:
+    steps = known.sdd_steps(Selection(folder=folder))
     entered = next((step for step in reversed(steps) if not isinstance(step, Checkpoint)), None)
     checkpoints = [
         step
@@ -94,10 +73,10 @@ class ProjectPhase:
 @operation(writes=True)
 def vault_sdd_phase(call: Call, args: PhaseInput) -> ProjectPhase:
     """Read or set a project's SDD phase. Going on from apply or verify needs a passing vault_qa_checkpoint."""
-    home = _named_home(call, store.filtered(call, args).project)
+    home = _named_home(call, redacted(call, args).project)
     if args.phase is not None:
-        with store.deciding(call) as known:
-            now = standing(call, known, home.folder)
+        with store.locked(call) as known:
+            now = standing(known, home.folder)
             if args.phase != now.phase:
                 _require_way_to(args.phase, now)
                 step = Step(
@@ -106,7 +85,7 @@ def vault_sdd_phase(call: Call, args: PhaseInput) -> ProjectPhase:
                     args.phase,
                     records.now(),
                     now.next_number,
-                    *store.signed(call),
+                    *call.caller.signature(),
                 )
                 _record(call, home, step, f"vault: sdd {home.name} {now.phase} → {args.phase}")
     return _described(call, home)
@@ -136,7 +115,7 @@ class PhaseList:
 @operation("readonly", tool=False)
 def list_sdd_phases(call: Call, args: Input) -> PhaseList:
     """The phase and gate of every project that uses SDD."""
-    folders = call.index().observations.sdd_folders(store.selection(call))
+    folders = call.index().observations.sdd_folders(Selection())
     return PhaseList([_described(call, Home(folder, call.projects.at(folder).label)) for folder in folders])
 
 
@@ -206,12 +185,19 @@ class CheckpointResult(TypedDict, total=False):
 def vault_qa_checkpoint(call: Call, args: CheckpointInput) -> CheckpointResult:
     """Record a QA result for the current phase. It passes with status pass, a score of 70 or more and no
     required criterion failed."""
-    args = store.filtered(call, args)
+    args = redacted(call, args)
     home = _named_home(call, args.project)
-    with store.deciding(call) as known:
-        now = standing(call, known, home.folder)
+    with store.locked(call) as known:
+        now = standing(known, home.folder)
         checkpoint = Checkpoint(
-            *(records.new_id(), home.name, args.phase, records.now(), now.next_number, *store.signed(call)),
+            *(
+                records.new_id(),
+                home.name,
+                args.phase,
+                records.now(),
+                now.next_number,
+                *call.caller.signature(),
+            ),
             cycle=now.entered.id if now.entered and now.phase == args.phase else "",
             findings=[Finding(each.rule, each.status, each.notes) for each in args.findings],
             session_id=args.session_id or call.caller.session_id,
@@ -240,7 +226,7 @@ def _named_home(call: Call, project: str) -> Home:
 
 
 def _described(call: Call, home: Home) -> ProjectPhase:
-    now = standing(call, call.index().observations, home.folder)
+    now = standing(call.index().observations, home.folder)
     gate = (now.obstacle or "open") if now.phase in GATES else ""
     return ProjectPhase(home.name, now.phase, now.entered.created_at if now.entered else "", gate)
 
@@ -266,4 +252,4 @@ def _record(call: Call, home: Home, step: Step, subject: str) -> None:
         raise Invalid(
             f"The findings do not fit in a note's properties: {problem}.", "Put the details in notes."
         )
-    store.create(call, {path: note}, subject)
+    store.create(call, {path: note}, subject, bypass=only_sdd_tools_write_steps)

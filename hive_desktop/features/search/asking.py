@@ -7,10 +7,11 @@ from pydantic import Field
 from hive_desktop.base.errors import HiveError, Invalid
 from hive_desktop.base.settings import Settings
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.index import VisibleIndex
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.search import searching
 from hive_desktop.features.worker.delegation import ask_model
-from hive_desktop.index.search import passages, ranking
+from hive_desktop.index.search.selection import Selection
 from hive_desktop.llm.endpoints import Endpoint, embed_endpoint, worker_endpoint
 from hive_desktop.notes import frontmatter
 from hive_desktop.privacy.redaction import redact
@@ -55,9 +56,9 @@ def vault_ask(call: Call, args: AskInput) -> Answer:
     """Answer a question with cited passages from the vault, and in prose if a model is configured."""
     if not args.question.strip():
         raise Invalid("A question is required.")
-    sources, for_model = searching.despite_rebuild(call, lambda: _sources(call, args))
-    answer = Answer(args.question, sources, searching.partial_notices(call))
-    if not sources or (endpoint := _writer(call.settings)) is None:
+    within = Selection(call.project(args.project).folder if args.project else "")
+    answer, for_model = searching.with_index(call, lambda index: _cited(call, index, args.question, within))
+    if not answer.sources or (endpoint := _answering_model(call.settings)) is None:
         return answer
     quoted = "\n\n".join(f"[{n}] {each.path}\n{each.text}" for n, each in enumerate(for_model, 1))
     try:
@@ -68,33 +69,31 @@ def vault_ask(call: Call, args: AskInput) -> Answer:
     return replace(answer, text=written.text, model=written.model)
 
 
-def _sources(call: Call, args: AskInput) -> tuple[list[Source], list[Source]]:
-    """As the notes have them, and as a model may see them."""
-    selection = searching.select(call, args.project)
-    index = call.index(partial_ok=True)
-    nearness = call.vault.indexer.embedder.nearness(args.question)
-    hits = ranking.ranked(index, args.question, selection, _SOURCES, nearness=nearness, width=_PASSAGE_CHARS)
+def _cited(call: Call, index: VisibleIndex, question: str, within: Selection) -> tuple[Answer, list[Source]]:
+    """The passages as the notes have them, and as a model may see them."""
+    hits = index.ranked(question, searching.without_excluded(index, within), _SOURCES, width=_PASSAGE_CHARS)
     sources = [
         Source(hit.note.path, each.line, each.heading, each.text) for hit in hits for each in hit.passages
     ]
-    call.saved_lines = sum(hit.note.lines for hit in hits)
-    if _writer(call.settings) is None:
-        return sources, []
-    return sources, [replace(source, text=_filtered(call, args.question, source)) for source in sources]
+    call.record.left_out(sum(hit.note.lines for hit in hits))
+    answer = Answer(question, sources, searching.partial_notices(index))
+    if _answering_model(call.settings) is None:
+        return answer, []
+    return answer, [replace(source, text=_redacted(call, index, question, source)) for source in sources]
 
 
-def _filtered(call: Call, question: str, source: Source) -> str:
+def _redacted(call: Call, index: VisibleIndex, question: str, source: Source) -> str:
     """The whole note is filtered, since a passage may lie inside a <private> block or cut a key in two."""
-    whole = decode(call.vault.files.read(source.path) or b"")
+    whole = decode(call.files.read(source.path) or b"")
     filtered = redact(whole, call.settings.private_patterns)
     if source.line and filtered == whole and source.text.strip("…") in " ".join(whole.split()):
         return source.text
     parts = frontmatter.parse(filtered)
     part = parts.body if source.line else parts.source
-    return passages.of_text(call.vault.indexer.index, question, part, _PASSAGE_CHARS)
+    return index.best_passage(question, part, _PASSAGE_CHARS)
 
 
-def _writer(settings: Settings) -> Endpoint | None:
+def _answering_model(settings: Settings) -> Endpoint | None:
     """`synth_model`, or else the worker, unless that only inherits the embedding model."""
     worker = worker_endpoint(settings)
     if settings.synth_model:

@@ -5,31 +5,31 @@ import re
 import time
 
 from hive_desktop.calls.call import Call
-from hive_desktop.index.index import Index
+from hive_desktop.calls.index import VisibleIndex
 from hive_desktop.vault.paths import is_note, is_within
 
 _DAY_S = 86_400
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def recent_paths(call: Call, index: Index, folder: str, days: int) -> list[str]:
-    """In order, deleted notes included. Nothing is hidden yet."""
-    reconciler, now = call.vault.reconciler, time.time()
+def recent_paths(call: Call, index: VisibleIndex, folder: str, days: int) -> list[str]:
+    """In order, deleted notes included."""
+    now = time.time()
     saved_since = cutoff = max(_DAY_S, now - min(days, 36_500) * _DAY_S)
-    changed = reconciler.history.changed_since(days, folder)
+    changed = call.git.changed_since(days, folder)
     # Just after the start, git has not been asked yet.
-    if (backlog := reconciler.backlog() or reconciler.backlog(fresh=True)) is not None:
+    if (backlog := call.git.backlog() or call.git.backlog(fresh=True)) is not None:
         changed.update(
             entry.path
             for entry in backlog.entries
             if is_within(entry.path, folder) and max(entry.since, _saved_at(index, entry.path)) >= cutoff
         )
         # A fresh clone dates every file today, so with git a file's time counts only once we watch it.
-        saved_since = max(cutoff, call.vault.opened_at)
+        saved_since = max(cutoff, call.info.opened_at)
     first_day, last_day = (datetime.date.fromtimestamp(at).isoformat() for at in (cutoff, now + _DAY_S))
     recent = [
         note.path
-        for note in index.catalog.notes(folder)
+        for note in index.notes(folder)
         if note.path in changed
         or note.mtime >= saved_since
         or (first_day <= note.created[:10] <= last_day and _DATE.match(note.created))
@@ -38,11 +38,11 @@ def recent_paths(call: Call, index: Index, folder: str, days: int) -> list[str]:
     deleted = [
         path
         for path in changed.difference(recent)
-        if is_note(path) and "/." not in f"/{path}" and not call.vault.files.stat(path)
+        if is_note(path) and "/." not in f"/{path}" and not call.files.is_taken(path)
     ]
     return sorted(recent + deleted) if deleted else recent
 
 
-def _saved_at(index: Index, path: str) -> float:
-    note = index.catalog.get(path)
+def _saved_at(index: VisibleIndex, path: str) -> float:
+    note = index.note(path)
     return note.mtime if note else 0

@@ -1,7 +1,7 @@
 """Replies of vault_search and vault_ask."""
 
 from hive_desktop.base import limits
-from hive_desktop.calls.replies import metadata, render, truncated
+from hive_desktop.calls.replies import metadata, truncated
 from hive_desktop.features.lessons.replies import lesson_bullets
 from hive_desktop.features.search.asking import Answer, Source
 from hive_desktop.features.search.searching import FoundNote, Mode, SearchResults
@@ -11,8 +11,7 @@ _PAGE_CHARS = limits.REPLY_CHARS - 3000
 _HEADING_CHARS = 80
 
 
-@render.register
-def _results(results: SearchResults) -> str:
+def results(results: SearchResults) -> str:
     query = " ".join(results.query.split())[:300]
     entries = [_entry(note, results.mode) for note in results.notes]
     entries += [lesson_bullets([each]) for each in results.lessons]
@@ -83,8 +82,7 @@ def _place(passage: Passage, mode: Mode) -> str:
     return f"L{passage.line}{heading}: " if passage.line else ""
 
 
-@render.register
-def _answer(answer: Answer) -> str:
+def answer(answer: Answer) -> str:
     question = " ".join(answer.question.split())[:300]
     if not answer.sources:
         return "\n\n".join([f"Nothing in the vault matches '{question}'.", *answer.notices])

@@ -10,13 +10,13 @@ from pydantic import Field
 
 from hive_desktop.base.errors import Invalid, Unavailable
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.index import VisibleIndex
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.lessons import lookup
 from hive_desktop.features.search.recent import recent_paths
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.database import Rebuilding
-from hive_desktop.index.index import Index
-from hive_desktop.index.search import ranking, scanning
+from hive_desktop.index.search import scanning
 from hive_desktop.index.search.hits import Hit, Passage
 from hive_desktop.index.search.selection import Selection
 from hive_desktop.vault.paths import is_within
@@ -93,22 +93,50 @@ class SearchResults:
 @operation("readonly")
 def vault_search(call: Call, args: SearchInput) -> SearchResults:
     """Search notes' text, names, aliases and tags. For a question or several words, use ranked=true."""
-    return despite_rebuild(call, lambda: _search(call, args))
+    mode, note_type = _mode(args), args.type_filter or args.type
+    filters = (note_type, args.status_filter, args.team, args.tag_filter)
+    if not (
+        args.query.strip() or any(filters) or args.project or args.scope or mode in ("recent", "lessons")
+    ):
+        raise Invalid("A query is required.", "Or give a filter, a project or since_days.")
+    folder = _folder(call, args.project, args.scope)
+    selection = Selection(folder, note_type, args.status_filter, args.team, args.tag_filter)
+    return with_index(
+        call, lambda index: _search(call, index, args, mode, without_excluded(index, selection))
+    )
 
 
-def despite_rebuild(call: Call, search: Callable[[], Result]) -> Result:
+def with_index(call: Call, search: Callable[[VisibleIndex], Result]) -> Result:
+    """If the search finds the index damaged, it runs once more after the rebuild."""
+    index = call.index(partial_ok=True)
     try:
-        return search()
-    except Rebuilding:  # This search met the damage, and the next waits for the repair.
-        if not call.partial:
-            return search()
-        for problem in call.vault.indexer.problems():
+        return search(index)
+    except Rebuilding:
+        if not index.is_partial:
+            return search(call.index(partial_ok=True))
+        for problem in call.index_problems():
             raise Unavailable(problem.message, problem.fix) from None
         raise
 
 
-def select(call: Call, project: str = "", scope: str = "") -> Selection:
-    """The notes of a project or scope that this caller may see, less those that Obsidian excludes."""
+def without_excluded(index: VisibleIndex, selection: Selection) -> Selection:
+    """As in Obsidian's own search, its "Excluded files" are left out."""
+    is_excluded = index.is_excluded
+    return replace(selection, visible=lambda path: not is_excluded(path))
+
+
+def partial_notices(index: VisibleIndex) -> list[str]:
+    if not index.is_partial:
+        return []
+    if (progress := index.progress) is None:
+        return ["Partial results: the index cannot be updated at present. vault_health says why."]
+    done, total = progress
+    return [
+        f"Partial results: the vault is still being indexed ({done} of {total} files). Try again shortly."
+    ]
+
+
+def _folder(call: Call, project: str, scope: str) -> str:
     folder = call.projects.scope_folder(scope) if scope else ""
     if project:
         within_scope = (
@@ -118,19 +146,7 @@ def select(call: Call, project: str = "", scope: str = "") -> Selection:
         if not is_within(chosen, folder):
             raise Invalid(f"Project '{project}' is not in the scope '{scope}'.", "Leave one of them out.")
         folder = chosen
-    can_see, is_excluded = call.access.can_see, call.vault.indexer.excluded()
-    return Selection(folder, visible=lambda path: can_see(path) and not is_excluded(path))
-
-
-def partial_notices(call: Call) -> list[str]:
-    if not call.partial:
-        return []
-    if not call.vault.indexer.indexing and call.vault.indexer.problems():
-        return ["Partial results: the index cannot be updated at present. vault_health says why."]
-    done, total = call.vault.indexer.progress
-    return [
-        f"Partial results: the vault is still being indexed ({done} of {total} files). Try again shortly."
-    ]
+    return folder
 
 
 def _mode(args: SearchInput) -> Mode:
@@ -149,28 +165,16 @@ def _page_size(args: SearchInput, mode: Mode) -> int:
     return min(filter(None, [*caps, args.max_lines, _MOST_RANKED if mode == "ranked" else _MOST_RESULTS]))
 
 
-def _search(call: Call, args: SearchInput) -> SearchResults:
-    mode = _mode(args)
-    filters = (args.type_filter or args.type, args.status_filter, args.team, args.tag_filter)
-    if not (
-        args.query.strip() or any(filters) or args.project or args.scope or mode in ("recent", "lessons")
-    ):
-        raise Invalid("A query is required.", "Or give a filter, a project or since_days.")
-    selection = replace(
-        select(call, args.project, args.scope),
-        type=filters[0],
-        status=filters[1],
-        team=filters[2],
-        tag=filters[3],
-    )
-    index = call.index(partial_ok=True)
-    size, notices = _page_size(args, mode), partial_notices(call)
+def _search(
+    call: Call, index: VisibleIndex, args: SearchInput, mode: Mode, selection: Selection
+) -> SearchResults:
+    size, notices = _page_size(args, mode), partial_notices(index)
     notes: list[FoundNote] = []
     found_lessons: list[lookup.RankedLesson] = []
     if mode == "lessons":
         paths = [
             note.path
-            for note in index.catalog.notes(selection.folder)
+            for note in index.notes(selection.folder)
             if lookup.is_lessons_note(note.path) and selection.admits(note)
         ]
         found_lessons = lookup.search_lessons(call, args.query, args.rank_by, paths, args.offset + size)
@@ -188,7 +192,7 @@ def _search(call: Call, args: SearchInput) -> SearchResults:
             notices.append(f"Partial results. {error}")
         notes, has_more = [_found(index, hit) for hit in hits[:size]], len(hits) > size
         shown = [hit for hit in hits[:size] if isinstance(hit, Hit) and hit.passages]
-        call.saved_lines = sum(max(0, hit.note.lines - len(hit.passages)) for hit in shown)
+        call.record.left_out(sum(max(0, hit.note.lines - len(hit.passages)) for hit in shown))
     next_offset = args.offset + size if has_more else None
     return SearchResults(
         mode, args.query, notes, found_lessons, args.offset, next_offset, notices,
@@ -197,40 +201,37 @@ def _search(call: Call, args: SearchInput) -> SearchResults:
 
 
 def _hits(
-    call: Call, index: Index, args: SearchInput, mode: Mode, selection: Selection, most: int
+    call: Call, index: VisibleIndex, args: SearchInput, mode: Mode, selection: Selection, most: int
 ) -> Generator[Hit | str, None, None]:
     """From `offset` on. A bare path is a note that was deleted."""
     if mode == "recent":
         recent = recent_paths(call, index, selection.folder, args.since_days)
-        may_be_seen = selection.visible or bool
+        is_wanted = selection.visible or bool
         if not args.query.strip() and selection == Selection(selection.folder, visible=selection.visible):
-            for path in itertools.islice(filter(may_be_seen, recent), args.offset, None):
-                yield Hit(note, []) if (note := index.catalog.get(path)) else path
+            for path in itertools.islice(filter(is_wanted, recent), args.offset, None):
+                yield Hit(note, []) if (note := index.note(path)) else path
             return
         is_recent = set(recent).__contains__
-        selection = replace(selection, visible=lambda path: is_recent(path) and may_be_seen(path))
+        selection = replace(selection, visible=lambda path: is_recent(path) and is_wanted(path))
     if not args.query.strip():
-        yield from (
-            Hit(note, []) for note in itertools.islice(selection.notes(index.catalog), args.offset, None)
-        )
+        yield from (Hit(note, []) for note in itertools.islice(index.select(selection), args.offset, None))
         return
     if args.ranked:
         if args.offset > _MOST_RESULTS:
             raise Invalid(
                 f"Ranked search ends after the first {_MOST_RESULTS} notes.", "Add a word or a filter."
             )
-        nearness = call.vault.indexer.embedder.nearness(args.query)
-        ranked = ranking.ranked(index, args.query, selection, most, args.offset, nearness=nearness)
-        if ranked or (args.offset and ranking.ranked(index, args.query, selection, 1, nearness=nearness)):
+        ranked = index.ranked(args.query, selection, most, args.offset)
+        if ranked or (args.offset and index.ranked(args.query, selection, 1)):
             yield from ranked
             return
     # Ranked search knows whole words only, so a symbol or the middle of a word is looked for here.
-    scan = scanning.matching if (args.use_regex or args.regex) and not args.ranked else scanning.plain
-    with contextlib.closing(scan(index, args.query, selection)) as hits:
+    is_regex = (args.use_regex or args.regex) and not args.ranked
+    with contextlib.closing(index.scan(args.query, selection, is_regex=is_regex)) as hits:
         yield from itertools.islice(hits, args.offset, None)
 
 
-def _found(index: Index, hit: Hit | str) -> FoundNote:
+def _found(index: VisibleIndex, hit: Hit | str) -> FoundNote:
     if isinstance(hit, str):
         return FoundNote(hit, deleted=True)
     note = hit.note
@@ -238,7 +239,7 @@ def _found(index: Index, hit: Hit | str) -> FoundNote:
     return FoundNote(note.path, *facts, hit.score, hit.passages, hit.more_lines)
 
 
-def _observation_id(index: Index, note: Note) -> str:
+def _observation_id(index: VisibleIndex, note: Note) -> str:
     return (
         str(index.properties(note.path).get("id", ""))[:80] if "content_hash" in note.property_names else ""
     )

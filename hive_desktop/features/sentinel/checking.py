@@ -5,22 +5,23 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import Conflict, Invalid
-from hive_desktop.calls.call import Call, Saved
+from hive_desktop.base.errors import Invalid
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Text
 from hive_desktop.calls.operation import Input, operation
-from hive_desktop.engine.sentinel import Report, Sentinel, report
+from hive_desktop.calls.revisions import Revised, require_revision, revision_of
+from hive_desktop.calls.writing import Saved
+from hive_desktop.engine.sentinel import Report, report
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.guidance.guides import Revised, require_revision, revision_of
 from hive_desktop.features.health.checks import Check, Checker
-from hive_desktop.features.memory.store import Text
 from hive_desktop.features.sentinel import git_hook
 from hive_desktop.features.sentinel.git_hook import Hook
+from hive_desktop.features.sentinel.guard import agents_obey_the_rules
 from hive_desktop.formats import rules
 from hive_desktop.formats.rule_findings import Finding, TooSlow, lines_of, rules_for, scan
 from hive_desktop.formats.rules import Fault, Rule
 from hive_desktop.notes import edits
 from hive_desktop.text.encoding import decode
-from hive_desktop.vault.access import missing
 
 _FAULTS: list[Check] = ["frontmatter", "links", "conflicts", "secrets"]
 """Stale and orphaned notes are left to health: no line of theirs is wrong."""
@@ -38,10 +39,8 @@ class CheckInput(Input):
 def check_vault(call: Call, args: CheckInput) -> Report:
     """What the health checks and the vault's own rules find, by file and line."""
     folder = call.project(args.project).folder
-    # The watcher may not have reported a file that was saved a moment ago.
-    call.vault.indexer.refresh({folder})
-    index, sentinel = call.index(), Sentinel(call.vault.files, call.settings)
-    findings = sentinel.check(filter(call.access.can_see, index.catalog.files(folder)), call.vault.files.read)
+    index, own_rules = call.index(rescan=folder), call.rules()
+    findings = own_rules.check(index.files(folder), call.files.read)
     checker = Checker(call, index, folder)
     findings += (
         Finding(path, detail.line, check, found.severity, detail.message)
@@ -50,8 +49,7 @@ def check_vault(call: Call, args: CheckInput) -> Report:
         for path in found.counts
         for detail in found.describe(path, slice(None))
     )
-    bad_rules = [fault for fault in sentinel.bad_rules if call.access.can_see(fault.path)]
-    return report(findings, bad_rules, slice(args.offset, args.offset + args.limit))
+    return report(findings, own_rules.bad_rules, slice(args.offset, args.offset + args.limit))
 
 
 @dataclass(frozen=True)
@@ -64,12 +62,6 @@ class RulesFile:
     faults: list[Fault]
 
 
-def _rules_path(call: Call) -> str:
-    if not (path := Sentinel(call.vault.files, call.settings).path):
-        raise Conflict("Sentinel's rules are switched off.", "Give the rules_file setting a path.")
-    return path
-
-
 def _rules_file(path: str, data: bytes | None) -> RulesFile:
     parsed = rules.parse(data or b"")
     return RulesFile(path, decode(data or b""), revision_of(data), list(parsed.rules), list(parsed.faults))
@@ -78,10 +70,8 @@ def _rules_file(path: str, data: bytes | None) -> RulesFile:
 @operation("readonly", tool=False)
 def read_rules(call: Call, args: Input) -> RulesFile:
     """Sentinel's rules file: its text, its sound rules, and what is wrong with the others."""
-    path = _rules_path(call)
-    if not call.access.can_see(path):
-        raise missing(path)
-    return _rules_file(path, call.vault.files.read(path))
+    own_rules = call.rules()
+    return _rules_file(own_rules.path(), own_rules.read())
 
 
 class SaveRulesInput(Revised):
@@ -99,15 +89,15 @@ def save_rules(call: Call, args: SaveRulesInput) -> SavedRules:
     """Replace Sentinel's rules file. Text with a bad rule in it is refused."""
     for fault in rules.parse(args.text.encode()).faults:
         raise Invalid(f"The rules were not saved. Line {fault.line}: {fault.message}")
-    path, data = call.locate("", _rules_path(call)).path, b""
+    path = call.locate("", call.rules().path()).path
 
-    def plan(draft: Draft) -> None:
-        nonlocal data
+    def plan(draft: Draft) -> bytes:
         require_revision(path, current := draft.read(path), args.revision)
         data = args.text.encode() if current is None else edits.replace_whole(current, args.text)
         draft.put(path, data)
+        return data
 
-    saved = call.write(plan, subject=f"vault: update {path}")
+    data, saved = call.write(plan, subject=f"vault: update {path}", bypass=agents_obey_the_rules)
     return SavedRules(_rules_file(path, data), saved)
 
 
@@ -143,12 +133,12 @@ def try_rules(call: Call, args: TryRulesInput) -> Trial:
 @operation("owner", tool=False)
 def hook_status(call: Call, args: Input) -> Hook:
     """Whether git runs Sentinel before each commit to this vault."""
-    return git_hook.status(call.vault.root)
+    return git_hook.status(call.info.root)
 
 
 @operation("owner", writes=True, tool=False)
 def install_hook(call: Call, args: Input) -> Hook:
     """Have git run Sentinel before each commit, beside any hook that it runs already."""
-    hook = git_hook.install(call.vault.root)
-    call.audit_detail = f"added Sentinel to {hook.path}"
+    hook = git_hook.install(call.info.root)
+    call.record.audit(f"added Sentinel to {hook.path}")
     return hook

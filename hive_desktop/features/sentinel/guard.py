@@ -1,54 +1,42 @@
 """Sentinel's rules, applied to what agents write. The user's own lines are never held against them."""
 
-import contextlib
-
 from hive_desktop.base.errors import Forbidden, Invalid
-from hive_desktop.calls.call import Call, write_guard
-from hive_desktop.engine.sentinel import Sentinel
+from hive_desktop.calls.call import Call
 from hive_desktop.formats.rule_findings import Finding, TooSlow, is_binary, lines_of, only_in, rules_for, scan
+from hive_desktop.formats.rules import Rule
+from hive_desktop.state.journal import Intent
 from hive_desktop.vault import paths
 from hive_desktop.vault.replacing import Edit
 
 _NAMED = 5
 
 
-@write_guard
-def _obey_the_rules(call: Call, edit: Edit) -> list[str]:
-    if call.caller.role == "owner" or call.tool == "save_rules":
+def agents_obey_the_rules(call: Call, edit: Edit, intent: Intent) -> list[str]:
+    if call.caller.role == "owner":
         return []
-    sentinel = Sentinel(call.vault.files, call.settings)
-    if _is_rules_file(call, sentinel.path, edit.path):
+    rules = call.rules()
+    if rules.are_kept_at(edit.path):
         raise Forbidden(
             f"'{edit.path}' holds Sentinel's rules, which agents cannot change, move or delete.",
             "Ask the vault's owner.",
         )
-    findings = _new_findings(call, sentinel, edit)
+    findings = _new_findings(call, rules.in_force, edit, intent.moved_from.get(edit.path))
     # An undo brings back what the vault already held.
-    errors = [found for found in findings if found.severity == "error" and call.tool != "vault_restore"]
+    errors = [found for found in findings if found.severity == "error" and not intent.undoes]
     if errors:
         raise Invalid(
             f"Sentinel refused this write. {_described(errors)}", "Change the text, and write again."
         )
     warnings = [f"Sentinel: {_described(findings)}"] if findings else []
-    if sentinel.bad_rules:
-        said = sentinel.problems()[0].message
-        warnings.append(said if call.access.may_hear(said) else "Sentinel has rules that it cannot apply.")
-    return warnings
+    return warnings + rules.warnings()
 
 
-def _is_rules_file(call: Call, rules_path: str, path: str) -> bool:
-    places = [rules_path]
-    with contextlib.suppress(Forbidden):  # a symlink that leads where no agent can go
-        places.append(call.vault.files.follow(rules_path))
-    return any(place and paths.is_within(paths.name_key(path), paths.name_key(place)) for place in places)
-
-
-def _new_findings(call: Call, sentinel: Sentinel, edit: Edit) -> list[Finding]:
-    if edit.after is None or not (applying := rules_for(edit.path, sentinel.rules)):
+def _new_findings(call: Call, rules: list[Rule], edit: Edit, moved_from: str | None) -> list[Finding]:
+    if edit.after is None or not (applying := rules_for(edit.path, rules)):
         return []
     old_path, old_data = edit.path, edit.before
-    if old_data is None and call.tool == "vault_move":
-        old_path, old_data = call.target.path, call.vault.files.read(call.target.path)
+    if moved_from:
+        old_path, old_data = moved_from, call.files.read(moved_from)
     if edit.after == old_data and is_binary(edit.after) and not paths.is_note(edit.path):
         return []
     old, new = lines_of(old_data), lines_of(edit.after)

@@ -1,15 +1,16 @@
 """Administration: the members that a vault is served to, and the audit log."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import Field
 
-from hive_desktop.base.errors import Forbidden, Invalid
+from hive_desktop.base.errors import Invalid
 from hive_desktop.base.profiles import Profile
-from hive_desktop.calls.call import Call, Place
-from hive_desktop.calls.operation import Input, operation, operations
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.files import Place
+from hive_desktop.calls.operation import Input, operation
 from hive_desktop.state.audit import AuditEntry
 from hive_desktop.state.members import Member
 from hive_desktop.vault.projects import ROOT
@@ -43,59 +44,51 @@ class Team:
     members: list[Member]
 
 
-def _require_whole_vault(call: Call) -> None:
-    """An admin who is limited to some projects could otherwise mint a way out of them."""
-    if call.caller.member and call.caller.member.folders is not None:
-        raise Forbidden(
-            "Managing members and reading the audit log need an admin who is not limited to projects."
-        )
-
-
 def _audit(call: Call, name: str, detail: str = "") -> None:
-    call.target, call.audit_detail = Place(ROOT, f"member {name}"), detail
+    call.record.about(Place(ROOT, f"member {name}"))
+    call.record.audit(detail, names_paths=bool(detail))
 
 
 @operation("admin", writes=True, tool=False)
 def team_add(call: Call, args: NewMemberInput) -> IssuedToken:
     """Add a member and issue their token."""
-    _require_whole_vault(call)
+    team = call.team()
     folders = [call.projects.resolve(reference).folder for reference in args.projects]
     if "" in folders:
         raise Invalid("A blank project is the whole vault.", "Name projects, or give none.")
     expires_at = time.time() + args.expires_days * 86_400 if args.expires_days else None
-    members = call.vault.state.members
-    token = members.add(args.name, args.team, args.profile, folders or None, expires_at)
+    token = team.add(args.name, args.team, args.profile, folders or None, expires_at)
     _audit(
         call,
         args.name,
         f"profile {args.profile}, team {args.team or 'none'}, in {', '.join(folders) or 'the whole vault'}",
     )
-    return IssuedToken(members.named(args.name), token)
+    return IssuedToken(team.member(args.name), token)
 
 
 @operation("admin", writes=True, tool=False)
 def team_rotate(call: Call, args: MemberInput) -> IssuedToken:
     """Issue a member a new token. The old one stops working at once."""
-    _require_whole_vault(call)
-    token = call.vault.state.members.rotate(args.name)
+    team = call.team()
+    token = team.rotate(args.name)
     _audit(call, args.name)
-    return IssuedToken(call.vault.state.members.named(args.name), token)
+    return IssuedToken(team.member(args.name), token)
 
 
 @operation("admin", writes=True, destructive=True, tool=False)
 def team_revoke(call: Call, args: MemberInput) -> Member:
     """End a member's access at once, open connections included."""
-    _require_whole_vault(call)
-    call.vault.state.members.revoke(args.name)
+    team = call.team()
+    team.revoke(args.name)
     _audit(call, args.name)
-    return call.vault.state.members.named(args.name)
+    return team.member(args.name)
 
 
 @operation("admin", tool=False)
 def team_list(call: Call, args: Input) -> Team:
     """Every member, revoked and expired ones included."""
-    _require_whole_vault(call)
-    return Team(call.vault.state.members.all())
+    team = call.team()
+    return Team(team.members())
 
 
 class AuditInput(Input):
@@ -119,16 +112,8 @@ class AuditPage:
 @operation("admin", tool=False)
 def audit_log(call: Call, args: AuditInput) -> AuditPage:
     """Changes, refusals and admin actions, newest first. Follow next_before_id to export them all."""
-    _require_whole_vault(call)
-    entries = call.vault.state.audit.newest_first(
-        args.limit,
-        before_id=args.before_id or None,
-        since=args.since.timestamp() if args.since else None,
-        until=args.until.timestamp() if args.until else None,
-        **args.model_dump(include={"actor", "action", "outcome", "target"}),
-    )
-    visible = [e for e in entries if call.access.can_see(e.target) and call.access.may_hear(e.detail)]
-    if call.caller.member:  # what only the owner can do concerns this machine, and names its folders
-        owners = {name for name, found in operations().items() if found.profile == "owner"}
-        visible = [replace(e, detail="") if e.action in owners else e for e in visible]
-    return AuditPage(visible, len(visible), entries[-1].id if len(entries) == args.limit else None)
+    team = call.team()
+    since, until = (moment.timestamp() if moment else None for moment in (args.since, args.until))
+    filters = args.model_dump(include={"actor", "action", "outcome", "target"})
+    entries, next_before_id = team.audit_page(args.limit, args.before_id or None, since, until, filters)
+    return AuditPage(entries, len(entries), next_before_id)

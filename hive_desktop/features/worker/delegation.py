@@ -8,8 +8,8 @@ from pydantic import Field, SecretStr
 
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, Unavailable
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.fields import Short, Text
 from hive_desktop.calls.operation import Input, operation
-from hive_desktop.features.memory.store import Short, Text
 from hive_desktop.llm import chat, keys
 from hive_desktop.llm.chat import Completion
 from hive_desktop.llm.client import ModelFailed, ModelTimeout, ModelUnreachable
@@ -47,7 +47,7 @@ def ask_model(
     schema: dict[str, Any] | None = None,
 ) -> Completion:
     """The one way to a chat model: filtered on the way out, held to the budget, and counted."""
-    settings, spend = call.settings, call.vault.state.spend
+    settings, spend = call.settings, call.spend
     _require_budget(endpoint, spend.month(), settings.worker_budget_usd)
     completion = chat.complete(
         endpoint,
@@ -168,7 +168,7 @@ def _summary(call: Call, args: DelegateInput) -> Answered | Unsummarised:
         return Unsummarised(place.path, text, str(error))
     if len(body) > _SUMMARISED_CHARS:
         done = replace(done, text=f"{done.text}\n\n(Of the first {_SUMMARISED_CHARS:,} characters only.)")
-    call.saved_lines = max(0, text.count("\n") - done.text.count("\n"))
+    call.record.left_out(max(0, text.count("\n") - done.text.count("\n")))
     return Answered(done, place.path)
 
 
@@ -192,7 +192,7 @@ class WorkerStatus:
 @operation("readonly", open_world=True)
 def worker_status(call: Call, args: StatusInput) -> WorkerStatus:
     """The worker model, this month's spending, and the models on offer."""
-    month, cap = call.vault.state.spend.month(), call.settings.worker_budget_usd
+    month, cap = call.spend.month(), call.settings.worker_budget_usd
     status = WorkerStatus("", "", False, month, cap, None, "")
     try:
         endpoint = require_worker(call)
@@ -228,5 +228,5 @@ def set_worker_key(call: Call, args: KeyInput) -> KeyStored:
     check_url(endpoint)
     key = args.key.get_secret_value().strip()
     keys.store_key(endpoint.origin, key)
-    call.audit_detail = f"{'stored' if key else 'removed'} the key for {endpoint.origin}"
+    call.record.audit(f"{'stored' if key else 'removed'} the key for {endpoint.origin}")
     return KeyStored(endpoint.origin, bool(key))

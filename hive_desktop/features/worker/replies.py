@@ -1,14 +1,12 @@
 """Replies of delegate_task and worker_status."""
 
 from hive_desktop.base.plurals import plural
-from hive_desktop.calls.replies import render
 from hive_desktop.features.worker.delegation import Answered, Unsummarised, WorkerStatus
 
 _MODELS_SHOWN = 50
 
 
-@render.register
-def _answered(result: Answered) -> str:
+def answered(result: Answered) -> str:
     done = result.completion
     facts = f"model: {done.model}, {done.tokens} tokens, ${done.cost_usd:.4f}, {done.seconds:.1f}s"
     parts = [
@@ -20,13 +18,11 @@ def _answered(result: Answered) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-@render.register
-def _unsummarised(result: Unsummarised) -> str:
+def unsummarised(result: Unsummarised) -> str:
     return f"{result.path} follows as it is, not summarised. {result.reason}\n\n{result.text}"
 
 
-@render.register
-def _status(status: WorkerStatus) -> str:
+def status(status: WorkerStatus) -> str:
     month = status.month
     lines = ["# Worker Status", "", "## Provider"]
     if status.origin:

@@ -10,9 +10,10 @@ from starlette.requests import HTTPConnection
 
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.signals import Signal
-from hive_desktop.calls.dispatch import dispatch
+from hive_desktop.calls.operation import AnyOperation
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
+from hive_desktop.features.catalog import dispatcher
 from hive_desktop.server.http.credentials import Credentials, Identity
 from hive_desktop.server.threads import run_in_thread_pool
 from hive_desktop.state.audit import Outcome
@@ -77,7 +78,7 @@ def record(request: HTTPConnection, interface: str, action: str, outcome: Outcom
 async def perform(
     request: HTTPConnection,
     interface: str,
-    name: str,
+    operation: AnyOperation,
     arguments: Mapping[str, object],
     present: Callable[[Any], Any] = lambda result: result,
 ) -> Any:
@@ -86,5 +87,5 @@ async def perform(
     caller = site_of(request).credentials.caller_for(identity, interface)
     key = request.headers.get("idempotency-key", "")
     return await run_in_thread_pool(
-        lambda: dispatch(vault_of(request), caller, name, arguments, present, chosen_key=key)
+        lambda: dispatcher.dispatch(vault_of(request), caller, operation, arguments, present, chosen_key=key)
     )

@@ -11,10 +11,9 @@ from mcp.server import Server, ServerRequestContext
 from hive_desktop import __version__
 from hive_desktop.base.errors import HiveError, NotFound
 from hive_desktop.calls.caller import Caller
-from hive_desktop.calls.dispatch import dispatch, tools_for
-from hive_desktop.calls.operation import operations
-from hive_desktop.calls.replies import is_text, reply_text
+from hive_desktop.calls.operation import AnyOperation
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.features.catalog import dispatcher, registry
 from hive_desktop.server.mcp import resources
 from hive_desktop.server.mcp.prompts import PROMPTS, prompt_text
 from hive_desktop.server.schemas import input_schema
@@ -44,7 +43,7 @@ class Requester:
 
 @functools.cache
 def tool_for(name: str) -> types.Tool:
-    found = operations()[name]
+    found = registry.operations[name]
     hints = types.ToolAnnotations(read_only_hint=not found.writes, open_world_hint=found.open_world)
     if found.writes:
         hints.destructive_hint = found.destructive
@@ -52,16 +51,16 @@ def tool_for(name: str) -> types.Tool:
     return types.Tool(
         name=name,
         description=found.description,
-        input_schema=input_schema(found.input_type),
-        output_schema=_TEXT_RESULT if is_text(found.result_type) else None,
+        input_schema=input_schema(found),
+        output_schema=_TEXT_RESULT if registry.is_text(found.result_type) else None,
         annotations=hints,
     )
 
 
-async def _run_operation(requester: Requester, name: str, arguments: Mapping[str, object]) -> str:
+async def _run_operation(requester: Requester, found: AnyOperation, arguments: Mapping[str, object]) -> str:
     return await run_in_thread_pool(
-        lambda: dispatch(
-            requester.vault(), requester.caller, name, arguments, reply_text, requester.retry_key
+        lambda: dispatcher.dispatch(
+            requester.vault(), requester.caller, found, arguments, registry.reply_text, requester.retry_key
         )
     )
 
@@ -80,17 +79,17 @@ def build_server(identify: Callable[[Context], Requester]) -> Server[Any]:
 
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         return types.ListToolsResult(
-            tools=[tool_for(found.name) for found in tools_for(requester_of(context).caller)]
+            tools=[tool_for(found.name) for found in registry.tools_for(requester_of(context).caller.role)]
         )
 
     async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
         requester, name = requester_of(context), call.name
         try:
-            if not (found := operations().get(name)) or not found.tool:
+            if not (found := registry.operations.get(name)) or not found.tool:
                 raise NotFound(
                     f"There is no tool called '{name[:80]}'.", "tools/list has the ones there are."
                 )
-            content = _text_content(await _run_operation(requester, name, call.arguments or {}))
+            content = _text_content(await _run_operation(requester, found, call.arguments or {}))
         except HiveError as refusal:
             return types.CallToolResult(content=[_text_content(str(refusal))], is_error=True)
         result = types.CallToolResult(content=[content], is_error=False)

@@ -40,6 +40,7 @@ class LauncherSession:
         self._path: str = kept.pop(_VAULT_KEY, hello["vault"])
         self._values = settings.from_environment(hello["environment"])
         self.caller = Caller.from_settings("agent", profile_from(hello["environment"]), self._values)
+        self.caller.connection = self._launcher[:16]  # the launcher outlives a restart of the resident
         self._state_updates = deque[tuple[str, str | None]]()
         self.caller.keep = lambda key, value: self._state_updates.append((key, value))
         self.caller.resume(kept)

@@ -4,10 +4,14 @@ import re
 from urllib.parse import unquote
 
 from hive_desktop.base.errors import NotFound
+from hive_desktop.calls.operation import AnyOperation
+from hive_desktop.features.files.listing import vault_list
+from hive_desktop.features.files.reading import read_page
+from hive_desktop.features.health.report import vault_health
 
-FIXED = {
-    "hive://projects": ("vault_list", "The vault's projects"),
-    "hive://health": ("vault_health", "The vault's health report"),
+FIXED: dict[str, tuple[AnyOperation, str]] = {
+    "hive://projects": (vault_list, "The vault's projects"),
+    "hive://health": (vault_health, "The vault's health report"),
 }
 SECTIONS = ("context", "tasks", "lessons")
 _SECTION_URI = re.compile(rf"hive://projects/(.+)/({'|'.join(SECTIONS)})")
@@ -18,9 +22,9 @@ def section_template(section: str) -> str:
     return f"hive://projects/{{project}}/{section}"
 
 
-def call_for(uri: str) -> tuple[str, dict[str, object]]:
+def call_for(uri: str) -> tuple[AnyOperation, dict[str, object]]:
     if uri in FIXED:
         return FIXED[uri][0], {}
     if found := _SECTION_URI.fullmatch(uri):
-        return "read_page", {"project": unquote(found[1]), "section": found[2], "max_lines": _SECTION_LINES}
+        return read_page, {"project": unquote(found[1]), "section": found[2], "max_lines": _SECTION_LINES}
     raise NotFound(f"There is no resource at {uri[:200]}.")

@@ -11,6 +11,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from hive_desktop import __version__
 from hive_desktop.base.errors import NotFound
 from hive_desktop.base.locations import bundled
+from hive_desktop.features.catalog import registry
 from hive_desktop.features.files.viewing import BACKLINK_ROWS
 from hive_desktop.server.pages import filters, theme
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
@@ -43,6 +44,7 @@ def _environment() -> "Environment":
     environment.filters.update(filters.FILTERS)
     environment.globals.update(
         version=__version__,
+        operations=registry.operations,
         backlink_rows=BACKLINK_ROWS,
         page_rows=PAGE_ROWS,
         chosen_theme=theme.chosen,

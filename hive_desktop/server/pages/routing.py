@@ -13,6 +13,7 @@ from starlette.routing import Route
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Forbidden, HiveError, Invalid, Unavailable
 from hive_desktop.base.profiles import Role
+from hive_desktop.features.health.report import vault_problems
 from hive_desktop.server.pages.rendering import render
 from hive_desktop.server.pages.visit import Done, View, Visit
 from hive_desktop.server.rest.endpoints import json_response
@@ -39,7 +40,7 @@ def page(
                 # The watcher can miss a short outage. Once the indexer knows of it, it announces the vault's return.
                 visit.vault.indexer.refresh([""])
             if indexed and (is_offline or not visit.vault.indexer.settle(_INDEX_WAIT_S)):
-                return render(visit, View("waiting.html", problems=visit.run("vault_problems").problems), 202)
+                return render(visit, View("waiting.html", problems=visit.run(vault_problems).problems), 202)
             return render(visit, show(visit))
         except HiveError as error:
             return render(visit, View("refusal.html", error=error), error.status)

@@ -11,9 +11,9 @@ from starlette.requests import Request
 
 from hive_desktop.base.errors import HiveError, NotFound
 from hive_desktop.base.profiles import Role, allows
-from hive_desktop.calls.dispatch import run
-from hive_desktop.calls.operation import operations
+from hive_desktop.calls.operation import AnyOperation, Operation, Result
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.features.catalog import dispatcher
 from hive_desktop.server.http.site import ConnectedAgent, identity_of, record, site_of, vault_of
 from hive_desktop.server.pages.events import stamp
 from hive_desktop.server.pages.sections import SECTIONS, Section
@@ -72,8 +72,8 @@ class Visit:
         except HiveError:
             return None
 
-    def run(self, operation: str, /, **arguments: object) -> Any:
-        return run(self.vault, self._caller, operation, **arguments)
+    def run(self, operation: Operation[Any, Result], /, **arguments: object) -> Result:
+        return dispatcher.run(self.vault, self._caller, operation, **arguments)
 
     def record(self, action: str, detail: str, outcome: Outcome = "admin") -> None:
         """Admin members read the audit log, so `detail` names no folder of this machine."""
@@ -82,9 +82,8 @@ class Visit:
     def holds(self, role: Role) -> bool:
         return allows(self.identity.role, role)
 
-    def may(self, operation: str) -> bool:
-        found = operations()[operation]
-        return self.holds(found.profile) and (self.holds("agent") or not found.writes)
+    def may(self, operation: AnyOperation) -> bool:
+        return self.holds(operation.profile) and (self.holds("agent") or not operation.writes)
 
     def text(self, name: str) -> str:
         """A form field, or else a query parameter."""

@@ -12,9 +12,9 @@ from starlette.routing import Route
 
 from hive_desktop.base.errors import Forbidden, Invalid
 from hive_desktop.base.profiles import Role, allows
-from hive_desktop.calls.dispatch import AlreadyApplied
-from hive_desktop.calls.operation import operations
-from hive_desktop.calls.replies import reply_text
+from hive_desktop.calls.operation import AnyOperation
+from hive_desktop.calls.writing import AlreadyApplied
+from hive_desktop.features.catalog import registry
 from hive_desktop.server.http.site import identity_of, perform, record
 from hive_desktop.server.threads import run_in_thread_pool
 
@@ -25,7 +25,7 @@ class Endpoint:
 
     method: str
     path: str
-    operation: str
+    operation: AnyOperation
     status: int = 200
     renamed: Mapping[str, str] = field(default_factory=dict)
     """Names on the wire that the operation calls something else."""
@@ -37,12 +37,12 @@ class Endpoint:
     @property
     def role(self) -> Role:
         """Its operation's, and no less than admin under /admin/."""
-        needed = operations()[self.operation].profile
+        needed = self.operation.profile
         return "admin" if self.path.startswith("/admin/") and not allows(needed, "admin") else needed
 
 
 def operation_endpoints() -> list[Endpoint]:
-    return [Endpoint("POST", f"/api/v1/ops/{name}", name) for name in operations()]
+    return [Endpoint("POST", f"/api/v1/ops/{name}", found) for name, found in registry.operations.items()]
 
 
 def json_response(content: object, status: int = 200) -> Response:
@@ -62,9 +62,9 @@ async def json_body(request: Request) -> dict[str, Any]:
 async def _answer(endpoint: Endpoint, request: Request) -> Response:
     # An operation's own profile is left to the dispatcher, which audits the refusal.
     role = identity_of(request).role
-    if allows(role, operations()[endpoint.operation].profile) and not allows(role, endpoint.role):
+    if allows(role, endpoint.operation.profile) and not allows(role, endpoint.role):
         cause = "Routes under /admin/ need the admin key or an admin member."
-        await run_in_thread_pool(lambda: record(request, "rest", endpoint.operation, "refused", cause))
+        await run_in_thread_pool(lambda: record(request, "rest", endpoint.operation.name, "refused", cause))
         raise Forbidden(cause)
     given = {name: value for name, value in request.query_params.items() if name != "vault"}
     if endpoint.method in ("POST", "PUT"):
@@ -75,7 +75,7 @@ async def _answer(endpoint: Endpoint, request: Request) -> Response:
 
     def present(result: object) -> Response:
         if "text/markdown" in request.headers.get("accept", ""):
-            return PlainTextResponse(reply_text(result), endpoint.status, media_type="text/markdown")
+            return PlainTextResponse(registry.reply_text(result), endpoint.status, media_type="text/markdown")
         shaped = (
             endpoint.shape(result) if endpoint.shape and not isinstance(result, AlreadyApplied) else result
         )

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from hive_desktop import __version__
 from hive_desktop.base.profiles import Role, allows
-from hive_desktop.calls.operation import operations
+from hive_desktop.features.catalog import registry
 from hive_desktop.server.rest.endpoints import Endpoint
 from hive_desktop.server.schemas import input_schema
 
@@ -26,15 +26,15 @@ def openapi_document(endpoints: Iterable[Endpoint], role: Role) -> dict[str, Any
     allowed = [endpoint for endpoint in endpoints if allows(role, endpoint.role)]
     results, shared = TypeAdapter.json_schemas(
         [
-            (name, "serialization", operations()[name].results)
-            for name in sorted({e.operation for e in allowed})
+            (name, "serialization", registry.operations[name].results)
+            for name in sorted({e.operation.name for e in allowed})
         ],
         ref_template="#/components/schemas/{model}",
     )
     paths: dict[str, dict[str, Any]] = {}
     for endpoint in allowed:
         path = re.sub(r":\w+}", "}", endpoint.path)
-        result = None if endpoint.shape else results[endpoint.operation, "serialization"]
+        result = None if endpoint.shape else results[endpoint.operation.name, "serialization"]
         paths.setdefault(path, {})[endpoint.method.lower()] = _describe(endpoint, path, result)
     return {
         "openapi": "3.1.0",
@@ -50,8 +50,8 @@ def openapi_document(endpoints: Iterable[Endpoint], role: Role) -> dict[str, Any
 
 
 def _describe(endpoint: Endpoint, path: str, result: dict[str, Any] | None) -> dict[str, Any]:
-    found = operations()[endpoint.operation]
-    schema = input_schema(found.input_type)
+    found = endpoint.operation
+    schema = input_schema(found)
     wire = {own: name for name, own in endpoint.renamed.items()}
     fields = {
         wire.get(n, n): field for n, field in schema.get("properties", {}).items() if n not in endpoint.fixed

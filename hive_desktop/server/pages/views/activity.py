@@ -1,6 +1,9 @@
 """The Activity page: what agents read and wrote, with a diff and Undo for each write."""
 
 from hive_desktop.base.errors import Conflict
+from hive_desktop.features.history.activity import agent_activity, usage_totals
+from hive_desktop.features.history.changes import vault_history
+from hive_desktop.features.history.undo import vault_restore
 from hive_desktop.server.pages import charts
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
@@ -9,28 +12,26 @@ _DAYS = 30
 
 
 def activity(visit: Visit) -> View:
-    usage = visit.run("usage_totals", days=_DAYS)
+    usage = visit.run(usage_totals, days=_DAYS)
     chart = charts.by_day({day.name: (day.calls, day.writes) for day in usage.by_day}, _DAYS)
     calls = writes = None
     if visit.text("show") == "writes":
-        writes = visit.run("vault_history", offset=visit.number("offset"), limit=PAGE_ROWS)
+        writes = visit.run(vault_history, offset=visit.number("offset"), limit=PAGE_ROWS)
     else:
         calls = visit.run(
-            "agent_activity", actor=visit.text("actor"), before_id=visit.number("before"), limit=PAGE_ROWS
+            agent_activity, actor=visit.text("actor"), before_id=visit.number("before"), limit=PAGE_ROWS
         )
     return View("activity.html", usage=usage, chart=chart, days=_DAYS, calls=calls, writes=writes)
 
 
 def diff(visit: Visit) -> View:
-    return View(
-        "parts/diff.html", diff=visit.run("vault_history", change_id=visit.number("change")).diff or ""
-    )
+    return View("parts/diff.html", diff=visit.run(vault_history, change_id=visit.number("change")).diff or "")
 
 
 def undo(visit: Visit) -> Done | View:
     change = visit.number("change")
     try:
-        restored = visit.run("vault_restore", change_id=change, force=bool(visit.text("force")))
+        restored = visit.run(vault_restore, change_id=change, force=bool(visit.text("force")))
     except Conflict as conflict:
         if "force" not in conflict.hint:
             raise

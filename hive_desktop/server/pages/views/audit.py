@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pydantic_core import to_json
 from starlette.responses import Response, StreamingResponse
 
-from hive_desktop.features.team.administration import AuditPage
+from hive_desktop.features.team.administration import AuditPage, audit_log
 from hive_desktop.server.pages.routing import page, part
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 from hive_desktop.state.audit import AuditEntry
@@ -29,8 +29,7 @@ def _read(visit: Visit, before_id: int, limit: int) -> AuditPage:
     since, until = filters["since"], filters["until"]
     days = {"since": since and f"{since}T00:00:00", "until": until and f"{until}T23:59:59.999999"}
     given = {name: value for name, value in (filters | days).items() if value}
-    found: AuditPage = visit.run("audit_log", before_id=before_id, limit=limit, **given)
-    return found
+    return visit.run(audit_log, before_id=before_id, limit=limit, **given)
 
 
 def audit(visit: Visit) -> View:

@@ -3,33 +3,33 @@
 import time
 
 from hive_desktop.base.errors import Invalid
+from hive_desktop.features.git.committing import change_diff, commit_changes, git_init, list_changes
+from hive_desktop.features.health.report import vault_problems
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
 
 
 def changes(visit: Visit) -> View:
     listed = visit.run(
-        "list_changes", author=visit.text("author"), offset=visit.number("offset"), limit=PAGE_ROWS
+        list_changes, author=visit.text("author"), offset=visit.number("offset"), limit=PAGE_ROWS
     )
-    return View(
-        "changes.html", changes=listed, problems=visit.run("vault_problems").problems, now=time.time()
-    )
+    return View("changes.html", changes=listed, problems=visit.run(vault_problems).problems, now=time.time())
 
 
 def diff(visit: Visit) -> View:
-    return View("parts/diff.html", diff=visit.run("change_diff", path=visit.text("path")).diff)
+    return View("parts/diff.html", diff=visit.run(change_diff, path=visit.text("path")).diff)
 
 
 def commit(visit: Visit) -> Done:
     paths = None if visit.text("everything") else visit.form.getlist("path")
     if paths == []:
         raise Invalid("No file is selected.", "Tick some, or commit all.")
-    sha = visit.run("commit_changes", message=visit.text("message"), paths=paths).sha
+    sha = visit.run(commit_changes, message=visit.text("message"), paths=paths).sha
     return Done(f"Committed {sha[:7]}." if sha else "There was nothing to commit.")
 
 
 def start_repository(visit: Visit) -> Done:
-    created = visit.run("git_init").created
+    created = visit.run(git_init).created
     return Done("The vault is now a git repository." if created else "The vault already has a repository.")
 
 

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from hive_desktop.features.health.fixes import apply_fix, preview_fix
+from hive_desktop.features.health.report import issue_counts, vault_health
 from hive_desktop.server.pages import charts
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import Done, View, Visit
@@ -24,10 +26,10 @@ _TREND_DAYS = (14, 90)
 
 def health(visit: Visit) -> View:
     check, project = visit.text("check"), visit.text("project")
-    overview = visit.run("vault_health", offset=visit.number("projects_from"))
-    counts = visit.run("issue_counts", trend_days=_TREND_DAYS[1])
+    overview = visit.run(vault_health, offset=visit.number("projects_from"))
+    counts = visit.run(issue_counts, trend_days=_TREND_DAYS[1])
     listed = visit.run(
-        "vault_health",
+        vault_health,
         project=project,
         checks=[check] if check else [each for each in _PRESSING if counts.by_check[each]] or _PRESSING[:1],
         max_issues=_ISSUE_ROWS,
@@ -61,17 +63,17 @@ def _fix(visit: Visit) -> dict[str, object]:
     return {name: visit.text(name) for name in ("path", "kind", "link")} | {"line": visit.number("line")}
 
 
-def preview_fix(visit: Visit) -> View:
-    return View("dialogs/fix.html", fix=_fix(visit), preview=visit.run("preview_fix", **_fix(visit)))
+def show_fix(visit: Visit) -> View:
+    return View("dialogs/fix.html", fix=_fix(visit), preview=visit.run(preview_fix, **_fix(visit)))
 
 
-def apply_fix(visit: Visit) -> Done:
-    fixed = visit.run("apply_fix", version=visit.text("version"), **_fix(visit))
+def make_fix(visit: Visit) -> Done:
+    fixed = visit.run(apply_fix, version=visit.text("version"), **_fix(visit))
     return Done(f"Fixed {fixed.path}.", undo=visit.undo_url(fixed.saved.change_id))
 
 
 ROUTES = [
     page("/", health, indexed=True),
-    part("/health/preview", preview_fix, "owner"),
-    action("/health/fix", apply_fix),
+    part("/health/preview", show_fix, "owner"),
+    action("/health/fix", make_fix),
 ]

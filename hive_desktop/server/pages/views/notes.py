@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from hive_desktop.base.errors import Conflict, Invalid, NotFound
-from hive_desktop.features.files.viewing import ViewedNote, image_type
-from hive_desktop.features.history.changes import unified_diff
+from hive_desktop.features.files.viewing import ViewedNote, edit_note, image_type, read_image, view_note
 from hive_desktop.notes import frontmatter
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import Done, View, Visit
+from hive_desktop.text.diffing import file_diff
 from hive_desktop.vault.paths import is_note
-from hive_desktop.vault.replacing import Edit
 
 _SHOWN_CHARS = 200_000
 
@@ -32,7 +31,7 @@ class Preview:
 def preview(visit: Visit, path: str) -> Preview:
     from hive_desktop.server.pages.note_html import note_html
 
-    note = visit.run("view_note", path=path, backlinks_from=visit.number("links_from"))
+    note = visit.run(view_note, path=path, backlinks_from=visit.number("links_from"))
     text, is_cut = (note.text or "")[:_SHOWN_CHARS], len(note.text or "") > _SHOWN_CHARS
     if note.text is None or not is_note(note.path):
         return Preview(note, {}, "", None, text, is_cut, bool(image_type(note.path)))
@@ -46,14 +45,14 @@ def show_note(visit: Visit) -> View:
 
 
 def image(visit: Visit) -> Response:
-    found = visit.run("read_image", path=visit.text("path"))
+    found = visit.run(read_image, path=visit.text("path"))
     # An SVG file can hold script, and its address can be opened as a page.
     headers = {"content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
     return Response(base64.b64decode(found.base64), headers=headers, media_type=found.media_type)
 
 
 def editor(visit: Visit) -> View:
-    note = visit.run("view_note", path=visit.text("path"))
+    note = visit.run(view_note, path=visit.text("path"))
     if note.text is None:
         raise Invalid(f"'{note.path}' is not a text file.")
     origins = {section.path for section in visit.sections()}
@@ -68,15 +67,15 @@ def editor(visit: Visit) -> View:
 def save(visit: Visit) -> Done | View:
     path, text, version = visit.text("path"), visit.text("text").replace("\r\n", "\n"), visit.text("version")
     try:
-        edited = visit.run("edit_note", path=path, text=text, version=version)
+        edited = visit.run(edit_note, path=path, text=text, version=version)
     except Conflict:
         try:
-            theirs = visit.run("view_note", path=path)
+            theirs = visit.run(view_note, path=path)
         except NotFound:
             return View("dialogs/edit_conflict.html", version="", diff=None)
         if theirs.version == version:
             raise
-        diff = unified_diff(Edit(path, (theirs.text or "").encode(), text.encode()))
+        diff = file_diff(path, (theirs.text or "").encode(), text.encode())
         return View("dialogs/edit_conflict.html", version=theirs.version, diff=diff)
     return Done(
         " ".join([f"Saved {edited.path}.", *edited.saved.warnings]), fields={"version": edited.version}

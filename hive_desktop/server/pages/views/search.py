@@ -1,6 +1,8 @@
 """The Search page: results as you type, beside the chosen note."""
 
 from hive_desktop.base.errors import HiveError
+from hive_desktop.features.files.listing import vault_list
+from hive_desktop.features.search.searching import vault_search
 from hive_desktop.server.pages.routing import page
 from hive_desktop.server.pages.views.notes import preview
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
@@ -21,14 +23,14 @@ def search(visit: Visit) -> View:
         if query.strip() or any(filters.values()):
             how = {"ranked": not mode, "use_regex": mode == "regex"}
             paging = {"offset": visit.number("offset"), "max_results": PAGE_ROWS}
-            results = visit.run("vault_search", query=query, **how, **filters, **paging)
+            results = visit.run(vault_search, query=query, **how, **filters, **paging)
             present = (note.path for note in results.notes if not note.deleted)
             if path := visit.text("note") or next(present, ""):
                 shown = preview(visit, path)
     except HiveError as refusal:
         error = refusal
     return View(
-        "search.html", results=results, preview=shown, error=error, projects=visit.run("vault_list").projects
+        "search.html", results=results, preview=shown, error=error, projects=visit.run(vault_list).projects
     )
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from hive_desktop.base import config, settings
 from hive_desktop.base.errors import Invalid, Unavailable
+from hive_desktop.features.memory.overview import try_privacy_filter
+from hive_desktop.features.worker.delegation import set_worker_key, worker_status
 from hive_desktop.machine import autostart
 from hive_desktop.server.pages import theme
 from hive_desktop.server.pages.routing import action, page
@@ -25,7 +27,7 @@ def show(visit: Visit) -> View:
         additions={key: [item for item in in_force[key] if item not in saved[key]] for key in saved},
         overridden=vault.settings.overridden,
         hosts=host_rows(visit),
-        worker=visit.run("worker_status", include_models=False),
+        worker=visit.run(worker_status, include_models=False),
         starts_at_login=autostart.is_enabled(),
         themes=theme.THEMES,
         config_path=config.config_path(),
@@ -66,18 +68,18 @@ def try_privacy(visit: Visit) -> View:
     """With the keywords as they stand in the form, saved or not."""
     added = set(visit.vault.settings().private_patterns) - set(_saved(visit).private_patterns)
     keywords = [*_lines(visit.text("private_patterns")), *added]
-    trial = visit.run("try_privacy_filter", text=visit.text("sample"), private_patterns=keywords)
+    trial = visit.run(try_privacy_filter, text=visit.text("sample"), private_patterns=keywords)
     return View("parts/redacted.html", text=trial.filtered)
 
 
 def store_worker_key(visit: Visit) -> Done:
-    stored = visit.run("set_worker_key", key="" if visit.text("remove") else visit.text("key"))
+    stored = visit.run(set_worker_key, key="" if visit.text("remove") else visit.text("key"))
     return Done(f"{'Stored' if stored.has_key else 'Removed'} the key for {stored.origin}.")
 
 
 def test_worker(visit: Visit) -> Done:
-    status = visit.run("worker_status")
-    if status.problem:
+    status = visit.run(worker_status)
+    if status.problem or status.models is None:
         raise Unavailable(status.problem)
     # Ollama lists a model with no tag as NAME:latest. Some servers take any name, so this is no refusal.
     if {status.model, f"{status.model}:latest"}.isdisjoint(status.models):

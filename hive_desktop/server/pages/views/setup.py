@@ -8,8 +8,10 @@ from pathlib import Path
 from hive_desktop.base import config, locations
 from hive_desktop.base.errors import HiveError, Invalid, NotFound
 from hive_desktop.calls.caller import Caller
-from hive_desktop.calls.dispatch import run
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.features.catalog import dispatcher
+from hive_desktop.features.git.committing import commit_changes, git_init, list_changes
+from hive_desktop.features.health.report import vault_problems
 from hive_desktop.machine.obsidian_vaults import known_vaults
 from hive_desktop.machine.sample import copy_sample
 from hive_desktop.server.pages.routing import action, page
@@ -83,8 +85,8 @@ def open_folder(visit: Visit) -> Done:
 def open_sample(visit: Visit) -> Done:
     vault, owner = _adopt(visit, copy_sample()), Caller("window", "owner")
     with contextlib.suppress(HiveError):  # without git the sample still works, and the next page says so
-        run(vault, owner, "git_init")
-        run(vault, owner, "commit_changes", message="Add the sample notes")
+        dispatcher.run(vault, owner, git_init)
+        dispatcher.run(vault, owner, commit_changes, message="Add the sample notes")
     return Done(go=visit.url("/setup/ready", vault=vault.id))
 
 
@@ -102,8 +104,8 @@ def _adopt(visit: Visit, folder: Path) -> OpenVault:
 def ready(visit: Visit) -> View:
     return View(
         "setup/ready.html",
-        changes=visit.run("list_changes", limit=1),
-        problems=visit.run("vault_problems").problems,
+        changes=visit.run(list_changes, limit=1),
+        problems=visit.run(vault_problems).problems,
         hosts=host_rows(visit),
     )
 

@@ -1,5 +1,6 @@
 """The Sync page: keeping this vault in step with its git remote."""
 
+from hive_desktop.features.git.syncing import sync_now, sync_status
 from hive_desktop.server.pages.filters import count
 from hive_desktop.server.pages.routing import action, page
 from hive_desktop.server.pages.visit import Done, View, Visit
@@ -7,14 +8,14 @@ from hive_desktop.server.pages.visit import Done, View, Visit
 
 def sync(visit: Visit) -> View:
     is_fixed = "sync_interval_s" in visit.vault.settings.overridden
-    return View("sync.html", sync=visit.run("sync_status"), is_fixed=is_fixed)
+    return View("sync.html", sync=visit.run(sync_status), is_fixed=is_fixed)
 
 
-def sync_now(visit: Visit) -> Done:
-    synced = visit.run("sync_now", keep_both=bool(visit.text("keep_both")))
+def start_sync(visit: Visit) -> Done:
+    synced = visit.run(sync_now, keep_both=bool(visit.text("keep_both")))
     return Done(
         f"In step with {synced.upstream}: received {count(synced.received, 'commit')}, sent {synced.sent}."
     )
 
 
-ROUTES = [page("/sync", sync), action("/sync/now", sync_now)]
+ROUTES = [page("/sync", sync), action("/sync/now", start_sync)]

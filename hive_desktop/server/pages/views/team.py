@@ -1,17 +1,18 @@
 """The Team page: the members that a vault is served to."""
 
+from hive_desktop.features.team.administration import team_add, team_list, team_revoke, team_rotate
 from hive_desktop.server.pages.routing import action, page
 from hive_desktop.server.pages.visit import Done, View, Visit
 
 
 def team(visit: Visit) -> View:
-    members = visit.run("team_list").members
+    members = visit.run(team_list).members
     return View("team.html", members=sorted(members, key=lambda member: (not member.active, member.team)))
 
 
 def add(visit: Visit) -> View:
     issued = visit.run(
-        "team_add",
+        team_add,
         name=visit.text("name").strip(),
         team=visit.text("team").strip(),
         profile=visit.text("profile"),
@@ -22,11 +23,11 @@ def add(visit: Visit) -> View:
 
 
 def rotate(visit: Visit) -> View:
-    return View("dialogs/token.html", issued=visit.run("team_rotate", name=visit.text("name")))
+    return View("dialogs/token.html", issued=visit.run(team_rotate, name=visit.text("name")))
 
 
 def revoke(visit: Visit) -> Done:
-    return Done(f"{visit.run('team_revoke', name=visit.text('name')).name} no longer has access.")
+    return Done(f"{visit.run(team_revoke, name=visit.text('name')).name} no longer has access.")
 
 
 ROUTES = [

@@ -1,0 +1,107 @@
+"""A vault's files as one caller may see them. A hidden file is simply not there."""
+
+import os
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hive_desktop.base.errors import HiveError
+from hive_desktop.vault import paths
+from hive_desktop.vault.access import Access, missing
+from hive_desktop.vault.files import VaultFiles
+from hive_desktop.vault.projects import Project
+
+WHERE_TO_LOOK = "vault_list and vault_search show what is there and open to you."
+
+
+@dataclass(frozen=True)
+class Place:
+    project: Project
+    path: str
+    """From the vault root, as the disk spells it."""
+
+    @property
+    def relative(self) -> str:
+        return paths.relative_to(self.path, self.project.folder)
+
+
+class Child(NamedTuple):
+    name: str
+    is_folder: bool
+
+
+class VisibleFiles:
+    """Takes any path. One that leaves the vault or enters a dot folder, even by a symlink, is not there either."""
+
+    def __init__(self, files: VaultFiles, access: Access) -> None:
+        self._files = files
+        self._access = access
+
+    def resolve(self, path: str) -> str:
+        """As the disk spells it, with symlinks followed. The file need not exist; a hidden one is refused."""
+        if self._is_open(path) and self._is_open(real := self._files.follow(self._files.spelling(path))):
+            return real
+        raise missing(path, WHERE_TO_LOOK)
+
+    def spelling(self, path: str) -> str:
+        """The path in the case and accents that the disk has for those of its parts that exist."""
+        return self._files.spelling(path) if self._is_open(path) else path
+
+    def read(self, path: str) -> bytes | None:
+        """None when there is no such file; a HiveError when it is unreadable, too large or not a file."""
+        return self._files.read(path) if self._leads_somewhere_open(path) else None
+
+    def stat(self, path: str) -> os.stat_result | None:
+        return self._files.stat(path) if self._leads_somewhere_open(path) else None
+
+    def is_folder(self, path: str) -> bool:
+        return self._leads_somewhere_open(path) and self._files.is_folder(path)
+
+    def is_symlink(self, path: str) -> bool:
+        return self._is_in_an_open_folder(path) and os.path.islink(self._files.location(path))
+
+    def is_taken(self, path: str) -> bool:
+        """Whether anything has this name, a broken symlink included."""
+        return self._is_in_an_open_folder(path) and os.path.lexists(self._files.location(path))
+
+    def children(self, folder: str) -> list[Child]:
+        """In no particular order."""
+        entries = self._files.entries(folder) if self._leads_somewhere_open(folder) else []
+        return [
+            Child(entry.name, entry.is_dir())
+            for entry in entries
+            if self._access.can_enter(paths.join(folder, entry.name))
+        ]
+
+    def is_online(self) -> bool:
+        return self._files.online()
+
+    def require_online(self) -> None:
+        self._files.require_online()
+
+    def can_write(self, path: str) -> bool:
+        return self._access.can_write(path)
+
+    def check_write(self, path: str) -> None:
+        """For refusing early, or ahead of a less telling refusal. Every write is checked anyway."""
+        self._access.check_write(path)
+
+    def check_new_names(self, path: str) -> None:
+        """Refuses a bad name among the parts of a path that do not exist yet."""
+        while path and not self.stat(path):
+            paths.check_new_name(path.rpartition("/")[2])
+            path = paths.parent(path)
+
+    def _is_open(self, path: str) -> bool:
+        try:
+            return self._access.can_enter(paths.clean(path))
+        except HiveError:
+            return False
+
+    def _leads_somewhere_open(self, path: str) -> bool:
+        try:
+            return self._is_open(path) and self._access.can_enter(self._files.follow(path))
+        except HiveError:
+            return False
+
+    def _is_in_an_open_folder(self, path: str) -> bool:
+        return self._is_open(path) and self._leads_somewhere_open(paths.parent(path))

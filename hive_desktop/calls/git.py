@@ -1,0 +1,122 @@
+"""A vault's git repository as one caller may see it: its log, its backlog, commits on request and sync."""
+
+import os
+from collections.abc import Collection
+from dataclasses import replace
+
+from hive_desktop.base.errors import Conflict
+from hive_desktop.calls.caller import Caller
+from hive_desktop.engine.commits.backlog import Backlog
+from hive_desktop.engine.commits.status import ReconcilerStatus
+from hive_desktop.engine.commits.sync import Synced, SyncStatus
+from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.git.log import LoggedCommit
+from hive_desktop.git.trouble import GitTrouble
+from hive_desktop.vault.access import Access, missing
+from hive_desktop.vault.paths import is_within
+
+_OUR_SUBJECTS = "vault: "
+
+
+class VisibleGit:
+    def __init__(self, vault: OpenVault, caller: Caller, access: Access) -> None:
+        self._vault = vault
+        self._reconciler = vault.reconciler
+        self._caller = caller
+        self._access = access
+
+    def status(self) -> ReconcilerStatus:
+        status = self._reconciler.status()
+        if self._access.sees_everything:
+            return status
+        queue = self._vault.state.journal.queued()
+        return replace(status, depth=sum(self._access.can_see(entry.path) for entry in queue))
+
+    def backlog(self, *, fresh: bool = False) -> Backlog | None:
+        """None when git could not answer. It may lag by a second, unless `fresh` runs git to catch up."""
+        backlog = self._reconciler.backlog(fresh=fresh)
+        if backlog is None or self._caller.role == "owner":
+            return backlog
+        return Backlog.of(entry for entry in backlog.entries if self._can_see(entry.path))
+
+    def uncommitted_since(self) -> list[float] | None:
+        """For each uncommitted file, since when. It names none, so dot folders count too."""
+        backlog = self._reconciler.backlog(fresh=True)
+        if backlog is None:
+            return None
+        return [entry.since for entry in backlog.entries if self._access.can_see(entry.path)]
+
+    def log(self, count: int, within: str) -> list[LoggedCommit]:
+        """Newest first: the commits that touched a file or a folder, each with its paths there.
+
+        A subject can name any note. A caller who sees only some gets it blank, unless it is one of ours,
+        which names only the commit's own files, and those are all visible.
+        """
+        if self._access.sees_everything:
+            return self._reconciler.history.recent(count, within)
+        commits = []
+        for commit in self._reconciler.history.recent(count, within, all_paths=True):
+            visible = tuple(filter(self._access.can_see, commit.paths))
+            is_safe = commit.subject.startswith(_OUR_SUBJECTS) and visible == commit.paths
+            if inside := tuple(path for path in visible if is_within(path, within)):
+                commits.append(replace(commit, subject=commit.subject if is_safe else "", paths=inside))
+        return commits
+
+    def changed_since(self, days: float, folder: str) -> set[str]:
+        """Each path committed in the last `days`, deleted ones included."""
+        return set(filter(self._can_see, self._reconciler.history.changed_since(days, folder)))
+
+    def committed(self, path: str, sha: str | None = None) -> bytes | None:
+        """A file as a commit has it, by default the last; None if it is not there."""
+        return self._reconciler.history.content(path, sha) if self._can_see(path) else None
+
+    def working_copy(self, path: str) -> bytes | None:
+        """A file as git would commit it now, which for a symlink is its target's name."""
+        if not self._can_see(path):
+            raise missing(path)
+        location = self._vault.files.location(path)
+        if os.path.islink(location):
+            return os.fsencode(os.readlink(location))
+        is_gone = os.path.isdir(location) or os.path.realpath(location) != location  # a folder became a link
+        return None if is_gone else self._vault.files.read(path)
+
+    def commit_queued(self, paths: Collection[str], subject: str) -> None:
+        """Commits agents' writes to these paths now. What fails stays queued."""
+        self._reconciler.commit_now(list(filter(self._access.can_write, paths)), subject)
+
+    def commit_everything(self, message: str, paths: Collection[str] | None) -> str:
+        """The whole vault, or these files and folders, whoever changed them. Blank if there was nothing."""
+        self._vault.files.require_online()
+        member = self._caller.member
+        try:
+            return self._reconciler.commit_everything(
+                message,
+                paths,
+                member=member.name if member else "",
+                # A commit reveals no note, but a member who is limited to projects has no say in others.
+                allowed=self._access.can_write if member and member.folders is not None else lambda _: True,
+                exclusive=self._vault.writer.exclusive,
+            ).sha
+        except GitTrouble as trouble:
+            raise Conflict(
+                f"The commit was not made. {trouble.told_to(self._access)}", trouble.hint
+            ) from None
+
+    def create_repository(self) -> bool:
+        """False if the vault already has one."""
+        self._vault.files.require_online()
+        return self._reconciler.create_repository()
+
+    def sync(self, *, keep_both: bool) -> Synced:
+        self._vault.files.require_online()
+        try:
+            return self._vault.sync.now(keep_both=keep_both)
+        except GitTrouble as trouble:
+            raise Conflict(trouble.told_to(self._access), trouble.hint) from None
+
+    def sync_status(self) -> SyncStatus:
+        return self._vault.sync.status(self._access)
+
+    def _can_see(self, path: str) -> bool:
+        """Git also tracks dot folders, where plugins keep their secrets. Only the owner sees into those."""
+        return self._caller.role == "owner" or ("/." not in f"/{path}" and self._access.can_see(path))

@@ -1,0 +1,45 @@
+"""What a feature needs to write: the guards that every write passes, and what it gets back."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from hive_desktop.engine.commits.status import CommitStatus
+from hive_desktop.privacy.redaction import find_secrets
+from hive_desktop.state.journal import Intent
+from hive_desktop.vault.replacing import Edit
+
+if TYPE_CHECKING:
+    from hive_desktop.calls.call import Call
+
+Guard = Callable[["Call", Edit, Intent], Sequence[str] | None]
+"""A check on each edit of a change, under the write lock. It raises to refuse, or returns warnings."""
+
+
+@dataclass(frozen=True)
+class Saved:
+    change_id: int | None
+    """What `vault_restore` takes. None when the note already read that way."""
+    paths: list[str]
+    commit: CommitStatus
+    warnings: list[str] = field(default_factory=list)
+
+    def with_warnings(self, warnings: Iterable[str]) -> "Saved":
+        return replace(self, warnings=[*self.warnings, *warnings])
+
+
+@dataclass(frozen=True)
+class AlreadyApplied:
+    """The answer to a retry whose first attempt was written, but died before it had a result."""
+
+    subject: str
+    saved: Saved
+
+
+def secret_warnings(*texts: str) -> list[str]:
+    kinds = ", ".join(sorted({secret.kind for text in texts for secret in find_secrets(text)}))
+    return (
+        [f"This looks like it holds a secret ({kinds}). It was stored as given, and goes into git."]
+        if kinds
+        else []
+    )

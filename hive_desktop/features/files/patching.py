@@ -1,0 +1,71 @@
+"""Find and replace in one note."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from hive_desktop.base import limits
+from hive_desktop.base.errors import Invalid
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.operation import Input, operation
+from hive_desktop.calls.writing import Saved, secret_warnings
+from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.features.files.writing import commit_subject, read_text_file
+from hive_desktop.notes import damage, patches
+from hive_desktop.vault import paths
+
+
+class Patch(Input):
+    find: str
+    replace: str
+
+
+class PatchInput(Input):
+    project: str = ""
+    path: str
+    find: str = ""
+    """Must occur exactly once"""
+    replace: str = ""
+    old_string: str = ""
+    """Alias of find"""
+    new_string: str = ""
+    """Alias of replace"""
+    patches: list[Patch] = Field(default=[], max_length=limits.PATCHES_PER_CALL)
+    """Several, in order, all or nothing; here replace may be empty"""
+    commit: bool = False
+    idempotency_key: str = ""
+
+
+@dataclass(frozen=True)
+class Patched:
+    label: str
+    path: str
+    count: int
+    saved: Saved
+
+
+@operation(writes=True, destructive=True)
+def vault_patch(call: Call, args: PatchInput) -> Patched:
+    """Find and replace in one note, leaving every other byte as it is. An ambiguous match is refused."""
+    find, replace = args.find or args.old_string, args.replace or args.new_string
+    if args.patches and (find or replace):
+        raise Invalid("Both patches and find/replace were given.", "Give one or the other.")
+    if not args.patches and not (find and replace):
+        raise Invalid(
+            "find and replace are both needed.", "To delete text, use patches with an empty replace."
+        )
+    pairs = [(patch.find, patch.replace) for patch in args.patches] or [(find, replace)]
+    place = call.locate(args.project, args.path)
+    call.files.check_write(place.path)
+
+    def plan(draft: Draft) -> list[str]:
+        if (current := read_text_file(draft, place.path)) is None:
+            raise call.not_found(place)
+        draft.put(place.path, patched := patches.apply(current, pairs))
+        return damage.check(place.path, current, patched)
+
+    warnings, saved = call.write(
+        plan, subject=commit_subject("patch", args.project, place), commit=args.commit
+    )
+    saved = saved.with_warnings([*warnings, *secret_warnings(*(replacement for _, replacement in pairs))])
+    return Patched(paths.join(args.project, place.relative), place.path, len(pairs), saved)
