@@ -1,0 +1,233 @@
+"""Every registered operation, called beside hidden folders, tells nothing of them and changes nothing in them.
+
+Arguments are made up from each parameter's name and type, so a new operation is covered as it is. If it needs a
+value of a new kind to succeed, the test says so: add one to `SAMPLES`.
+"""
+
+import json
+import re
+
+import pytest
+from pydantic_core import to_json
+
+from hive_desktop.base.errors import HiveError
+from hive_desktop.base.profiles import allows
+from hive_desktop.calls.caller import Caller
+from hive_desktop.features.catalog import registry
+from hive_desktop.server.schemas import input_schema
+from hive_desktop.state.members import Member
+from tests.support.scratch import note
+
+# It is in every hidden name and text, and in no argument.
+CANARY = "zyzzyva"
+APP, INNER, OUTER = "10_projects/app", "10_projects/app/private", "10_projects/diary"
+PATHS = [
+    f"{APP}/lamp.md",
+    f"{APP}/picture.png",
+    APP,
+    INNER,
+    f"{INNER}/known.md",
+    f"{INNER}/knowm.md",
+    f"{OUTER}/known.md".upper(),
+    f"{APP}/private/../private/known.md",
+    f"{APP}/shortcut.md",
+    f"{APP}/back door/known.md",
+    f"{APP}/known.md",
+]
+WORDS = ["lamp", "zyzzy", "zyz.yva"]
+SAMPLES = {
+    "project": ["", "app", "diary", "diari", "private", OUTER],
+    "projects": [["app"], ["diary"]],
+    **dict.fromkeys(("path", "subpath", "identifier"), PATHS),
+    "to": [f"{APP}/moved.md", f"{INNER}/known.md", f"{INNER}/"],
+    **dict.fromkeys(("query", "question", "find", "prompt"), WORDS),
+    "pattern": ["*", "**/zy*"],
+    "checks": [["frontmatter", "stale", "links", "orphans", "conflicts", "secrets"]],
+    "since_days": [30],
+    "change_id": range(1, 12),
+    "name": ["lamp", "zyzzy"],
+    "working_dir": ["/code/diary"],
+    "sample": ["lamp"],
+    "version": [""],
+    "text": ["rules: []\n"],
+}
+BY_TYPE = {"string": "lamp", "integer": 1, "number": 1, "boolean": True}
+# What an operation cannot do without, though its schema does not say so.
+ALSO_NEEDED = {
+    "capture_lesson": {"project": "app", "title": "Trim the lamp"},
+    "delegate_task": {"path": PATHS[0]},
+    "edit_note": {"path": f"{APP}/new.md"},
+    "purge_observations": {"type": "learning"},
+    "save_skill": {"body": "Polish it."},
+    "switch_scroll": {"project": "app"},
+    "team_rotate": {"name": "keeper"},
+    "vault_ask": {"question": "lamp"},
+    "vault_patch": {"find": "oil", "replace": "wax"},
+    "vault_search": {"query": "lamp"},
+    "vault_update": {"content": "Changed"},
+    "vault_write": {"path": PATHS[0]},
+    **{
+        name: {"project": "app"}
+        for name in registry.operations
+        if name.endswith("sdd_phase") or "_qa_checkp" in name
+    },
+}
+
+
+def values_for(name, field, samples):
+    if name in samples:
+        return list(samples[name])
+    if "enum" in field:
+        return field["enum"]
+    if "properties" in field:
+        return [next(arguments_for(field, samples, {}))]
+    if "items" in field:
+        return [values_for("", field["items"], samples)[:1]]
+    return [BY_TYPE[field["type"]]]
+
+
+def arguments_for(schema, samples, also_needed):
+    """The least that it takes, and then that with each value of each parameter in turn."""
+    options = {name: values_for(name, field, samples) for name, field in schema.get("properties", {}).items()}
+    least = {name: options[name][0] for name in schema.get("required", ())} | also_needed
+    yield least
+    for name, values in options.items():
+        yield from (least | {name: value} for value in values)
+
+
+def fill_hidden_folder(hive, folder):
+    """One of everything, written by the owner so that it is in the journal, the audit log and git too."""
+    body = f"# {CANARY} lamp\n\nlamp {CANARY} [[app/lamp]] [[{CANARY} gone]] #{CANARY}\n\n- [ ] {CANARY}\n"
+    properties = {"tags": f"[{CANARY}]", "aliases": "[missing]", "updated": CANARY}
+    for name in ("known", f"lamp-{CANARY}", f"{CANARY}/lamp", "00-context", "11-tasks"):
+        hive.put(f"{folder}/{name}.md", note(CANARY, body, **properties))
+    hive.put(f"{folder}/{CANARY} (conflicted copy).md", "<<<<<<< a\n=======\n>>>>>>> b\npassword=hunter22\n")
+    hive.put(f"{folder}/{CANARY}.base", 'filters: file.hasLink("lamp")\n')
+    hive.put(f"{folder}/{CANARY}-scroll.md", note(CANARY, body, type="scroll", projects='["*"]'))
+    skill = f"name: {CANARY}\ndescription: lamp {CANARY}\nmetadata:\n  keywords: lamp\n"
+    hive.put(f"{folder}/{CANARY}/SKILL.md", f"---\n{skill}---\n{body}")
+    hive.commit_all(f"Add {CANARY}")
+
+    def call(tool, **arguments):
+        return hive.call(tool, hive.owner, project=folder, **arguments)
+
+    session = json.loads(call("vault_session_start", goal=f"lamp {CANARY}"))["session_id"]
+    saved = call(
+        "vault_save", title=f"lamp {CANARY}", content=CANARY, type="learning", tags=[CANARY], team=CANARY
+    )
+    call("capture_lesson", title=f"lamp {CANARY}", solution=CANARY)
+    call("vault_qa_checkpoint", phase="apply", status="pass", score=90, notes=CANARY)
+    call("vault_write", path=f"{CANARY}-uncommitted.md", content=CANARY)
+    return json.loads(saved)["id"], session
+
+
+def fill_visible_folders(hive):
+    links = "[[known]] [[lamp]] [[missing]] [[private/known#nowhere]]"
+    for name in ("lamp", "00-context"):
+        hive.put(f"{APP}/{name}.md", note(name, f"# lamp\n\nThe lamp burns oil. {links}\n"))
+    hive.put(f"{APP}/picture.png", b"\x89PNG\0")
+    hive.put("scrolls/lamp.md", note("lamp", "Trim it.\n", type="scroll", projects="[app]"))
+    hive.put("skills/lamp/SKILL.md", "---\nname: lamp\ndescription: Lighting a lamp\n---\nLight it.\n")
+    (hive.root / APP / "moved.md").unlink(missing_ok=True)
+
+
+@pytest.fixture
+def hidden_ids(hive):
+    """The ids of a hidden observation and a hidden session."""
+    fill_visible_folders(hive)
+    hive.put(f"{INNER}/rules-{CANARY}.yaml", "rules: [{id: broken}]\n")
+    ids = [fill_hidden_folder(hive, folder) for folder in (INNER, OUTER)]
+    try:
+        (hive.root / APP / "shortcut.md").symlink_to(hive.root / INNER / "known.md")
+        (hive.root / APP / "back door").symlink_to(hive.root / INNER, target_is_directory=True)
+    except OSError:
+        pytest.skip("symlinks cannot be made here")
+    # Traces outside the folders: an agent's earlier read, a refusal, a member, and a move from open to hidden.
+    hive.call("vault_query", path=f"{INNER}/lamp-{CANARY}.md")
+    hive.refused("vault_move", hive.owner, path=PATHS[0], to=f"{INNER}/lamp-{CANARY}.md")
+    hive.call("team_add", hive.owner, name="keeper", projects=[f"{INNER}/{CANARY}"])
+    hive.call("vault_write", hive.owner, path=f"{APP}/leaving.md", content="x", commit=True)
+    hive.call("vault_move", hive.owner, path=f"{APP}/leaving.md", to=f"{INNER}/{CANARY}-arrived.md")
+    hive.call("vault_write", hive.owner, path=f"{INNER}/{CANARY}-queued.md", content=CANARY)
+    hive.configure(hidden_folders=[INNER, OUTER])
+    return ids[0]
+
+
+def hidden_files(hive):
+    return {
+        path: data for path, data in hive.snapshot().items() if path.startswith((f"{INNER}/", f"{OUTER}/"))
+    }
+
+
+def told(hive, caller, name, arguments):
+    """Whether the call worked, and all that an MCP or a REST client would get."""
+    try:
+        result = hive.result(name, caller, **arguments)
+    except HiveError as refusal:
+        assert "met a fault" not in str(refusal), (name, arguments)
+        return False, str(refusal)
+    return True, f"{registry.reply_text(result)} {to_json(result).decode()}"
+
+
+def visible_ids(hive, caller):
+    saved = hive.result(
+        "create_observation", caller, project="app", title="lamp", content="oil", type="decision"
+    )
+    return saved["id"], hive.result("vault_session_start", caller, project="app").session_id
+
+
+@pytest.mark.parametrize("limited_to", [None, (APP, "scrolls", "skills")], ids=["admin", "limited member"])
+def test_no_operation_shows_or_changes_a_hidden_folder(hive, hidden_ids, limited_to):
+    member = Member("Tester", "", "admin", limited_to, 0, None, None) if limited_to else None
+    caller, before = Caller("tester", "admin", member), hidden_files(hive)
+    if member:
+        hive.configure(hidden_folders=[INNER], rules_file=f"{INNER}/rules-{CANARY}.yaml")
+    leaks, never_worked = [], []
+    for name, operation in registry.operations.items():
+        fill_visible_folders(hive)
+        samples = dict(SAMPLES)
+        if {"id", "session_id"} & operation.input_type.model_fields.keys():
+            samples["id"], samples["session_id"] = zip(visible_ids(hive, caller), hidden_ids, strict=True)
+        worked = False
+        for arguments in arguments_for(input_schema(operation), samples, ALSO_NEEDED.get(name, {})):
+            succeeded, text = told(hive, caller, name, arguments)
+            worked |= succeeded
+            leaks += [(name, arguments, found) for found in re.findall(f"(?i).{{0,60}}{CANARY}", text)[:1]]
+        if allows(caller.role, operation.profile) and not worked:
+            never_worked.append(name)
+    assert leaks == []
+    assert hidden_files(hive) == before
+    assert never_worked == [] or member  # who is refused the vault's root, its rules and its team
+
+
+def test_the_owner_is_shown_what_the_others_are_not(hive, hidden_ids):
+    for name, arguments in [
+        ("agent_activity", {}),
+        ("audit_log", {"outcome": "refused"}),
+        ("list_changes", {}),
+        ("list_lessons", {}),
+        ("list_scrolls", {}),
+        ("list_sessions", {}),
+        ("memory_stats", {}),
+        ("session_briefing", {"project": "app"}),
+        ("team_list", {}),
+        ("vault_get", {"id": hidden_ids[0]}),
+        ("vault_history", {}),
+        ("vault_links", {"path": PATHS[0]}),
+        ("vault_query", {"path": f"{APP}/shortcut.md"}),
+        ("vault_search", {"query": "lamp"}),
+        ("vault_skill_match", {"prompt": "lamp"}),
+    ]:
+        assert CANARY in told(hive, hive.owner, name, arguments)[1], name
+
+
+def test_a_refusal_does_not_tell_a_hidden_file_from_an_absent_one(hive, hidden_ids):
+    caller = Caller("tester", "admin")
+    for name, operation in registry.operations.items():
+        if "path" in operation.input_type.model_fields:
+            least = next(arguments_for(input_schema(operation), SAMPLES, ALSO_NEEDED.get(name, {})))
+            there, absent = (
+                told(hive, caller, name, least | {"path": f"{INNER}/{stem}.md"})[1]
+                for stem in ("known", "other")
+            )
+            assert there.replace("known", "other") == absent, name
