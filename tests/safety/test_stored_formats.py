@@ -2,13 +2,19 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from hive_desktop.base import config, locations
+from hive_desktop.base.errors import Unavailable
 from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import vault_id
+from hive_desktop.state.database import Database
+from hive_desktop.state.schema import MIGRATIONS
+from hive_desktop.state.store import State
 from tests.safety import checks
 from tests.support.scratch import eventually
 
@@ -69,3 +75,47 @@ def test_the_queue_keys_undo_copies_and_records_still_work(old):
     assert {"team_revoke", "vault_move"} <= {entry.action for entry in state.audit.newest_first(100)}
     assert "vault_save" in {total.name for total in state.usage.totals("tool", 0)}
     assert "; 1 reinforcement" in old.call("capture_lesson", project="lighthouse", find="horn")
+
+
+def test_the_moves_and_deletes_have_their_intent_and_can_be_undone(old):
+    by_tool = {change.tool: change for change in old.vault.state.journal.newest_first()}
+    edits = [edit for change in by_tool.values() for edit in change.edits]
+    assert {e.path: e.moved_from for e in edits if e.moved_from} == {
+        f"{FOLDER}/optics/fresnel.md": f"{FOLDER}/lens.md"
+    }
+    assert [edit.path for edit in edits if edit.keep_in_git] == [f"{FOLDER}/gone.md"]
+
+    old.put(f"{FOLDER}/optics/fresnel.md", old.read(f"{FOLDER}/optics/fresnel.md") + "Added since.\n")
+    old.call("vault_restore", change_id=by_tool["vault_move"].id)
+    assert old.read(f"{FOLDER}/lens.md").endswith("Added since.\n")
+    assert "[[lens]]" in old.read(f"{FOLDER}/00-context.md")
+
+
+@pytest.mark.parametrize("stored", RELEASES, ids=lambda folder: folder.name)
+def test_a_migration_keeps_every_stored_value(stored, tmp_path):
+    for name in ("before.db", "after.db"):
+        shutil.copyfile(stored / "state.db", tmp_path / name)
+    with (
+        closing(sqlite3.connect(tmp_path / "before.db")) as before,
+        closing(Database(tmp_path / "after.db")) as after,
+    ):
+        for (table,) in before.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall():
+            columns = ", ".join(row[1] for row in before.execute(f"PRAGMA table_info({table})"))
+            query = f"SELECT {columns} FROM {table} ORDER BY {columns}"
+            assert after.rows(query) == before.execute(query).fetchall()
+        with pytest.raises(Unavailable, match="append-only"):
+            after.rows("UPDATE audit SET detail = ''")
+
+
+def test_format_1s_undos_and_refusals_are_understood(tmp_path):
+    with closing(Database(tmp_path / "state.db", MIGRATIONS[:1])) as old:
+        old.rows(
+            "INSERT INTO changes VALUES (13, 0, 'vault_restore', 'a', '', 'vault: undo change 12 to 7.md', 'applied')"
+        )
+        old.rows(
+            "INSERT INTO audit VALUES (1, 0, 'window', 'vault_move', 'refused', 'a.md', NULL, NULL, 'Diary/x.md')"
+        )
+    with closing(State(tmp_path / "state.db")) as state:
+        assert state.journal.change(13).undoes == 12
+        assert state.audit.newest_first(1)[0].detail == "Diary/x.md"
+        assert state.audit.newest_first(1, hidden_from_reader=["Diary"])[0].detail == ""
