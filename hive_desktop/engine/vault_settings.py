@@ -41,7 +41,10 @@ class VaultSettings:
         self._config = config
 
     def offer(self, values: Mapping[str, str], launcher: str, *, opened_vault: bool) -> None:
-        """Takes a launcher's settings if it opened the vault, or is the first to bring any to the app's."""
+        """A launcher's settings apply if it opened the vault, or is the first launcher to bring any.
+
+        Where a later one's differ, they are overruled and reported as a problem.
+        """
         shared = {key: value for key, value in values.items() if key not in _PER_CONNECTION}
         if not self._claimed and (opened_vault or shared):
             self._claimed = True

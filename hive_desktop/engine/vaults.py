@@ -50,7 +50,7 @@ class Vaults:
     def chosen_root(self) -> Path | None:
         """For a launcher that names no vault: the one chosen in the app, else hive-vault's usual place."""
         usual = config.canonical(_HIVE_VAULTS_DEFAULT)
-        # This run's own vault comes last, or a demo would take the writes meant for the user's notes.
+        # The vault given at start comes last, or a demo would take the writes meant for the user's notes.
         return self.config.default_vault or (usual if usual.is_dir() else None) or self.preferred
 
     def default_root(self) -> Path:
@@ -61,7 +61,7 @@ class Vaults:
         )
 
     def default(self) -> OpenVault:
-        """For the window, REST and commands: this run's own vault first, and a host's only if it is alone."""
+        """For the window, REST and commands: the vault given at start, else the chosen one, else the only open one."""
         root = self.preferred or self.chosen_root
         if root is None and len(opened := self.all()) == 1:
             return opened[0]
@@ -70,7 +70,7 @@ class Vaults:
     def open(
         self, path: str | os.PathLike[str], adjust: Callable[[VaultSettings], None] = lambda _: None
     ) -> OpenVault:
-        """`adjust` has its say before the first scan, if this is the call that opens the vault."""
+        """If this call opens the vault, `adjust` may change its settings before the first scan."""
         root = config.canonical(path)
         with self._lock:
             if self._closed:
@@ -82,11 +82,11 @@ class Vaults:
                     f"The vault folder {root} was not found.", "Check the path, or reconnect its drive."
                 )
             for vault in self.all():
-                # On a case-blind disk, two spellings can be one folder.
+                # On a case-insensitive disk, two spellings can be one folder.
                 if vault.files.online() and root.samefile(vault.root):
                     return vault
             self.reload_config()
-            if "config" in self._problems:  # it may hide folders, so nothing new is served without it
+            if "config" in self._problems:  # a config that does not load may have hidden folders in it
                 raise Invalid(self._problems["config"].message, self._problems["config"].fix)
             adjust(settings := VaultSettings(root, self.config, self._environment))
             try:
@@ -103,8 +103,10 @@ class Vaults:
     def open_with(self, root: Path, values: Mapping[str, str], launcher: str = "") -> OpenVault:
         """Opens a vault for a launcher, or a command, that brings settings from its own environment."""
         with self._lock:
-            were_open, has_a_say = self.all(), bool(launcher or values)
-            vault = self.open(root, lambda settings: settings.offer(values, launcher, opened_vault=has_a_say))
+            were_open, brings_settings = self.all(), bool(launcher or values)
+            vault = self.open(
+                root, lambda settings: settings.offer(values, launcher, opened_vault=brings_settings)
+            )
             if launcher and vault in were_open:
                 before = vault.settings()
                 vault.settings.offer(values, launcher, opened_vault=False)

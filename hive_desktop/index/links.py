@@ -160,7 +160,7 @@ class Links:
             if visible is None:
                 return counts
             check = self._check(connection, visible)
-            for source in self._leading_out_of_sight(connection, visible):
+            for source in self._linking_to_hidden(connection, visible):
                 if is_within(source, folder):
                     counts[source] = sum(each.is_broken for each in check.links_of(source))
         return {path: count for path, count in sorted(counts.items()) if count and visible(path)}
@@ -187,7 +187,7 @@ class Links:
                 sql += " AND source IN (SELECT value FROM json_each(?))"
                 linked = {target for (target,) in connection.execute(sql, (pack(list(ids.values())),))}
                 check = self._check(connection, visible)
-                for source in self._leading_out_of_sight(connection, visible):
+                for source in self._linking_to_hidden(connection, visible):
                     linked.update(
                         ids.get(each.path or "") for each in check.links_of(source) if each.path != source
                     )
@@ -207,8 +207,8 @@ class Links:
         rows = connection.execute(sql, (pack(list(map(_name, paths))),))
         return [row for row in rows if not visible or visible(row[0])]
 
-    def _leading_out_of_sight(self, connection: sqlite3.Connection, visible: Visible) -> list[str]:
-        """Visible files whose stored resolution rests on a file that is not."""
+    def _linking_to_hidden(self, connection: sqlite3.Connection, visible: Visible) -> list[str]:
+        """Visible files with a link that leads to a hidden one, whose stored results therefore do not hold."""
         unseen = {path: file_id for path, file_id in self._ids.copy().items() if not visible(path)}
         sql = """SELECT path FROM files WHERE id IN (SELECT source FROM link_edges
                  WHERE name IN (SELECT value FROM json_each(?)) AND +target IN (SELECT value FROM json_each(?)))"""

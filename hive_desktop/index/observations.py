@@ -40,7 +40,7 @@ class Selection:
 _CONDITIONS = {
     "since": "created_at >= ?",
     "until": "created_at <= ?",
-    # A note whose date cannot be read is not thereby old.
+    # A note with an unreadable date must not count as old, or a purge would take it.
     "before": "created_at < ? AND created_at != ''",
 }
 

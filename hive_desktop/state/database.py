@@ -94,8 +94,8 @@ class Database:
             self._restoring = True
             self._set_damaged_file_aside()
         self._start_from_backup()
-        # Long since finished one way or the other: crash recovery must not act on these.
-        # And a number that an agent was given for a lost change must not come to name another.
+        # Changes that were under way at the backup ended long ago, so crash recovery must leave them alone.
+        # The ids jump ahead, so that one which an agent holds for a lost change never names a new one.
         self._connection.executescript(
             f"""BEGIN;
                 UPDATE changes SET state = 'unsure' WHERE state = 'intent';
@@ -124,8 +124,8 @@ class Database:
                 files.copy(backup, self.path)
         self._connection = self._open()
 
-    def _mend(self) -> None:
-        """While running. If this fails, as on a full disk, the next use tries again."""
+    def _restore_while_running(self) -> None:
+        """If this fails, as on a full disk, the next use tries again."""
         try:
             self._connection.close()
             self._restore()
@@ -143,7 +143,7 @@ class Database:
     def _guarded(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
             if self._restoring:
-                self._mend()
+                self._restore_while_running()
             self._depth += 1
             try:
                 yield self._connection
@@ -152,7 +152,7 @@ class Database:
                     raise
                 if not files.is_damage(error):
                     raise self._refusal(error) from error
-                self._mend()
+                self._restore_while_running()
                 raise Unavailable("state.db was damaged and has just been restored.", "Try again.") from error
             finally:
                 self._depth -= 1
@@ -186,7 +186,7 @@ class Database:
             return True
 
     def back_up(self) -> None:
-        """Copies from a connection of its own, so that writes go on. Damage found on the way is mended."""
+        """Copies from a connection of its own, so that writes go on. Damage found on the way leads to a restore."""
         self.save_again_if_gone()
         with self._backup_lock:
             try:
@@ -194,7 +194,7 @@ class Database:
                     return
                 if self._restoring or not files.is_sound(self.path, self._migrations):
                     with self._lock:
-                        self._mend()
+                        self._restore_while_running()
                 else:
                     with contextlib.closing(files.connect(self.path)) as source:
                         files.copy(source, self.backup_path)
@@ -202,7 +202,7 @@ class Database:
                 log.warning("state.db was not backed up: %s", error)
 
     def save_again_if_gone(self) -> None:
-        """What we hold open is whole, and would go with the process."""
+        """If the file was deleted, our open connection still has all of it, so it is written out again."""
         if not self.is_gone():
             return
         with self._backup_lock, self._lock:

@@ -211,8 +211,11 @@ class Journal:
 
     def content(self, content_hash: str) -> bytes:
         for (deflated,) in self._database.rows("SELECT deflated FROM copies WHERE hash = ?", (content_hash,)):
-            with contextlib.suppress(zlib.error, TypeError):  # SQLite keeps no checksums, but zlib does
+            with contextlib.suppress(
+                zlib.error, TypeError
+            ):  # SQLite has no checksums, so zlib finds the damage
                 return zlib.decompress(deflated)
+            log.error("The undo copy %s is damaged, and was dropped", content_hash)
             self._database.rows("DELETE FROM copies WHERE hash = ?", (content_hash,))
         raise NotFound("Our copy of that version has expired or is damaged.", "Look for it in git's history.")
 

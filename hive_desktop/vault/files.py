@@ -96,11 +96,11 @@ class VaultFiles:
         found = ""
         for name in path.split("/"):
             if not (_NAMES_ARE_EXACT and os.path.lexists(self.location(paths.join(found, name)))):
-                name = self._twin(found, name)
+                name = self._existing_spelling(found, name)
             found = paths.join(found, name)
         return found
 
-    def _twin(self, folder: str, name: str) -> str:
+    def _existing_spelling(self, folder: str, name: str) -> str:
         try:
             names = os.listdir(self.location(folder))
         except OSError:

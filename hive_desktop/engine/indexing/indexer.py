@@ -1,4 +1,7 @@
-"""The thread that keeps one vault's index current, and lets readers wait for it."""
+"""The thread that keeps one vault's index current, and lets readers wait for it.
+
+A hint is a path that may have changed. The thread compares it with the disk, and indexes what differs.
+"""
 
 import contextlib
 import logging
@@ -56,7 +59,7 @@ class Indexer:
         self._hints = {""}
         """Paths that may have changed, and that the thread has not taken up yet."""
         self._in_progress = frozenset[str]()
-        self._asked, self._answered = 1, 0
+        self._hints_received, self._hints_indexed = 1, 0
         self._first_hint_at = self._last_hint_at = 0.0
         self._failures = 0
         self._hurried = self._stopping = self._damaged = self._rebuilding = False
@@ -81,13 +84,13 @@ class Indexer:
 
     @property
     def indexing(self) -> bool:
-        is_behind = self._answered < self._asked or self._relisting is not None
+        is_behind = self._hints_indexed < self._hints_received or self._relisting is not None
         return self._fault is None and (is_behind or self.embedder.busy)
 
     @property
     def progress(self) -> tuple[int, int]:
         """Files done and in all: of the text index, and after that of the embeddings."""
-        only_embedding = self._answered >= self._asked and self.embedder.busy
+        only_embedding = self._hints_indexed >= self._hints_received and self.embedder.busy
         return self.embedder.progress if only_embedding else self._progress
 
     def problems(self) -> list[Problem]:
@@ -117,7 +120,7 @@ class Indexer:
                 self._first_hint_at = self._last_hint_at
                 self._work.notify()
             self._hints.update(wanted)
-            self._asked += 1
+            self._hints_received += 1
 
     def pending(self) -> set[str]:
         """The files and folders that were reported as changed, and are not indexed yet."""
@@ -126,18 +129,18 @@ class Indexer:
 
     def settle(self, timeout_s: float) -> bool:
         """Waits until every earlier hint is indexed. False means that answers would be partial."""
-        if self._answered >= self._asked:
+        if self._hints_indexed >= self._hints_received:
             return True
         with self._work:
-            asked = self._asked
+            asked = self._hints_received
             self._hurried = bool(self._hints)
             self._work.notify()
             # With a fault, one more attempt is waited for, since its cause may have gone.
             failures = self._failures
             self._finished.wait_for(
-                lambda: self._answered >= asked or self._stopping or self._failures > failures, timeout_s
+                lambda: self._hints_indexed >= asked or self._stopping or self._failures > failures, timeout_s
             )
-            return self._answered >= asked
+            return self._hints_indexed >= asked
 
     def _report_damage(self) -> None:
         self._damaged = True
@@ -170,7 +173,7 @@ class Indexer:
                 if delay <= 0 or self._hurried:
                     hints, self._hints, self._hurried = self._hints, set(), False
                     self._in_progress = frozenset(hints)
-                    return hints, self._asked
+                    return hints, self._hints_received
                 self._work.wait(delay)
         return None
 
@@ -218,7 +221,7 @@ class Indexer:
     def _finish(self, asked: int) -> None:
         with self._finished:
             if not self._stopping:
-                self._answered, self._fault, self._in_progress = asked, None, frozenset()
+                self._hints_indexed, self._fault, self._in_progress = asked, None, frozenset()
             self._finished.notify_all()
 
     def _recover(self, error: Exception, hints: set[str]) -> None:
@@ -239,14 +242,14 @@ class Indexer:
                 log.error("Indexing failed", exc_info=error)
         with self._finished:
             self._hints |= hints | {""}
-            self._asked += 1
+            self._hints_received += 1
             self._first_hint_at = time.monotonic()
             self._fault = fault
             self._failures += fault is not None
             self._finished.notify_all()
 
     def _do_upkeep(self) -> None:
-        """One slice, so that a hint never waits long."""
+        """A small step of the background work, so that a hint never waits long behind it."""
         if self._relisting:
             if next(self._relisting, _DONE) is _DONE:
                 self._relisting = None

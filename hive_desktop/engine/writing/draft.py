@@ -64,7 +64,7 @@ class Draft:
     def move(self, source: str, target: str) -> None:
         data = self.existing(source)
         if paths.name_key(source) == paths.name_key(target) and self._files.spelling(target) == source:
-            self._before[target] = None  # on a case-blind disk, the source would answer for the target
+            self._before[target] = None  # on a case-insensitive disk, the source would answer for the target
         if self.read(target) is not None:
             raise Conflict(f"'{target}' already exists.", "Choose another name.")
         self.put(target, data, self._modes[source])
@@ -89,7 +89,7 @@ class Draft:
 
         def order(edit: Edit) -> int:
             if edit.after is None:
-                # On a case-blind disk the old spelling has to go first.
+                # On a case-insensitive disk the old spelling has to go first.
                 return 0 if paths.name_key(edit.path) in created else 3
             return 1 if edit.before is None else 2
 

@@ -1,6 +1,7 @@
 """Settling changes that were cut short: one that landed whole stands, and any other is taken back."""
 
 import contextlib
+import logging
 from collections.abc import Iterator, Sequence
 
 from hive_desktop.base.errors import Invalid, NotFound, TooLarge, Unavailable
@@ -9,12 +10,15 @@ from hive_desktop.vault.files import VaultFiles
 from hive_desktop.vault.paths import name_key
 from hive_desktop.vault.replacing import Edit, Raced, Replacement
 
+log = logging.getLogger(__name__)
+
 
 def settle(files: VaultFiles, journal: Journal, change: Change) -> bool:
     """False when there is no telling how far it got. Then nothing is touched, and our copies are kept."""
     try:
         edits = journal.edits(change)
     except NotFound:
+        log.warning("Change %d was cut short, and our copies of its files are gone", change.id)
         journal.set_aside(change.id)
         return False
     for edit in edits:
@@ -36,7 +40,7 @@ def settle(files: VaultFiles, journal: Journal, change: Change) -> bool:
 
 
 def _holds(files: VaultFiles, path: str, data: bytes | None) -> bool:
-    if files.spelling(path) != path:  # a case-blind disk would answer with the other spelling's bytes
+    if files.spelling(path) != path:  # a case-insensitive disk would answer with the other spelling's bytes
         return data is None
     try:
         return files.read(path) == data
@@ -60,7 +64,7 @@ def roll_back(files: VaultFiles, applied: Sequence[Edit]) -> None:
                 replacement.apply()
         finally:
             replacement.clean_up()
-    files.require_online()  # in a vault that has gone, every file looks like somebody else's doing
+    files.require_online()  # or every file would have been skipped above, as if somebody had deleted it
 
 
 @contextlib.contextmanager

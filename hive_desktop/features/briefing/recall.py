@@ -20,7 +20,7 @@ from hive_desktop.features.guidance.skills import MatchedSkill, SkillMatchInput,
 from hive_desktop.features.memory import store
 from hive_desktop.features.memory.conventions import read_conventions
 from hive_desktop.features.memory.store import PAGE_ROWS, Home
-from hive_desktop.features.sdd.phases import standing
+from hive_desktop.features.sdd.phases import phase_state
 from hive_desktop.formats import records
 from hive_desktop.formats.observations import Observation
 from hive_desktop.index.observations import Selection
@@ -80,7 +80,7 @@ def vault_context(call: Call, args: ContextInput) -> Context:
         _recall=_RECALL,
         project=home.name,
         is_delta=is_delta,
-        sdd_phase=standing(known, home.folder).phase,
+        sdd_phase=phase_state(known, home.folder).phase,
         openspec=_shortened(read_conventions(call, home).content, room // 4),
         context=[],
     )

@@ -1,9 +1,11 @@
 """What an agent needs to start work on a project, in one call."""
 
+import logging
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hive_desktop.base.errors import HiveError
+from hive_desktop.base.errors import NotFound
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.files import Place
 from hive_desktop.calls.operation import Input, operation
@@ -11,11 +13,13 @@ from hive_desktop.features.briefing.recall import whole_within
 from hive_desktop.features.files.listing import Listing, ListInput, vault_list
 from hive_desktop.features.guidance.scrolls import Scroll, active_scrolls
 from hive_desktop.features.health.checks import Checker
-from hive_desktop.features.sdd.phases import standing
+from hive_desktop.features.sdd.phases import phase_state
 from hive_desktop.formats import lessons
 from hive_desktop.notes import frontmatter, tasks
 from hive_desktop.text.encoding import decode
 from hive_desktop.vault.projects import Project
+
+log = logging.getLogger(__name__)
 
 _TASK_LINES = 50
 _LESSON_LINES = 30
@@ -62,7 +66,7 @@ def session_briefing(call: Call, args: BriefingInput) -> Briefing | ProjectChoic
         return ProjectChoice(vault_list(call, ListInput()))
     project, index = call.project(args.project), call.index()
     checker = Checker(call, index, project.folder)
-    sdd = standing(index.observations, project.folder)
+    sdd = phase_state(index.observations, project.folder)
     scrolls, scrolls_omitted = whole_within(active_scrolls(call, project), _SCROLL_CHARS)
     briefing = Briefing(
         project=args.project,
@@ -82,7 +86,7 @@ def session_briefing(call: Call, args: BriefingInput) -> Briefing | ProjectChoic
 
 def _body(call: Call, project: Project, section: str) -> str:
     """A missing or unreadable section leaves the rest of the briefing whole."""
-    with suppress(HiveError):
+    with logged_failure(log, f"The briefing has no {section}"), suppress(NotFound):
         text = decode(call.read(call.section(project, section)))
         return text[frontmatter.body_start(text) :]
     return ""

@@ -123,7 +123,7 @@ def _new_note(call: Call, place: Place, args: WriteInput) -> str:
         return args.content
     defaults = default_properties(place.path, args.doc_type) | {"created": date.today().isoformat()}
     text = properties.with_defaults(args.content, defaults)
-    if member := call.caller.member:  # not a default, or a member could sign as anyone
+    if member := call.caller.member:  # replaces any author given, or a member could sign as anyone
         return properties.set_properties(text.encode(), {"author": member.name}).decode()
     return text
 

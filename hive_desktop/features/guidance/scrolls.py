@@ -1,12 +1,13 @@
 """Scrolls: notes of guidance that agents are handed in the projects for which they are switched on."""
 
-import contextlib
+import logging
 from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import Field
 
-from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
+from hive_desktop.base.errors import Conflict, Forbidden, Invalid
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.revisions import Revised, require_revision, revision_of
@@ -23,6 +24,8 @@ from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import Project
 from hive_desktop.vault.replacing import Edit
+
+log = logging.getLogger(__name__)
 
 _FOLDER = "scrolls"
 
@@ -71,7 +74,7 @@ def active_scrolls(call: Call, project: Project) -> list[Scroll]:
     active = []
     for scroll in _listed(call, project):
         # Health reports an unreadable note, which should not cost an agent its whole context.
-        with contextlib.suppress(HiveError):
+        with logged_failure(log, f"The scroll {scroll.path} was left out"):
             data = call.files.read(scroll.path) if guides.is_for_caller(call, scroll) else None
             if content := guides.body_of(data or b""):
                 active.append(Scroll(scroll.name, scroll.path, content))
@@ -82,7 +85,7 @@ def scrolls_stay_in_their_writers_projects(call: Call, edit: Edit, intent: Inten
     if not (paths.is_note(edit.path) and guides.is_confined(call, edit, _FOLDER)):
         return
     properties = frontmatter.parse(decode(edit.after or b"")).properties
-    if TYPE not in str(properties.get("type")).lower():  # the index takes `[scroll]` too
+    if TYPE not in str(properties.get("type")).lower():  # `type: [scroll]` makes a scroll too
         return
     folders = (call.caller.member and call.caller.member.folders) or ()
     theirs = {

@@ -1,14 +1,15 @@
 """The Skills Hub: every `SKILL.md` in the vault, matched to agents' tasks and versioned by git."""
 
-import contextlib
 import json
+import logging
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import Forbidden, HiveError, Invalid
+from hive_desktop.base.errors import Forbidden, Invalid
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.fields import Text
 from hive_desktop.calls.operation import Input, operation
@@ -28,6 +29,8 @@ from hive_desktop.text.encoding import decode
 from hive_desktop.text.folding import compose
 from hive_desktop.vault import paths
 from hive_desktop.vault.replacing import Edit
+
+log = logging.getLogger(__name__)
 
 _FOLDER = "skills"
 _KIND = "skill"
@@ -123,7 +126,7 @@ def vault_skill_match(call: Call, args: SkillMatchInput) -> MatchedSkills:
     ranked = sorted((fit for fit in fits if fit[1]), key=lambda fit: (-fit[0].triggers.priority, -fit[1]))
     matched, room = [], _BODY_CHARS
     for skill, score, reason in ranked[: min(args.limit, _MATCHES)]:
-        with contextlib.suppress(HiveError):  # it has just gone, or cannot be read
+        with logged_failure(log, f"The skill {skill.path} was left out"):
             body = guides.body_of(call.read(call.locate("", skill.path)))
             if len(body) > room:
                 body = f"{skill.description}\n\n[Too long for this reply: read its path with vault_query.]"

@@ -40,12 +40,12 @@ class KorvaRows:
     def __init__(self, call: Call, known: Observations, states: list[dict[str, str]]) -> None:
         self._call = call
         self._known = known
-        self._states = {state["project"]: state for state in map(self._filtered, states)}
+        self._states = {state["project"]: state for state in map(self._redacted_row, states)}
         self._homes: dict[str, Home] = {}
 
     def note(self, table: str, given: dict[str, str]) -> Note | None:
         """The path and bytes of the row's note, or None when the vault already has it."""
-        row = self._filtered(given)
+        row = self._redacted_row(given)
         row["id"] = row["id"] or digest(json.dumps(given).encode())
         convert = {
             "sessions": self._session,
@@ -62,7 +62,7 @@ class KorvaRows:
                 raise Invalid(f"Its fields do not fit in a note's properties: {problem}.")
         return note
 
-    def _filtered(self, given: dict[str, str]) -> Row:
+    def _redacted_row(self, given: dict[str, str]) -> Row:
         """JSON is taken apart first, since a redaction could break its quotes."""
         values = {name: _listed(value) if name in _JSON_COLUMNS else value for name, value in given.items()}
         return defaultdict(str, self._redacted(values))
@@ -88,7 +88,7 @@ class KorvaRows:
             if loose_name(project.name) == loose_name(name)
         ]
         for reference in (name, *alike):
-            with suppress(HiveError):
+            with suppress(HiveError):  # not a usable folder name, so the next is tried
                 return store.home(self._call, reference)
         return store.home(self._call, f"{records.slug(name)}-korva".lstrip("-"))
 
@@ -142,7 +142,7 @@ class KorvaRows:
         return self._step(home, sdd.Step(_move_id(row), home.name, _phase(row), _time(row["updated_at"]), 0))
 
     def _checkpoint(self, row: Row) -> Note | None:
-        """Korva's own verdict is dropped. One made since the project entered its phase is judged afresh."""
+        """Korva's `gate_passed` is ignored. A checkpoint from the project's current phase is judged by our rules."""
         if self._known.has("sdd_steps", row["id"]):
             return None
         home, created, state = self._home(row), _time(row["created_at"]), self._states.get(row["project"])

@@ -1,16 +1,17 @@
 """Finding lessons, and ranking them by how much they have been used."""
 
+import logging
 import math
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, get_args
 
 from pydantic import Field
 
-from hive_desktop.base.errors import HiveError, Invalid
+from hive_desktop.base.errors import Invalid
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.formats import lessons
@@ -20,6 +21,8 @@ from hive_desktop.text.encoding import decode
 from hive_desktop.text.folding import fold
 from hive_desktop.vault.paths import parent
 from hive_desktop.vault.projects import SECTIONS
+
+log = logging.getLogger(__name__)
 
 Ranking = Literal["reinforcements", "confidence", "hybrid"]
 LESSON_RANKINGS: tuple[str, ...] = get_args(Ranking)
@@ -73,7 +76,7 @@ def reinforce_read(call: Call, path: str, text: str) -> None:
 
 def read_lessons(call: Call, path: str) -> list[Lesson]:
     """Empty for a note that is missing, unreadable or closed to the caller."""
-    with suppress(HiveError):
+    with logged_failure(log, f"The lessons in {path} were left out"):
         return lessons.parse(decode(call.files.read(path) or b""))
     return []
 

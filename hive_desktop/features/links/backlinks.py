@@ -1,16 +1,19 @@
 """What links to a note, and where its own links lead."""
 
-import contextlib
+import logging
 from dataclasses import dataclass
 
 from pydantic import Field
 
-from hive_desktop.base.errors import HiveError, Invalid
+from hive_desktop.base.errors import Invalid
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.links import VisibleLinks
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.index.link_check import Resolved
 from hive_desktop.text.encoding import decode
+
+log = logging.getLogger(__name__)
 
 _ROWS = 100
 _SHOWN_CHARS = 160
@@ -113,7 +116,7 @@ def with_text(call: Call, places: list[tuple[str, int]]) -> list[Backlink]:
     for path, line in places:
         if path != source:
             source, lines = path, []
-            with contextlib.suppress(HiveError):
+            with logged_failure(log, f"The backlinks from {path} are shown without their text"):
                 lines = decode(call.files.read(path) or b"").split("\n")
         backlinks.append(Backlink(path, line, shortened("".join(lines[line - 1 : line]).strip())))
     return backlinks

@@ -1,12 +1,13 @@
 """Moving or renaming a file, together with the links that would otherwise lead elsewhere."""
 
-import contextlib
+import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.files import Place
 from hive_desktop.calls.index import VisibleIndex
@@ -19,6 +20,8 @@ from hive_desktop.notes.summary import summarize
 from hive_desktop.text.encoding import decode
 from hive_desktop.text.folding import fold
 from hive_desktop.vault import paths
+
+log = logging.getLogger(__name__)
 
 _LOOKS_LIKE_AN_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}")
 _BASES_LISTED = 10
@@ -106,7 +109,7 @@ def _destination(call: Call, source: Place, to: str) -> str:
         raise Invalid("to is empty.", "Give the new path, or a folder.")
     files, old = call.files, PurePosixPath(source.path)
     asked = call.place(source.project, to)
-    # `Plan` beside `Plan.md` may well be a folder, and then it is the folder that is meant.
+    # A name with no extension means the folder of that name, if there is one.
     if to.endswith(("/", "\\")) or files.is_folder(asked.path):
         new = paths.join(asked.path, old.name)
     else:
@@ -155,7 +158,7 @@ def _bases_naming(call: Call, index: VisibleIndex, old: str, new: str) -> list[s
     bases = []
     for path in index.files():
         if path.endswith(".base"):
-            with contextlib.suppress(HiveError):  # the move is made, and this only adds a warning
+            with logged_failure(log, f"{path} was not checked for the moved file's old name"):
                 if mention.search(fold(decode(call.files.read(path) or b""))):
                     bases.append(path)
     return bases

@@ -221,7 +221,7 @@ def _still_there(path: str, data: bytes) -> Observation:
 
 
 def _projects_of(call: Call, working_dir: str) -> list[str]:
-    """The projects named like the innermost folder that names any; else a new one, named like the last."""
+    """For `/code/app/src`: the projects called `src`, else `app`, else `code`; or else a new one, `src`."""
     names = [name for name in working_dir.replace("\\", "/").split("/") if name.strip(". ")]
     projects = call.projects.all() if names else []
     for name in reversed(names):

@@ -70,7 +70,7 @@ def spelled(call: Call, path: str) -> str:
 
 
 def moment(value: str, name: str, *, end_of_day: bool = False) -> str:
-    """As a stamp, or blank if not given. A date alone means its first second, or its last."""
+    """In RFC 3339, or blank if not given. A date alone means its first second, or its last."""
     if not value:
         return ""
     # In a URL's query, the plus of a time zone arrives as a space.

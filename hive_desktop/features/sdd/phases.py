@@ -21,7 +21,7 @@ from hive_desktop.notes import frontmatter
 
 
 @dataclass(frozen=True)
-class Standing:
+class PhaseState:
     phase: Phase
     entered: Step | None
     """None until the project first moves."""
@@ -38,7 +38,7 @@ class Standing:
         return shortfall and f"the newest checkpoint does not pass, because {shortfall}"
 
 
-def standing(known: Observations, folder: str) -> Standing:
+def phase_state(known: Observations, folder: str) -> PhaseState:
     steps = known.sdd_steps(Selection(folder=folder))
     entered = next((step for step in reversed(steps) if not isinstance(step, Checkpoint)), None)
     checkpoints = [
@@ -49,7 +49,7 @@ def standing(known: Observations, folder: str) -> Standing:
         and (step.cycle, step.phase) == (entered.id, entered.phase)
     ]
     phase = entered.phase if entered else PHASES[0]
-    return Standing(
+    return PhaseState(
         phase, entered, checkpoints[-1] if checkpoints else None, steps[-1].number + 1 if steps else 1
     )
 
@@ -76,7 +76,7 @@ def vault_sdd_phase(call: Call, args: PhaseInput) -> ProjectPhase:
     home = _named_home(call, redacted(call, args).project)
     if args.phase is not None:
         with store.locked(call) as known:
-            now = standing(known, home.folder)
+            now = phase_state(known, home.folder)
             if args.phase != now.phase:
                 _require_way_to(args.phase, now)
                 step = Step(
@@ -188,7 +188,7 @@ def vault_qa_checkpoint(call: Call, args: CheckpointInput) -> CheckpointResult:
     args = redacted(call, args)
     home = _named_home(call, args.project)
     with store.locked(call) as known:
-        now = standing(known, home.folder)
+        now = phase_state(known, home.folder)
         checkpoint = Checkpoint(
             *(
                 records.new_id(),
@@ -226,12 +226,12 @@ def _named_home(call: Call, project: str) -> Home:
 
 
 def _described(call: Call, home: Home) -> ProjectPhase:
-    now = standing(call.index().observations, home.folder)
+    now = phase_state(call.index().observations, home.folder)
     gate = (now.obstacle or "open") if now.phase in GATES else ""
     return ProjectPhase(home.name, now.phase, now.entered.created_at if now.entered else "", gate)
 
 
-def _require_way_to(phase: Phase, now: Standing) -> None:
+def _require_way_to(phase: Phase, now: PhaseState) -> None:
     needed = sdd.only_way_in(phase)
     if needed and needed != now.phase:
         raise Conflict(
@@ -247,7 +247,7 @@ def _require_way_to(phase: Phase, now: Standing) -> None:
 
 def _record(call: Call, home: Home, step: Step, subject: str) -> None:
     path, note = store.spelled(call, sdd.path_for(home.folder, step)), sdd.render(step)
-    # Past the limits on properties the note would not be read, and an older checkpoint would go on counting.
+    # A note with oversized properties is not indexed, so the checkpoint before it would still decide the gate.
     if problem := frontmatter.parse(note.decode()).problem:
         raise Invalid(
             f"The findings do not fit in a note's properties: {problem}.", "Put the details in notes."

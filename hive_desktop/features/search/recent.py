@@ -24,7 +24,7 @@ def recent_paths(call: Call, index: VisibleIndex, folder: str, days: int) -> lis
             for entry in backlog.entries
             if is_within(entry.path, folder) and max(entry.since, _saved_at(index, entry.path)) >= cutoff
         )
-        # A fresh clone dates every file today, so with git a file's time counts only once we watch it.
+        # A fresh clone gives every file today's time, so with git only times after the vault was opened count.
         saved_since = max(cutoff, call.info.opened_at)
     first_day, last_day = (datetime.date.fromtimestamp(at).isoformat() for at in (cutoff, now + _DAY_S))
     recent = [

@@ -160,7 +160,7 @@ def _mode(args: SearchInput) -> Mode:
 
 
 def _page_size(args: SearchInput, mode: Mode) -> int:
-    """`limit` alone is Korva's cap; beside `max_results` it can only lower that, as in Hive."""
+    """`limit` alone sets the size, as in Korva. Given with `max_results`, the lower wins, as in hive-vault."""
     caps = [args.limit, args.max_results if "max_results" in args.model_fields_set or not args.limit else 0]
     return min(filter(None, [*caps, args.max_lines, _MOST_RANKED if mode == "ranked" else _MOST_RESULTS]))
 

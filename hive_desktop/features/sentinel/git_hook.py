@@ -52,7 +52,7 @@ def repository_of(root: Path) -> Repository:
 
 
 def _from_top(repository: Repository, root: Path) -> str:
-    """Hooks run in the top folder. Relative, it holds in a linked worktree and after a move."""
+    """The vault's path from where hooks run. Being relative, it stays right in a linked worktree or after a move."""
     return f"./{root.relative_to(repository.top).as_posix()}".removesuffix("/.")
 
 
@@ -89,7 +89,7 @@ def _add(hook: Path, block: bytes) -> None:
     if _BLOCK.search(script):
         atomic.write_file(hook, _BLOCK.sub(lambda _: block, script, 1), hook.stat().st_mode & 0o777 | 0o100)
     elif (shebang := _SHELL_SHEBANG.match(script)) and is_installed(hook) and not hook.is_symlink():
-        # It stays where it is, since hook managers go by their own file's name. At its end, it may have exited.
+        # The existing hook keeps its name, which hook managers rely on. We go first, since it may call `exit`.
         atomic.write_file(hook, shebang[0] + block + script[shebang.end() :])
     elif os.path.lexists(hook):
         if os.path.lexists(earlier := hook.with_name(_EARLIER)):

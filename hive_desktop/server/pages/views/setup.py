@@ -91,7 +91,7 @@ def open_sample(visit: Visit) -> Done:
 
 
 def _adopt(visit: Visit, folder: Path) -> OpenVault:
-    """It becomes the default only in place of a sample, since hosts that name no vault follow that one."""
+    """Hosts that name no vault use the default, so a new vault becomes that only if there is none, or a sample."""
     vaults = visit.site.vaults
     chosen = vaults.chosen_root if vaults.all() else None
     if chosen is None or chosen.is_relative_to(config.canonical(locations.hive_home())):
