@@ -30,7 +30,7 @@ class Change(NamedTuple):
     """None when the content is what the index already has."""
 
 
-class Read(NamedTuple):
+class BatchResult(NamedTuple):
     changes: list[Change]
     vanished: list[str]
 
@@ -43,14 +43,12 @@ def survey(files: VaultFiles, folder: str = "") -> Iterator[Seen]:
     return ((path, stamp(found), found.st_size) for path, found in files.walk(folder))
 
 
-def survey_all(files: VaultFiles) -> list[Seen]:
-    return list(survey(files))
-
-
-def read_batch(files: VaultFiles, batch: Batch) -> Read:
+def read_batch(files: VaultFiles, batch: Batch) -> BatchResult:
     read = {path: _read_file(files, path, known_hash) for path, known_hash in batch.items()}
     files.require_online()
-    return Read([each for each in read.values() if each], [path for path in read if read[path] is None])
+    return BatchResult(
+        [each for each in read.values() if each], [path for path in read if read[path] is None]
+    )
 
 
 def _read_file(files: VaultFiles, path: str, known_hash: str | None) -> Change | None:

@@ -10,17 +10,17 @@ from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.index import helper, parsing
+from hive_desktop.index import parsing, process_pool
 from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.index import Index
-from hive_desktop.index.reading import Batch, Change, Read, Seen, read_batch, survey
+from hive_desktop.index.reading import Batch, BatchResult, Change, read_batch, survey
 from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
 
 _BATCH_FILES = 200
 _BATCH_BYTES = 512 * 1024
-_BATCHES_WORTH_HELP = 8
+_MIN_BATCHES_FOR_POOL = 16
 
 
 class Plan(NamedTuple):
@@ -35,8 +35,7 @@ class Updater:
         self._index = index
         self._catalog = index.catalog
 
-    def plan(self, hints: set[str], whole_vault: list[Seen] | None = None) -> Plan:
-        """`whole_vault` spares a walk, when one has just been made."""
+    def plan(self, hints: set[str]) -> Plan:
         stale: dict[str, int] = {}
         gone: set[str] = set()
         for hint in hints:
@@ -49,7 +48,7 @@ class Updater:
             if found is None or is_file:
                 gone.update(self._catalog.files(hint))
             elif not _has_ancestor_in(hint, hints):
-                for path, size in filter(None, self.differences(hint, None if hint else whole_vault)):
+                for path, size in filter(None, self.differences(hint)):
                     if size is None:
                         gone.add(path)
                     else:
@@ -64,12 +63,10 @@ class Updater:
             return None
         return found
 
-    def differences(
-        self, folder: str, seen: list[Seen] | None = None
-    ) -> Iterator[tuple[str, int | None] | None]:
+    def differences(self, folder: str) -> Iterator[tuple[str, int | None] | None]:
         """Each file that may have changed, with its size or None if it is gone; None for each other file."""
         unseen = set(self._catalog.files(folder))
-        for path, stamp, size in seen or survey(self._files, folder):
+        for path, stamp, size in survey(self._files, folder):
             unseen.discard(path)
             entry = self._catalog.entry(path)
             yield None if entry and entry.stamp == stamp else (path, size)
@@ -80,13 +77,15 @@ class Updater:
         groups = list(_groups(plan.stale))
         batches = map(self._with_hashes, groups)
         with contextlib.ExitStack() as stack:
-            reads: Iterator[Read] = (read_batch(self._files, batch) for batch in batches)
+            reads: Iterator[BatchResult] = (read_batch(self._files, batch) for batch in batches)
             if len(groups) + len(plan.gone) // _BATCH_FILES > 1:
                 stack.enter_context(bulk_work())
-            if len(groups) >= _BATCHES_WORTH_HELP:
-                reads = stack.enter_context(contextlib.closing(helper.read_with_help(self._files, batches)))
+            if len(groups) >= _MIN_BATCHES_FOR_POOL:
+                spool = self._index.database.path.with_name("parsed")
+                pooled = process_pool.read_batches(self._files, batches, spool)
+                reads = stack.enter_context(contextlib.closing(pooled))
             starts = range(0, len(plan.gone), _BATCH_FILES)
-            removals = (Read([], plan.gone[start : start + _BATCH_FILES]) for start in starts)
+            removals = (BatchResult([], plan.gone[start : start + _BATCH_FILES]) for start in starts)
             for changes, vanished in itertools.chain(removals, reads):
                 if vanished:
                     self._index.apply([], vanished)

@@ -1,11 +1,12 @@
-"""The bundle's `hive-desktop`. The two flags stand in for `python -m`, which a bundle lacks."""
+"""The bundle's `hive-desktop`. The flag stands in for `python -m`, which a bundle lacks."""
 
+import multiprocessing
 import sys
+
+multiprocessing.freeze_support()  # the index's process pool starts this same program
 
 if sys.argv[1:] == ["--probe-toolkits"]:
     from hive_desktop.machine.toolkits import report as main
-elif sys.argv[1:] == ["--index-helper"]:
-    from hive_desktop.index.helper import main
 else:
     from hive_desktop.cli.main import main
 

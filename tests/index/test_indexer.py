@@ -4,14 +4,12 @@ import sqlite3
 import stat
 import sys
 from contextlib import closing
-from functools import partial
 
 import pytest
 
 from hive_desktop.base import limits
 from hive_desktop.engine.indexing import indexer
-from hive_desktop.index import helper
-from hive_desktop.index.reading import read_batch
+from hive_desktop.index import updating
 from tests.support.scratch import eventually, note
 
 
@@ -61,10 +59,7 @@ def test_folders_that_are_renamed_moved_away_or_replaced_by_a_file_are_followed(
     eventually(lambda: found(plain_hive, "word") == ["b.md"])
 
 
-@pytest.mark.parametrize("is_large", [False, True])
-def test_a_restart_keeps_the_index_and_finds_what_changed_meanwhile(plain_hive, monkeypatch, is_large):
-    if is_large:
-        monkeypatch.setattr(indexer, "_SLOW_TO_LOAD_BYTES", 0)
+def test_a_restart_keeps_the_index_and_finds_what_changed_meanwhile(plain_hive):
     kept, edited, removed = (plain_hive.put(f"{name}.md", note(name, "alpha")) for name in "ker")
     before = settled(plain_hive).catalog.get(kept.name)
     plain_hive.close()
@@ -176,7 +171,9 @@ def test_bad_and_oversized_notes_break_nothing_and_are_found_by_name(plain_hive)
     assert huge.unreadable and "larger than" in huge.problem
 
 
-def test_a_large_batch_is_shared_with_a_helper_and_the_word_list_follows(plain_hive):
+def test_a_large_batch_is_shared_with_the_pool_and_the_word_list_follows(plain_hive, monkeypatch):
+    monkeypatch.setattr(updating, "_MIN_BATCHES_FOR_POOL", 8)
+    monkeypatch.chdir(plain_hive.root)
     for number in range(1700):
         plain_hive.put(f"n{number % 7}/{number}.md", f"unique{number}word [[{number + 1}]]\n")
     index = settled(plain_hive)
@@ -187,17 +184,3 @@ def test_a_large_batch_is_shared_with_a_helper_and_the_word_list_follows(plain_h
     plain_hive.put("late.md", "antique1234wo")
     assert found(plain_hive, "que1234wo") == ["late.md", "n2/1234.md"]
     assert len(found(plain_hive, "word", ranked=True, project="n3", max_results=50)) == 50
-
-
-def test_a_helper_reads_what_the_indexer_would_and_its_death_loses_nothing(plain_hive):
-    plain_hive.put("a.md", note("a", "# T\n[[b]] 東京"))
-    files, batch = plain_hive.vault.files, {"a.md": None, "gone.md": None}
-    expected = read_batch(files, batch)
-    with closing(helper._Helper(files)) as process:
-        for is_killed in (False, True):
-            if is_killed:
-                process._process.kill()
-            process.ask(partial(read_batch, batch=batch))
-            changes, vanished = process.answer()
-            assert (changes[0].parsed, vanished) == (expected.changes[0].parsed, ["gone.md"])
-            assert process.has_failed == is_killed

@@ -13,7 +13,7 @@ from pathlib import Path
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.indexing.embedder import Embedder
-from hive_desktop.index import helper, vocabulary
+from hive_desktop.index import vocabulary
 from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.index import Index
 from hive_desktop.index.updating import Updater
@@ -29,7 +29,6 @@ _RESCAN_S = 60.0
 _RESCAN_SHARE = 0.002
 """Of one core, which sets the pause between the slices of a rescan."""
 _RESCAN_SLICE = 500
-_SLOW_TO_LOAD_BYTES = 256 * 1024 * 1024
 _DONE = object()
 
 
@@ -179,16 +178,10 @@ class Indexer:
 
     def _index(self, hints: set[str]) -> None:
         database = self.index.database
-        whole_vault = None
         if self._damaged or not database.is_open or database.is_gone():
-            if database.path.is_file() and database.path.stat().st_size > _SLOW_TO_LOAD_BYTES:
-                whole_vault = helper.survey_during(
-                    self._reopen, self._files, self._settings().follow_symlinks
-                )
-            else:
-                self._reopen()
+            self._reopen()
             hints.add("")
-        plan = self._updater.plan(hints, whole_vault)
+        plan = self._updater.plan(hints)
         total = len(plan.stale) + len(plan.gone)
         self._progress = (0, total)
         with contextlib.closing(self._updater.carry_out(plan)) as steps:
