@@ -1,7 +1,7 @@
 """What ranked search knows about human languages: which words say little, and which are forms of one."""
 
-import threading
 import unicodedata
+from collections.abc import Iterator
 
 import Stemmer
 
@@ -37,31 +37,47 @@ index,indices man,men mouse,mice person,people woman,women
 """
 _FAMILIES = {word: tuple(family.split(",")) for family in _IRREGULAR.split() for word in family.split(",")}
 
-_STEMMERS = {
-    "LATIN": "english",
-    "CYRILLIC": "russian",
-    "ARABIC": "arabic",
+# A query's language is not known, only its script. The first algorithm is the one that is trusted.
+_ALGORITHMS = {
+    "LATIN": """english catalan czech danish dutch estonian finnish french german hungarian indonesian italian
+        lithuanian norwegian polish portuguese romanian serbian spanish swedish turkish""",
+    "CYRILLIC": "russian serbian",
+    "ARABIC": "arabic persian",
     "GREEK": "greek",
-    "DEVANAGARI": "hindi",
+    "DEVANAGARI": "hindi nepali",
     "TAMIL": "tamil",
     "ARMENIAN": "armenian",
 }
+_MIN_LETTERS_FOR_OTHER_LANGUAGES = 5
+"""Shorter words too often share a stem by chance in one language or another."""
 # Articles and prepositions that are written as the start of the next word.
 _CLITICS = {"ARABIC": ("وال", "بال", "ال", "لل"), "HEBREW": ("ה", "ו", "ב", "ל")}
-_per_thread = threading.local()
 
 
 def _script(word: str) -> str:
     return unicodedata.name(word[0], "").partition(" ")[0]
 
 
+def _stemmers(word: str) -> Iterator[Stemmer.Stemmer]:
+    """New ones each time: they are not thread-safe, and take a microsecond to make."""
+    return (Stemmer.Stemmer(name, 0) for name in _ALGORITHMS.get(_script(word), "").split())
+
+
 def stems(word: str, others: list[str]) -> list[str]:
-    """The stems of `others`, in the language that the script of `word` suggests."""
-    if (name := _STEMMERS.get(_script(word))) is None:
-        return others
-    if (stemmer := getattr(_per_thread, name, None)) is None:
-        setattr(_per_thread, name, stemmer := Stemmer.Stemmer(name, 0))
-    return list(stemmer.stemWords(others))
+    """The stems of `others`, in the main language of the script of `word`."""
+    stemmer = next(_stemmers(word), None)
+    return list(stemmer.stemWords(others)) if stemmer else others
+
+
+def same_stem_in_any_language(word: str, others: list[str]) -> set[str]:
+    """Those of `others` that share a stem with `word` in some language of its script."""
+    found: set[str] = set()
+    for stemmer in _stemmers(word) if others and len(word) >= _MIN_LETTERS_FOR_OTHER_LANGUAGES else ():
+        own = stemmer.stemWord(word)
+        found.update(
+            form for form, stem in zip(others, stemmer.stemWords(others), strict=True) if stem == own
+        )
+    return found
 
 
 def relatives(word: str) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ _MOST_TERMS = 40
 _MOST_EXACT = 8
 _MOST_FORMS = 200
 _LONGEST_WORD = 200
+_MIN_PREFIX_LETTERS = 4
 _PREFIX_NOTES = 4000
 """FTS5 merges all of a prefix's matches before it returns any, which is slow for more."""
 _QUOTED = re.compile(r'["“„«「`]([^"“”«»「」`]{1,500})["”“»」`]')
@@ -178,17 +179,16 @@ def _beginning(word: str) -> str:
 
 
 def _weigh(word: str, nearby: list[str], may_be_unfinished: bool) -> dict[str, float]:
-    """Besides the stemmer's verdict, a longer word or a different short ending counts a little."""
+    """The indexed words that count as `word`, each with its weight."""
     own, *stems = language.stems(word, [word, *nearby])
-    weights = {}
-    for form, stem in zip(nearby, stems, strict=True):
-        shared = len(_shared_start([word, form]))
-        completes = shared == len(word) and (may_be_unfinished or shared >= 4)
-        inflects = shared >= 5 and len(word) - shared <= 2 and len(form) - shared <= 3
-        if form == word or stem == own:
-            weights[form] = _SAME_STEM
-        elif (completes or inflects) and (may_be_unfinished or not any(map(str.isdigit, word))):
-            weights[form] = _NEAR
+    weights = {form: _SAME_STEM for form, stem in zip(nearby, stems, strict=True) if stem == own}
+    if may_be_unfinished or not any(map(str.isdigit, word)):
+        others = [form for form in nearby if form not in weights]
+        related = language.same_stem_in_any_language(word, others)
+        is_prefix = may_be_unfinished or len(word) >= _MIN_PREFIX_LETTERS
+        weights |= {
+            form: _NEAR for form in others if form in related or (is_prefix and form.startswith(word))
+        }
     return weights
 
 
