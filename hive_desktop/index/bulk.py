@@ -22,6 +22,6 @@ def bulk_work() -> Iterator[None]:
     finally:
         sys.setswitchinterval(_USUAL_SWITCH_S)
         gc.set_threshold(*_USUAL_THRESHOLDS)
-        # glibc keeps freed memory for the thread that used it.
+        # glibc keeps freed memory in per-thread arenas until it is told to return it.
         if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hive_desktop.privacy.redaction import Secret
 
 Shape = Callable[[str, tuple[str, ...]], bool]
-"""Chooses notes by their type and the names of their properties."""
+"""A predicate on a note's type and the names of their properties."""
 
 
 class Note(NamedTuple):

@@ -29,12 +29,12 @@ class IndexDatabase:
         self._identity = 0
         self._pool = threading.Condition()
         self._idle: list[sqlite3.Connection] = []
-        self._lent = 0
+        self._borrowed = 0
         self._readable = False
 
-    def open(self, schema: str, maker: str) -> None:
-        """Keeps the file only if it was made from this schema, and by the same maker."""
-        version = zlib.crc32(f"{maker} {schema}".encode()) >> 1
+    def open(self, schema: str, producer: str) -> None:
+        """Discards the file unless both match. `producer` names what fills it: an index version, or a model."""
+        version = zlib.crc32(f"{producer} {schema}".encode()) >> 1
         if self.path.exists():
             self._writer = self._connect()
             if self._writer.execute("PRAGMA user_version").fetchone() != (version,):
@@ -64,7 +64,7 @@ class IndexDatabase:
     def close(self) -> None:
         with self._pool:
             self._readable = False
-            self._pool.wait_for(lambda: not self._lent)
+            self._pool.wait_for(lambda: not self._borrowed)
             while self._idle:
                 self._idle.pop().close()
         if self._writer is not None:
@@ -112,7 +112,7 @@ class IndexDatabase:
             if not self._readable:
                 raise Rebuilding
             connection = self._idle.pop() if self._idle else None
-            self._lent += 1
+            self._borrowed += 1
         try:
             if connection is None:
                 connection = self._connect()
@@ -125,9 +125,9 @@ class IndexDatabase:
                 raise Rebuilding from error
             raise Unavailable(f"The search index cannot be read: {error}.", "Try again.") from error
         finally:
-            self._take_back(connection)
+            self._return_to_pool(connection)
 
-    def _take_back(self, connection: sqlite3.Connection | None) -> None:
+    def _return_to_pool(self, connection: sqlite3.Connection | None) -> None:
         if connection is not None:
             with contextlib.suppress(sqlite3.Error):
                 connection.rollback()
@@ -137,7 +137,7 @@ class IndexDatabase:
                     self._idle.append(connection)
                 else:
                     connection.close()
-            self._lent -= 1
+            self._borrowed -= 1
             self._pool.notify_all()
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:

@@ -9,7 +9,6 @@ from hive_desktop.base.errors import HiveError
 from hive_desktop.index import parsing
 from hive_desktop.vault.files import VaultFiles, digest
 
-# A second save within one tick of the file system's clock would leave the times unchanged.
 _FINE_TICK_NS, _COARSE_TICK_NS = 50_000_000, 2_000_000_000
 
 Batch = dict[str, str | None]
@@ -39,7 +38,7 @@ def stamp(found: os.stat_result) -> int:
     return hash((found.st_mtime_ns, found.st_ctime_ns, found.st_size))
 
 
-def survey(files: VaultFiles, folder: str = "") -> Iterator[Seen]:
+def list_files(files: VaultFiles, folder: str = "") -> Iterator[Seen]:
     return ((path, stamp(found), found.st_size) for path, found in files.walk(folder))
 
 
@@ -69,6 +68,7 @@ def _read_file(files: VaultFiles, path: str, known_hash: str | None) -> Change |
 
 
 def _trusted_stamp(found: os.stat_result) -> int:
+    """0 for a file saved just now, as another save in the same clock tick would leave its times unchanged."""
     tick = _FINE_TICK_NS if found.st_mtime_ns % 10_000_000 else _COARSE_TICK_NS
     now = time.time_ns()
     return 0 if min(abs(now - found.st_mtime_ns), abs(now - found.st_ctime_ns)) < tick else stamp(found)

@@ -1,4 +1,4 @@
-"""Bringing the index in line with the disk. Hints say where to look, and hashes decide."""
+"""Bringing the index in line with the disk. A hint is a path that may have changed; its hash says whether it has."""
 
 import contextlib
 import itertools
@@ -13,7 +13,7 @@ from hive_desktop.base.errors import HiveError
 from hive_desktop.index import parsing, process_pool
 from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.index import Index
-from hive_desktop.index.reading import Batch, BatchResult, Change, read_batch, survey
+from hive_desktop.index.reading import Batch, BatchResult, Change, list_files, read_batch
 from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ class Updater:
     def differences(self, folder: str) -> Iterator[tuple[str, int | None] | None]:
         """Each file that may have changed, with its size or None if it is gone; None for each other file."""
         unseen = set(self._catalog.files(folder))
-        for path, stamp, size in survey(self._files, folder):
+        for path, stamp, size in list_files(self._files, folder):
             unseen.discard(path)
             entry = self._catalog.entry(path)
             yield None if entry and entry.stamp == stamp else (path, size)
@@ -74,7 +74,7 @@ class Updater:
 
     def carry_out(self, plan: Plan) -> Generator[int, None, None]:
         """Yields how many files each transaction dealt with."""
-        groups = list(_groups(plan.stale))
+        groups = list(_split_into_batches(plan.stale))
         batches = map(self._with_hashes, groups)
         with contextlib.ExitStack() as stack:
             reads: Iterator[BatchResult] = (read_batch(self._files, batch) for batch in batches)
@@ -98,7 +98,7 @@ class Updater:
         return dict.fromkeys(paths) | self._index.hashes(paths)
 
     def _store(self, changes: list[Change]) -> None:
-        """A note that cannot be stored is singled out and kept by name only."""
+        """When a batch fails, bisects it to find the note that cannot be stored, and indexes that by name only."""
         changes = [change for change in changes if change.parsed or not self._is_recorded(change)]
         if not changes:
             return
@@ -132,7 +132,7 @@ def _has_ancestor_in(path: str, folders: set[str]) -> bool:
     return False
 
 
-def _groups(sizes: dict[str, int]) -> Iterator[list[str]]:
+def _split_into_batches(sizes: dict[str, int]) -> Iterator[list[str]]:
     batch: list[str] = []
     total = 0
     for path in sorted(sizes):

@@ -17,17 +17,17 @@ CREATE TABLE vectors (path TEXT PRIMARY KEY, hash TEXT, passages TEXT, data BLOB
 CREATE INDEX vectors_by_hash ON vectors (hash)
 """
 _PASSAGE_CHARS = 400
-_MOST_PASSAGES = 2000
+_MAX_PASSAGES = 2000
 _ROWS_AT_ONCE = 2048
 
 Vectors = NDArray[np.float32]
-Packed = NDArray[np.int8]
+Quantized = NDArray[np.int8]
 
 
 def passages(body: str) -> Iterator[tuple[int, str]]:
     """Pieces of a note, each with its offset, cut at the end of a line or a word where there is one."""
     start = 0
-    for _ in range(_MOST_PASSAGES):
+    for _ in range(_MAX_PASSAGES):
         while start < len(body) and body[start].isspace():
             start += 1
         if start >= len(body):
@@ -40,28 +40,28 @@ def passages(body: str) -> Iterator[tuple[int, str]]:
         start = end
 
 
-def _packed(vectors: Vectors) -> Packed:
-    """A byte for each number, which keeps the direction and is a quarter of the size."""
+def _quantized(vectors: Vectors) -> Quantized:
+    """To int8, which keeps the direction and is a quarter of the size."""
     largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
-    packed: Packed = np.rint(vectors * 127 / largest).astype(np.int8)
-    return packed
+    quantized: Quantized = np.rint(vectors * 127 / largest).astype(np.int8)
+    return quantized
 
 
 class _Embedded(NamedTuple):
     hash: str
     offsets: list[int]
-    rows: Packed
+    rows: Quantized
 
 
 class Closeness(NamedTuple):
     similarity: float
-    standard_score: float
+    z_score: float
     """Against the other notes, since every model has a scale of its own."""
     position: int
 
 
 class Nearness:
-    """How close each note is to one question."""
+    """The cosine similarity of each note's best passage to one query."""
 
     def __init__(self, notes: dict[str, _Embedded], starts: dict[str, int], scores: Vectors) -> None:
         self._notes, self._starts, self._scores = notes, starts, scores
@@ -86,7 +86,7 @@ class VectorStore:
         self.database = IndexDatabase(path, lambda: None)
         self._lock = threading.Lock()
         self._notes: dict[str, _Embedded] = {}
-        self._stacked: tuple[dict[str, _Embedded], dict[str, int], Packed, Vectors] | None = None
+        self._stacked: tuple[dict[str, _Embedded], dict[str, int], Quantized, Vectors] | None = None
         try:
             self._load(model)
         except Exception as error:
@@ -109,14 +109,14 @@ class VectorStore:
         self, path: str, content_hash: str, body: str, embed: Callable[[list[str]], list[Vectors]]
     ) -> None:
         """Only passages that are new are embedded, so an edit or a move costs little."""
-        known: dict[str, Packed] = {}
+        known: dict[str, Quantized] = {}
         earlier = "SELECT passages, data FROM vectors WHERE path = ? OR hash = ? LIMIT 2"
         for listed, data in self.database.rows(earlier, (path, content_hash)):
             keys = [key for _, key in json.loads(listed)]
             known |= zip(keys, _embedded("", listed, data).rows, strict=True)
         pieces = [(offset, digest(text.encode())[:16], text) for offset, text in passages(body)]
         if missing := {key: text for _, key, text in pieces if key not in known}:
-            known |= zip(missing, _packed(np.stack(embed(list(missing.values())))), strict=True)
+            known |= zip(missing, _quantized(np.stack(embed(list(missing.values())))), strict=True)
         data = b"".join(known[key].tobytes() for _, key, _ in pieces)
         row = (content_hash, json.dumps([piece[:2] for piece in pieces]), data)
         with self.database.writing() as connection:
@@ -132,16 +132,16 @@ class VectorStore:
                 del self._notes[path]
                 self._stacked = None
 
-    def nearness(self, question: Vectors) -> Nearness | None:
+    def nearness(self, query: Vectors) -> Nearness | None:
         with self._lock:
-            self._stacked = stacked = self._stacked or self._stack(len(question))
-        if stacked is None or stacked[2].shape[1] != len(question):
+            self._stacked = stacked = self._stacked or self._stack(len(query))
+        if stacked is None or stacked[2].shape[1] != len(query):
             return None
         notes, starts, matrix, lengths = stacked
-        unit = question / max(float(np.linalg.norm(question)), 1e-9)
+        unit = query / max(float(np.linalg.norm(query)), 1e-9)
         return Nearness(notes, starts, np.concatenate([part @ unit for part in _parts(matrix)]) / lengths)
 
-    def _stack(self, width: int) -> tuple[dict[str, _Embedded], dict[str, int], Packed, Vectors] | None:
+    def _stack(self, width: int) -> tuple[dict[str, _Embedded], dict[str, int], Quantized, Vectors] | None:
         notes = {path: note for path, note in self._notes.items() if note.rows.shape[1] == width}
         if not notes:
             return None
@@ -155,7 +155,7 @@ class VectorStore:
         return notes, starts, matrix, np.maximum(lengths, 1)
 
 
-def _parts(matrix: Packed) -> Iterator[Vectors]:
+def _parts(matrix: Quantized) -> Iterator[Vectors]:
     return (matrix[at : at + _ROWS_AT_ONCE].astype(np.float32) for at in range(0, len(matrix), _ROWS_AT_ONCE))
 
 

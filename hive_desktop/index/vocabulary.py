@@ -24,8 +24,8 @@ _SLICE_TERMS = 4000
 _UNLISTED_BYTES = 512 * 1024
 _UNLISTED_SHARE = 0.01
 _NOTE_OVERHEAD_BYTES = 1024
-_MOST_WORDS = 400
-_MOST_TOKENS = 6
+_MAX_WORDS = 400
+_MAX_TOKENS = 6
 _SHORTEST = 3
 _LONGEST = 100
 _ASCII = re.compile(rb"[a-z0-9]")
@@ -34,7 +34,7 @@ _ASCII = re.compile(rb"[a-z0-9]")
 def note_changes(
     connection: sqlite3.Connection, dropped: Iterable[int], added: dict[int, int], overflowing: list[int]
 ) -> None:
-    """`added` has each note's size. Words that have left the index do no harm in the list."""
+    """Marks notes as unlisted. `added` maps ids to sizes; `overflowing` ones have a word too long to list."""
     connection.executemany("DELETE FROM unlisted WHERE file_id = ?", [(each,) for each in dropped])
     connection.executemany(
         "INSERT OR REPLACE INTO unlisted (file_id, size, for_good) VALUES (?, ?, ?)",
@@ -43,6 +43,7 @@ def note_changes(
 
 
 def is_due(database: IndexDatabase) -> bool:
+    """Whether enough text is unlisted for `relist` to be worth its cost."""
     with database.reading() as connection:
         (unlisted,) = connection.execute("SELECT total(size) FROM unlisted WHERE NOT for_good").fetchone()
     return bool(unlisted > max(_UNLISTED_BYTES, _UNLISTED_SHARE * database.path.stat().st_size))
@@ -85,7 +86,7 @@ def candidates(connection: sqlite3.Connection, choices: list[list[list[str]]]) -
         clauses = [clause for tokens in texts for clause in _clauses(connection, tokens)]
         if not clauses:
             return None
-        alternatives.append(f"({' AND '.join(clauses[:_MOST_TOKENS])})")
+        alternatives.append(f"({' AND '.join(clauses[:_MAX_TOKENS])})")
     (found,) = connection.execute(
         "SELECT json_group_array(id) FROM "
         "(SELECT rowid AS id FROM words WHERE words MATCH ? UNION ALL SELECT file_id FROM unlisted)",
@@ -104,20 +105,20 @@ def _clauses(connection: sqlite3.Connection, tokens: list[str]) -> Iterator[str]
         if position or is_spaceless:
             yield words.quoted(token) + ("*" if is_last else "")
         elif (
-            holders := _words_holding(connection, token.encode() + (b"" if is_last else b"\n"))
+            containing := _words_containing(connection, token.encode() + (b"" if is_last else b"\n"))
         ) is not None:
-            yield f"({' OR '.join(map(words.quoted, sorted({token, *holders})))})"
+            yield f"({' OR '.join(map(words.quoted, sorted({token, *containing})))})"
 
 
-def _words_holding(connection: sqlite3.Connection, part: bytes) -> set[str] | None:
+def _words_containing(connection: sqlite3.Connection, part: bytes) -> set[str] | None:
     """None when there are too many to narrow anything down."""
     found: set[str] = set()
-    query = "SELECT terms FROM vocabulary WHERE has_ascii >= ?"
-    for (terms,) in connection.execute(query, (bool(_ASCII.search(part)),)):
+    sql = "SELECT terms FROM vocabulary WHERE has_ascii >= ?"
+    for (terms,) in connection.execute(sql, (bool(_ASCII.search(part)),)):
         end = 0
         while (position := terms.find(part, end)) >= 0:
             end = terms.index(b"\n", position)
             found.add(terms[terms.rindex(b"\n", 0, position) + 1 : end].decode(errors="ignore"))
-            if len(found) > _MOST_WORDS:
+            if len(found) > _MAX_WORDS:
                 return None
     return found

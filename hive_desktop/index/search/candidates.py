@@ -6,11 +6,11 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 
 from hive_desktop.index.catalog import Catalog, Note
-from hive_desktop.index.search.question import Question, Term
+from hive_desktop.index.search.query import Query, Term
 from hive_desktop.index.search.selection import Selection
 
 _WINDOW = 4000
-"""The most notes that one query scores. Only very common words are in more."""
+"""The most notes that one FTS5 query scores. Only very common words are in more."""
 _SMALL_VAULT = 1000
 _RANKED = """SELECT json_group_array(id) FROM (SELECT id FROM (
     SELECT rowid AS id, bm25(words, 4, 3, 2, 1) AS score FROM words WHERE words MATCH ?1 AND rowid < ?2 {}
@@ -19,7 +19,7 @@ _AMONG = "AND +rowid IN (SELECT value FROM json_each(?4))"
 
 
 class Candidates:
-    """Each note is offered once, by whichever of its streams reaches it first."""
+    """Its methods are streams of notes. A note that one has yielded is skipped by all the others."""
 
     def __init__(self, catalog: Catalog, connection: sqlite3.Connection, selection: Selection) -> None:
         self._catalog = catalog
@@ -30,27 +30,29 @@ class Candidates:
         if (few := selection.few_ids(catalog, _WINDOW)) is not None:
             self._among = (json.dumps(few),)
 
-    def exact(self, question: Question) -> Iterator[Note]:
-        expressions = [each.expression for each in question.exact]
+    def exact(self, query: Query) -> Iterator[Note]:
+        expressions = [each.expression for each in query.exact]
         if expressions:
-            rest = f" AND ({' OR '.join(expressions + [term.expression for term in question.terms])})"
+            rest = f" AND ({' OR '.join(expressions + [term.expression for term in query.terms])})"
             for joiner in (" AND ", " OR ")[: len(expressions)]:
                 holding = f"({joiner.join(expressions)}){rest}"
                 yield from self._matching(f"{holding} AND names : ({' OR '.join(expressions)})")
                 yield from self._matching(holding)
 
     def likely(self, terms: list[Term]) -> Iterator[Note]:
-        """Common words cost the most to score and say the least, so rarer ones choose the notes."""
+        """The notes that hold the terms with a high IDF. Common terms cost the most to score and add the least."""
         notes = self._catalog.count()
-        telling = [term for term in terms if notes < _SMALL_VAULT or term.notes < notes / 2] or terms
-        telling = sorted(telling, key=lambda term: term.notes)
-        totals = list(itertools.accumulate(term.notes for term in telling))
-        if not telling or totals[-1] <= _WINDOW:
-            return self.remaining(telling)
-        affordable = [term for term, total in zip(telling, totals, strict=True) if total <= _WINDOW]
-        all_of = " AND ".join(term.expression for term in telling[:4])
+        selective = [
+            term for term in terms if notes < _SMALL_VAULT or term.document_frequency < notes / 2
+        ] or terms
+        selective = sorted(selective, key=lambda term: term.document_frequency)
+        totals = list(itertools.accumulate(term.document_frequency for term in selective))
+        if not selective or totals[-1] <= _WINDOW:
+            return self.remaining(selective)
+        affordable = [term for term, total in zip(selective, totals, strict=True) if total <= _WINDOW]
+        all_of = " AND ".join(term.expression for term in selective[:4])
         streams = [self._matching(all_of, _WINDOW // 3), self.remaining(affordable)]
-        if telling[0].notes > _WINDOW:
+        if selective[0].document_frequency > _WINDOW:
             streams.append(self._matching(f"names : ({all_of})", _WINDOW // 3))
         return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
 
@@ -68,10 +70,10 @@ class Candidates:
 
     def _matching(self, expression: str, window: int = 0) -> Iterator[Note]:
         """The newest window of matches first, and older ones for as long as more are wanted."""
-        query, below = _RANKED.format(_AMONG if self._among else ""), 2**62
+        sql, below = _RANKED.format(_AMONG if self._among else ""), 2**62
         window = _WINDOW + 1 if self._among or not window else window
         while True:
-            row = self._connection.execute(query, (expression, below, window, *self._among)).fetchone()
+            row = self._connection.execute(sql, (expression, below, window, *self._among)).fetchone()
             ids = json.loads(row[0])
             yield from filter(None, map(self._take, ids))
             if len(ids) < window:

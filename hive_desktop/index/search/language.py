@@ -1,4 +1,4 @@
-"""What ranked search knows about human languages: which words say little, and which are forms of one."""
+"""Stop words, stemming and word forms, for ranked search."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ import Stemmer
 
 from hive_desktop.index.words import SPACELESS_RUN
 
-_ENGLISH_FILLERS = """
+_ENGLISH_STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can could d
 did didn do does doesn doing don during each for from had has have having he her here hers herself him
 himself his how i if in into is isn it its itself just ll m many me might more most much must my no nor not
@@ -15,15 +15,16 @@ of on once or other our ours own re s shall she should so some such t than that 
 themselves then there these they this those through to too until us ve very was we were what when where
 which while who whom whose why will with would you your yours
 """
-# Notes seldom ask, so a question word would look rare and telling. Other fillers give themselves away.
+# In other languages, a low IDF takes care of most stop words. Question words are rare in notes, so it misses those.
 _QUESTION_WORDS = """
 wie wo wann warum welche welcher welches ich kann como cual cuales cuando donde que quien puedo pourquoi
 quand quel quelle quels je puis qual quando onde posso perche hoe waar waarom hur hvordan hvor miten jak
 gdzie nasil как где когда почему что какой мне як де чому що كيف ماذا لماذا אני איך למה چگونه
 """
-FILLERS = frozenset(f"{_ENGLISH_FILLERS} {_QUESTION_WORDS}".split())
+STOP_WORDS = frozenset(f"{_ENGLISH_STOP_WORDS} {_QUESTION_WORDS}".split())
 
-_IRREGULAR = """
+# Snowball only strips suffixes, so it cannot join these.
+_IRREGULAR_FORMS = """
 begin,began,begun break,broke,broken bring,brought build,built buy,bought catch,caught choose,chose,chosen
 come,came deal,dealt draw,drew,drawn drink,drank,drunk drive,drove,driven eat,ate,eaten fall,fell,fallen
 feed,fed feel,felt fight,fought find,found fly,flew,flown forget,forgot,forgotten freeze,froze,frozen
@@ -35,7 +36,9 @@ steal,stole,stolen swim,swam take,took,taken teach,taught tell,told think,though
 understand,understood wake,woke wear,wore,worn win,won write,wrote,written child,children foot,feet
 index,indices man,men mouse,mice person,people woman,women
 """
-_FAMILIES = {word: tuple(family.split(",")) for family in _IRREGULAR.split() for word in family.split(",")}
+_IRREGULAR_BY_WORD = {
+    word: tuple(family.split(",")) for family in _IRREGULAR_FORMS.split() for word in family.split(",")
+}
 
 # A query's language is not known, only its script. The first algorithm is the one that is trusted.
 _ALGORITHMS = {
@@ -80,17 +83,17 @@ def same_stem_in_any_language(word: str, others: list[str]) -> set[str]:
     return found
 
 
-def relatives(word: str) -> tuple[str, ...]:
-    """Forms of a word that begin differently, or that no stemmer would join to it."""
+def variants(word: str) -> tuple[str, ...]:
+    """Other spellings to look up. The index is searched by prefix, which misses forms that start differently."""
     if clitics := _CLITICS.get(_script(word)):
         bare = next((word[len(c) :] for c in clitics if word.startswith(c) and len(word) > len(c) + 2), word)
         return (bare, *(clitic + form for form in {bare, word} for clitic in clitics))
     (stem,) = stems(word, [word])
-    return (*(_FAMILIES.get(word) or _FAMILIES.get(stem, ())), *_respellings(stem))
+    return (*(_IRREGULAR_BY_WORD.get(word) or _IRREGULAR_BY_WORD.get(stem, ())), *_respellings(stem))
 
 
 def _respellings(stem: str) -> list[str]:
-    """English drops or changes a last letter: move and moving, try and tried, die and dying."""
+    """Words with this stem that do not start with it: moving for move, try for tri, dying for die."""
     root = stem[:-1]
     guesses = {"e": [stem, f"{root}ing", f"{root[:-1]}ying"], "i": [f"{root}y", f"{root}ied"]}.get(
         stem[-1:], []
@@ -98,8 +101,8 @@ def _respellings(stem: str) -> list[str]:
     return [guess for guess in guesses if stems(guess, [guess]) == [stem]]
 
 
-def pieces(run: str) -> list[str]:
-    """Overlapping stand-ins for the words of a spaceless run. Alphabets need more characters than Han."""
+def ngrams(run: str) -> list[str]:
+    """Overlapping stand-ins for words, in a script with no spaces. Alphabets need more characters than Han."""
     size, step = (4, 2) if run[0] < "\u3000" else (2, 1)
     return [*(run[at : at + size] for at in range(0, len(run) - size, step)), run[-size:]]
 

@@ -1,4 +1,4 @@
-"""What ranked search shows of a note: its best passage, and the properties that say what its text does not."""
+"""What ranked search shows of a note: its best passage, and the properties that match where its text does not."""
 
 import json
 import sqlite3
@@ -11,54 +11,55 @@ from hive_desktop.index.letters import plain_letters
 from hive_desktop.index.parsing import scalars
 from hive_desktop.index.search import scoring
 from hive_desktop.index.search.hits import Outline, Passage, column_before, excerpt, place_of
-from hive_desktop.index.search.question import Question, read_question
+from hive_desktop.index.search.query import Query, parse_query
 from hive_desktop.index.search.scoring import Scored
 from hive_desktop.text.folding import fold
 
-_BESIDE_EVERY_HIT = ("type", "status", "tags", "created")
-_BETWEEN_PROPERTIES = ";\n"
+_ALWAYS_SHOWN = ("type", "status", "tags", "created")
+_PROPERTY_SEPARATOR = ";\n"
 
 
 def of_note(
-    connection: sqlite3.Connection, question: Question, note: Note, scored: Scored, width: int
+    connection: sqlite3.Connection, query: Query, note: Note, scored: Scored, width: int
 ) -> list[Passage]:
     columns = "names, properties, headings, folded, body"
     _, (names, stored, headings, folded, body) = next(texts.each(connection, [note], columns))
-    position = scoring.thorough_position(question, names, folded) if scored.is_rough else scored.position
-    line, text = _at(body, folded, position, width)
+    position = scoring.thorough_position(query, names, folded) if scored.is_truncated else scored.position
+    line, text = _excerpt_at(body, folded, position, width)
     properties = json.loads(stored)
-    telling = _telling(question, properties, f"{names}\n{folded}")
+    matching = _matching_properties(query, properties, f"{names}\n{folded}")
     if not text:
-        shown = excerpt(_as_text(telling | properties), 0, width)
+        shown = excerpt(_as_text(matching | properties), 0, width)
         return [Passage(0, "", shown)] if shown else []
     in_body = Outline(headings).passage(note.body_line + line, text)
-    if not telling:
+    if not matching:
         return [in_body]
-    in_properties = Passage(0, "", _best_of(question, _as_text(telling), width))
+    in_properties = Passage(0, "", _best_passage(query, _as_text(matching), width))
     return [in_properties, in_body] if position is None else [in_body, in_properties]
 
 
 def of_text(index: Index, query: str, text: str, width: int) -> str:
     """The best passage of a text that is not in the index."""
     with index.database.reading() as connection:
-        return _best_of(read_question(index, connection, query), text, width)
+        return _best_passage(parse_query(index, connection, query), text, width)
 
 
 def _as_text(properties: Mapping[str, object]) -> str:
     values = ((name, ", ".join(scalars(value))) for name, value in properties.items())
-    return _BETWEEN_PROPERTIES.join(f"{name}: {value}" for name, value in values if value)
+    return _PROPERTY_SEPARATOR.join(f"{name}: {value}" for name, value in values if value)
 
 
-def _telling(question: Question, properties: Mapping[str, object], said: str) -> dict[str, object]:
+def _matching_properties(query: Query, properties: Mapping[str, object], text: str) -> dict[str, object]:
+    """The properties that hold a query term which the text lacks."""
     lines = {
         name: plain_letters(fold(_as_text({name: value})))
         for name, value in properties.items()
-        if name not in _BESIDE_EVERY_HIT
+        if name not in _ALWAYS_SHOWN
     }
     everything = "\n".join(lines.values())
-    if terms := [term for term in question.terms if scoring.presence(everything, term)]:
-        said = plain_letters(said)
-        terms = [term for term in terms if not scoring.presence(said, term)]
+    if terms := [term for term in query.terms if scoring.presence(everything, term)]:
+        text = plain_letters(text)
+        terms = [term for term in terms if not scoring.presence(text, term)]
     return {
         name: properties[name]
         for name, line in lines.items()
@@ -66,14 +67,14 @@ def _telling(question: Question, properties: Mapping[str, object], said: str) ->
     }
 
 
-def _best_of(question: Question, text: str, width: int) -> str:
+def _best_passage(query: Query, text: str, width: int) -> str:
     if len(text) <= width:
         return excerpt(text, 0, width)
     folded = fold(text)
-    return _at(text, folded, scoring.thorough_position(question, "", folded), width)[1]
+    return _excerpt_at(text, folded, scoring.thorough_position(query, "", folded), width)[1]
 
 
-def _at(body: str, folded: str, position: int | None, width: int) -> tuple[int, str]:
+def _excerpt_at(body: str, folded: str, position: int | None, width: int) -> tuple[int, str]:
     """Its line, counted from 0, and its text. With no match in the text, the opening."""
     if position is None or position >= len(folded):
         position = len(folded) - len(folded.lstrip())

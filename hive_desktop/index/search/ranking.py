@@ -14,7 +14,7 @@ from hive_desktop.index.index import Index
 from hive_desktop.index.search import passages, scoring
 from hive_desktop.index.search.candidates import Candidates
 from hive_desktop.index.search.hits import Hit
-from hive_desktop.index.search.question import Question, read_question
+from hive_desktop.index.search.query import Query, parse_query
 from hive_desktop.index.search.scoring import Scored
 from hive_desktop.index.search.selection import Selection
 
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 
 _BLOCK = 30
 """Fixed, so that the pages of one search agree whatever their size."""
-_PARTIAL_HELD_BACK = 150
-"""So many notes with only a longer identifier wait for one that has the identifier itself."""
+_MAX_DEFERRED_PARTIAL = 150
+"""Notes with only a longer identifier (v1.2.3 for v1.2) go after exact matches, until this many have waited."""
 _NEAREST = 10
-_MEANING_WEIGHT = 0.1
-"""Of the best text score, for each standard deviation by which a note is nearer than the average."""
-_LEAST_SIMILARITY = 0.25
+_SEMANTIC_WEIGHT = 0.1
+"""The share of the best text score that a note gains for each standard deviation of similarity above the mean."""
+_MIN_SIMILARITY = 0.25
 """Below it, a note that shares no word with the query is unrelated."""
 
 Ranked = tuple[Note, Scored]
@@ -46,48 +46,46 @@ def ranked(
 ) -> list[Hit]:
     """The best notes first, each with its best passage of about `width` characters."""
     with index.database.reading() as connection:
-        question = read_question(index, connection, query)
-        order = _in_order(connection, question, Candidates(index.catalog, connection, selection), nearness)
-        page = list(itertools.islice(_never_rising(order), offset, offset + limit))
+        parsed = parse_query(index, connection, query)
+        order = _in_order(connection, parsed, Candidates(index.catalog, connection, selection), nearness)
+        page = list(itertools.islice(_with_descending_scores(order), offset, offset + limit))
         return [
-            Hit(note, passages.of_note(connection, question, note, each, width), each.score)
+            Hit(note, passages.of_note(connection, parsed, note, each, width), each.score)
             for note, each in page
         ]
 
 
 def _in_order(
-    connection: sqlite3.Connection, question: Question, candidates: Candidates, nearness: Nearness | None
+    connection: sqlite3.Connection, query: Query, candidates: Candidates, nearness: Nearness | None
 ) -> Iterator[Ranked]:
-    held: list[Ranked] = []
+    deferred: list[Ranked] = []
     partial: list[Ranked] = []
     found_exact = False
-    for block in _blocks(connection, question, candidates.exact(question)):
-        held += [each for each in block if not each[1].exact]
+    for block in _blocks(connection, query, candidates.exact(query)):
+        deferred += [each for each in block if not each[1].exact]
         exact = _sorted([each for each in block if each[1].exact], nearness)
         found_exact |= bool(exact)
         partial += [each for each in exact if each[1].is_partial]
         yield from (each for each in exact if not each[1].is_partial)
-        if len(partial) >= _PARTIAL_HELD_BACK:
+        if len(partial) >= _MAX_DEFERRED_PARTIAL:
             yield from partial
             partial = []
     yield from partial
-    if question.only_exact and (found_exact or question.is_quoted):
+    if query.only_exact and (found_exact or query.is_quoted):
         return
     if nearness:
-        held += next(_blocks(connection, question, candidates.among(nearness.nearest(), _NEAREST)), [])
-    for stream in (candidates.likely(question.terms), candidates.remaining(question.terms)):
-        for block in _blocks(connection, question, stream):
-            yield from _sorted(block + held, nearness)
-            held = []
-    yield from _sorted(held, nearness)
+        deferred += next(_blocks(connection, query, candidates.among(nearness.nearest(), _NEAREST)), [])
+    for stream in (candidates.likely(query.terms), candidates.remaining(query.terms)):
+        for block in _blocks(connection, query, stream):
+            yield from _sorted(block + deferred, nearness)
+            deferred = []
+    yield from _sorted(deferred, nearness)
 
 
-def _blocks(
-    connection: sqlite3.Connection, question: Question, notes: Iterator[Note]
-) -> Iterator[list[Ranked]]:
+def _blocks(connection: sqlite3.Connection, query: Query, notes: Iterator[Note]) -> Iterator[list[Ranked]]:
     while block := list(itertools.islice(notes, _BLOCK)):
         stored = texts.each(connection, block, "names, tags, details, folded")
-        yield [(note, scoring.score(question, *parts)) for note, parts in stored]
+        yield [(note, scoring.score(query, *parts)) for note, parts in stored]
 
 
 def _sorted(block: list[Ranked], nearness: Nearness | None) -> list[Ranked]:
@@ -95,16 +93,16 @@ def _sorted(block: list[Ranked], nearness: Nearness | None) -> list[Ranked]:
     weighed = []
     for note, each in block:
         score, position = each.score, each.position
-        if nearness and (close := nearness.of(note.path)) and (score or close.similarity > _LEAST_SIMILARITY):
-            score += _MEANING_WEIGHT * scale * max(0.01, close.standard_score)
+        if nearness and (close := nearness.of(note.path)) and (score or close.similarity > _MIN_SIMILARITY):
+            score += _SEMANTIC_WEIGHT * scale * max(0.01, close.z_score)
             position = close.position if position is None else position
         if score or each.exact:
-            weighed.append((note, each._replace(score=score * scoring.standing(note), position=position)))
+            weighed.append((note, each._replace(score=score * scoring.boost(note), position=position)))
     return sorted(weighed, key=lambda pair: (-pair[1].exact, -pair[1].score, pair[0].path))
 
 
-def _never_rising(order: Iterator[Ranked]) -> Iterator[Ranked]:
-    """A note of a later block may outscore an earlier one, which would only puzzle a reader."""
+def _with_descending_scores(order: Iterator[Ranked]) -> Iterator[Ranked]:
+    """Caps each score at the one before, since a note of a later block can outscore an earlier one."""
     ceiling = math.inf
     for note, scored in order:
         ceiling = min(ceiling, scored.score)

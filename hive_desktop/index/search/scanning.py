@@ -24,12 +24,12 @@ from hive_desktop.text.regexes import compile_bounded
 
 REGEX_SECONDS = 1.5
 _CHARS_PER_EXTRA_SECOND = 10_000_000
-"""A sound pattern reads several times as fast, so it gets through a vault of any size."""
+"""A pattern that does not backtrack badly reads several times as fast, so it never times out."""
 _NOTE_OVERHEAD_CHARS = 500
 _FIRST_TRY_S = 0.1
 _HINT = "Correct it, or leave use_regex off to search for the text itself."
 _FIRST_CHUNK, _CHUNK_BYTES = 12, 2 * limits.MIB
-_HOLDS = "(instr(names, ?{0}) OR instr(tags, ?{0}) OR instr(folded, ?{0}))"
+_CONTAINS = "(instr(names, ?{0}) OR instr(tags, ?{0}) OR instr(folded, ?{0}))"
 _SPANS_LINES = re.compile(r"(?<!\\)(?:\\\\)*\\n|\n|\(\?[a-z]*s")
 _LOOKS_PAST_LINE = re.compile(r"\\[AZzG]|\(\?<?[!>]|[*+?}]\+")
 
@@ -49,7 +49,7 @@ def plain(index: Index, query: str, selection: Selection) -> Generator[Hit, None
     """Close the iterator when done: it holds a snapshot of the index."""
     needle = fold(with_lf(query))
     with index.database.reading() as connection:
-        notes = _holding(index, connection, [[needle]], selection)
+        notes = _notes_containing(index, connection, [[needle]], selection)
         for note, (headings, folded, body) in texts.each(connection, notes, "headings, folded, body"):
             labels = _labels(note, lambda label: needle in fold(label))
             if (hit := _hit(note, labels, _places(folded, needle), body, headings, fold)).passages:
@@ -61,7 +61,7 @@ def matching(index: Index, pattern: str, selection: Selection) -> Generator[Hit,
     matcher = _Matcher(compose(pattern))
     choices = [[fold(text) for text in choice] for choice in literals.required(compose(pattern))]
     with index.database.reading() as connection:
-        notes = _holding(index, connection, choices, selection)
+        notes = _notes_containing(index, connection, choices, selection)
         for note, (headings, body) in texts.each(connection, notes, "headings, body"):
             body = compose(body)
             try:
@@ -74,7 +74,7 @@ def matching(index: Index, pattern: str, selection: Selection) -> Generator[Hit,
                 yield hit
 
 
-def _holding(
+def _notes_containing(
     index: Index, connection: sqlite3.Connection, choices: literals.Choices, selection: Selection
 ) -> Iterator[Note]:
     """The notes that hold every text of some choice, checked a few at a time, since most searches stop early."""
@@ -88,15 +88,15 @@ def _holding(
         notes = (note for note in catalog.notes(selection.folder) if note.id in ids)
     numbers = itertools.count(2)
     condition = " OR ".join(
-        " AND ".join(_HOLDS.format(next(numbers)) for _ in each) or "1" for each in choices
+        " AND ".join(_CONTAINS.format(next(numbers)) for _ in each) or "1" for each in choices
     )
-    query = (
+    sql = (
         "SELECT json_group_array(id) FROM texts "
         f"WHERE id IN (SELECT value FROM json_each(?1)) AND ({condition})"
     )
     for chunk in _chunks(filter(selection.admits, notes)):
         parameters = (json.dumps([note.id for note in chunk]), *itertools.chain(*choices))
-        found = set(json.loads(connection.execute(query, parameters).fetchone()[0]))
+        found = set(json.loads(connection.execute(sql, parameters).fetchone()[0]))
         yield from (note for note in chunk if note.id in found)
 
 
@@ -167,7 +167,7 @@ class _Matcher:
         self._can_skip_ahead = not _LOOKS_PAST_LINE.search(pattern)
 
     def search(self, text: str, start: int = 0) -> regex.Match[str] | None:
-        # The engine counts processor time, so each try shows how much of that the next can expect.
+        # regex's timeout counts CPU time and our deadline is wall time, so each try measures their ratio for the next.
         started, timeout = time.monotonic(), _FIRST_TRY_S
         while started < self.deadline:
             try:

@@ -11,14 +11,14 @@ from hive_desktop.index.letters import plain_letters
 from hive_desktop.index.search import language
 from hive_desktop.text.folding import fold
 
-_MOST_WORDS = 64
-_MOST_TERMS = 40
-_MOST_EXACT = 8
-_MOST_FORMS = 200
+_MAX_WORDS = 64
+_MAX_TERMS = 40
+_MAX_EXACT = 8
+_MAX_FORMS = 200
 _LONGEST_WORD = 200
 _MIN_PREFIX_LETTERS = 4
 _PREFIX_NOTES = 4000
-"""FTS5 merges all of a prefix's matches before it returns any, which is slow for more."""
+"""The most notes for a prefix query, since FTS5 merges all its matches before it returns any."""
 _QUOTED = re.compile(r'["“„«「`]([^"“”«»「」`]{1,500})["”“»」`]')
 _LETTER = rf"[^\W_{words.SPACELESS}]"
 _JOINED = re.compile(rf"(?<!{_LETTER}){_LETTER}++(?:(?:[-_./:]{{1,2}}{_LETTER}++)+|\+\+|#(?!\w))")
@@ -28,24 +28,28 @@ _APOSTROPHE = re.compile("['’]")
 
 # How much an occurrence counts, when the word typed counts 1.
 _SAME_STEM = 0.9
-_NEAR = 0.3
+_RELATED_FORM = 0.3
 
 
 @dataclass(frozen=True)
 class Term:
     forms: dict[str, float]
     """The words that count as this term, and for how much."""
-    beginnings: tuple[str, ...]
+    prefixes: tuple[str, ...]
     """Each form starts with one of these."""
     expression: str
-    notes: int
-    """About how many notes hold it."""
-    rarity: float
+    """For FTS5's MATCH."""
+    document_frequency: int
+    """An estimate of how many notes hold it."""
+    idf: float
+    """Inverse document frequency (IDF), as BM25 defines it."""
     spaceless: bool = False
 
 
 @dataclass(frozen=True)
-class Exact:
+class ExactMatch:
+    """A quoted phrase, or an identifier such as adr-005."""
+
     pattern: re.Pattern[str]
     alone: re.Pattern[str]
     """The same, where it is not part of a longer identifier."""
@@ -53,16 +57,16 @@ class Exact:
 
 
 @dataclass(frozen=True)
-class Question:
+class Query:
     terms: list[Term]
     """In the order typed."""
-    exact: list[Exact]
+    exact: list[ExactMatch]
     only_exact: bool
     """Whether the query is nothing but quoted phrases and identifiers."""
     is_quoted: bool
 
 
-def read_question(index: Index, connection: sqlite3.Connection, query: str) -> Question:
+def parse_query(index: Index, connection: sqlite3.Connection, query: str) -> Query:
     folded = fold(query)
     phrases = _QUOTED.findall(folded)
     loose = _QUOTED.sub(" ", folded)
@@ -70,21 +74,23 @@ def read_question(index: Index, connection: sqlite3.Connection, query: str) -> Q
         each for each in _JOINED.findall(loose) if _CODE_LIKE.search(each) or each == loose.strip()
     ]
     exact = [
-        Exact(*_exactly(text), words.quoted(" ".join(tokens)) + "*" * language.is_spaceless(tokens[-1]))
-        for text in list(dict.fromkeys(phrases + identifiers))[:_MOST_EXACT]
+        ExactMatch(
+            *_exact_patterns(text), words.quoted(" ".join(tokens)) + "*" * language.is_spaceless(tokens[-1])
+        )
+        for text in list(dict.fromkeys(phrases + identifiers))[:_MAX_EXACT]
         if (tokens := index.tokenizer.tokens(text))
     ]
     rest = _JOINED.sub(lambda found: "" if found[0] in identifiers else found[0], loose)
-    typed = _telling_words(index.tokenizer.tokens(folded))
-    reader = _TermReader(connection, index.catalog.count())
-    terms = [term for word in typed if (term := reader.term(word, is_last=word == typed[-1]))]
+    typed = _query_words(index.tokenizer.tokens(folded))
+    builder = _TermBuilder(connection, index.catalog.count())
+    terms = [term for word in typed if (term := builder.term(word, is_last=word == typed[-1]))]
     terms = list({term.expression: term for term in terms}.values())
-    common = sorted(terms, key=lambda term: term.notes)[_MOST_TERMS:]
+    common = sorted(terms, key=lambda term: term.document_frequency)[_MAX_TERMS:]
     only_exact = bool(exact) and not any(map(str.isalnum, rest))
-    return Question([term for term in terms if term not in common], exact, only_exact, bool(phrases))
+    return Query([term for term in terms if term not in common], exact, only_exact, bool(phrases))
 
 
-def _exactly(text: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _exact_patterns(text: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     text = plain_letters(text).strip()
     first, *others = (_APOSTROPHE.sub(_APOSTROPHE.pattern, re.escape(word)) for word in text.split())
     # Checking the boundary after the first word lets the engine skip ahead to that word.
@@ -97,8 +103,8 @@ def _exactly(text: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(first + before + rest), re.compile(first + before + starts + rest + ends)
 
 
-def _telling_words(tokens: list[str]) -> list[str]:
-    """Without fillers. Spaceless runs are put together again, and cut into pieces of about a word's size."""
+def _query_words(tokens: list[str]) -> list[str]:
+    """Without stop words. Text in a script with no spaces is joined again and cut into word-sized n-grams."""
     typed: list[str] = []
     run = ""
     for token in tokens:
@@ -107,14 +113,14 @@ def _telling_words(tokens: list[str]) -> list[str]:
             continue
         run += token[0]
         if len(token) == 1:  # A lone character closes each run.
-            typed += language.pieces(run)
+            typed += language.ngrams(run)
             run = ""
-    return list(dict.fromkeys([word for word in typed if word not in language.FILLERS] or typed))[
-        :_MOST_WORDS
+    return list(dict.fromkeys([word for word in typed if word not in language.STOP_WORDS] or typed))[
+        :_MAX_WORDS
     ]
 
 
-class _TermReader:
+class _TermBuilder:
     def __init__(self, connection: sqlite3.Connection, notes: int) -> None:
         self._connection = connection
         self._notes = max(notes, 1)
@@ -124,81 +130,82 @@ class _TermReader:
             expression = (
                 words.quoted(words.spaced(word).rstrip()[:-1]) if word[1:] else f"{words.quoted(word)}*"
             )
-            query = "SELECT count(*) FROM words WHERE words MATCH ?"
-            (notes,) = self._connection.execute(query, (expression,)).fetchone()
-            return Term({word: 1}, (word,), expression, notes, self._rarity(notes), True) if notes else None
-        may_be_unfinished = is_last and len(word) > 1 and not self._is_indexed(word)
+            sql = "SELECT count(*) FROM words WHERE words MATCH ?"
+            (notes,) = self._connection.execute(sql, (expression,)).fetchone()
+            return Term({word: 1}, (word,), expression, notes, self._idf(notes), True) if notes else None
+        may_be_partial = is_last and len(word) > 1 and not self._is_indexed(word)
         counts: dict[str, int] = {}
         forms: dict[str, float] = {}
         clauses = []
-        for relative in dict.fromkeys((word, *language.relatives(word))):
-            if forms.get(relative) == _SAME_STEM:
+        for variant in dict.fromkeys((word, *language.variants(word))):
+            if forms.get(variant) == _SAME_STEM:
                 continue
-            beginning = _beginning(relative)
-            last = beginning + "\U0010ffff" * (len(beginning) > 2 or may_be_unfinished)
-            nearby = self._counts(beginning, last)
-            if len(nearby) == _MOST_FORMS:
-                nearby |= self._counts(relative, relative)
-            weights = _weigh(relative, list(nearby), may_be_unfinished)
+            prefix = _common_prefix_of_forms(variant)
+            last = prefix + "\U0010ffff" * (len(prefix) > 2 or may_be_partial)
+            nearby = self._counts(prefix, last)
+            if len(nearby) == _MAX_FORMS:
+                nearby |= self._counts(variant, variant)
+            weights = _weigh_forms(variant, list(nearby), may_be_partial)
             forms = weights | forms
             counts |= nearby
-            # As one prefix the forms share one count in FTS5's ranking, but strangers may come along.
+            # A prefix query makes FTS5 rank the forms as one term. Use it if few unrelated words match it.
             held = sum(nearby[form] for form in weights)
             if len(weights) > 1 and 0.6 * sum(nearby.values()) < held < _PREFIX_NOTES:
-                clauses.append(words.quoted(beginning) + "*")
+                clauses.append(words.quoted(prefix) + "*")
             else:
                 clauses += map(words.quoted, sorted(weights, key=lambda form: -nearby[form])[:8])
         if not forms:
             return None
         if word in forms:
             forms[word] = 1.0
+        # The share of notes that hold none of the forms, if they occur independently.
         absent = math.prod(1 - min(1, weight * counts[form] / self._notes) for form, weight in forms.items())
         notes = max(1, round(self._notes * (1 - absent)))
         expression = f"({' OR '.join(dict.fromkeys(clauses or map(words.quoted, forms)))})"
-        return Term(forms, _beginnings(forms), expression, notes, self._rarity(notes))
+        return Term(forms, _prefixes(forms), expression, notes, self._idf(notes))
 
     def _is_indexed(self, word: str) -> bool:
-        query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
-        return bool(self._connection.execute(query, (words.quoted(word),)).fetchone())
+        sql = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+        return bool(self._connection.execute(sql, (words.quoted(word),)).fetchone())
 
-    def _rarity(self, notes: int) -> float:
+    def _idf(self, notes: int) -> float:
         return math.log(1 + (max(0, self._notes - notes) + 0.5) / (notes + 0.5))
 
     def _counts(self, first: str, last: str) -> dict[str, int]:
-        query = "SELECT CAST(term AS BLOB), doc FROM terms WHERE term >= ? AND term <= ? LIMIT ?"
-        rows = self._connection.execute(query, (first, last, _MOST_FORMS))
+        sql = "SELECT CAST(term AS BLOB), doc FROM terms WHERE term >= ? AND term <= ? LIMIT ?"
+        rows = self._connection.execute(sql, (first, last, _MAX_FORMS))
         return {term.decode(errors="ignore"): notes for term, notes in rows}
 
 
-def _beginning(word: str) -> str:
-    """What every form of a word starts with, as far as its stem and its length tell."""
-    shared = _shared_start([word, *language.stems(word, [word])])
+def _common_prefix_of_forms(word: str) -> str:
+    """Where in the sorted vocabulary to look for a word's forms, since the index holds words and not stems."""
+    shared = _common_prefix([word, *language.stems(word, [word])])
     if not word.isalpha() and word.isalnum():
         return word
     return shared[: max(5, len(word) - 2)] if len(shared) > 2 else word
 
 
-def _weigh(word: str, nearby: list[str], may_be_unfinished: bool) -> dict[str, float]:
+def _weigh_forms(word: str, nearby: list[str], may_be_partial: bool) -> dict[str, float]:
     """The indexed words that count as `word`, each with its weight."""
     own, *stems = language.stems(word, [word, *nearby])
     weights = {form: _SAME_STEM for form, stem in zip(nearby, stems, strict=True) if stem == own}
-    if may_be_unfinished or not any(map(str.isdigit, word)):
+    if may_be_partial or not any(map(str.isdigit, word)):
         others = [form for form in nearby if form not in weights]
         related = language.same_stem_in_any_language(word, others)
-        is_prefix = may_be_unfinished or len(word) >= _MIN_PREFIX_LETTERS
+        is_prefix = may_be_partial or len(word) >= _MIN_PREFIX_LETTERS
         weights |= {
-            form: _NEAR for form in others if form in related or (is_prefix and form.startswith(word))
+            form: _RELATED_FORM for form in others if form in related or (is_prefix and form.startswith(word))
         }
     return weights
 
 
-def _beginnings(forms: dict[str, float]) -> tuple[str, ...]:
+def _prefixes(forms: dict[str, float]) -> tuple[str, ...]:
     groups: dict[str, list[str]] = {}
     for form in sorted(forms):
         groups.setdefault(next((key for key in groups if form.startswith(key)), form[:3]), []).append(form)
-    return tuple(_shared_start(group) for group in groups.values())
+    return tuple(_common_prefix(group) for group in groups.values())
 
 
-def _shared_start(forms: list[str]) -> str:
+def _common_prefix(forms: list[str]) -> str:
     first, last = min(forms), max(forms)
     return next((first[:at] for at, letter in enumerate(first) if letter != last[at]), first)
