@@ -12,7 +12,7 @@ from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.signals import Signal
 from hive_desktop.engine.commits.reconciler import Reconciler
-from hive_desktop.engine.commits.sync import Sync
+from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.engine.indexing.indexer import Indexer
 from hive_desktop.engine.indexing.watcher import Watcher
 from hive_desktop.engine.sentinel import Sentinel
@@ -53,14 +53,7 @@ class OpenVault:
         self.reconciler = Reconciler(root, self.state.journal, settings, self.changed.send)
         self.writer = Writer(self.files, self.state.journal, settings, self._files_changed)
         self.watcher = Watcher(root, self._files_changed, self.changed.send)
-        self.sync = Sync(
-            self.reconciler,
-            self.state.audit,
-            settings,
-            self.writer.exclusive,
-            self._files_changed,
-            self.changed.send,
-        )
+        self.sync = self.reconciler.create_sync(self.state.audit, self.writer.exclusive, self._files_changed)
         self._tidy_at = time.monotonic() + 10
 
     def _files_changed(self, paths: set[str]) -> None:
@@ -83,8 +76,10 @@ class OpenVault:
     def housekeeping(self) -> None:
         """Called every few seconds. What fails now is tried again next time."""
         self.state.database.save_again_if_gone()
-        with contextlib.suppress(HiveError):  # the writer reports it as a problem
+        try:
             self.writer.recover()
+        except HiveError as error:
+            log_throttled(log, f"Unfinished changes were not recovered in {self.root}", error)
         self.state.usage.flush()
         if time.monotonic() > self._tidy_at:
             self._tidy_at = time.monotonic() + _TIDY_EVERY_S

@@ -1,6 +1,6 @@
 """Merging two versions of a note when one side only added text at its end.
 
-Git calls that a conflict, and its union merge weaves two lessons together by the lines they share.
+Git calls that a conflict, and its union merge interleaves two lessons that have lines in common.
 """
 
 import re
@@ -10,7 +10,7 @@ _LESSON_FILES = ("90-lessons.md", "lessons.md")
 
 
 def merge_appends(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
-    """None for a real conflict. The remote's text goes first, so the note only ever grows there."""
+    """None for a real conflict. The remote's addition goes first, so the remote sees only an append."""
     if not path.lower().endswith(".md") or b"\0" in ours or b"\0" in theirs:
         return None
     if base is None:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from hive_desktop.git import condition, entries
+from hive_desktop.git import dot_git, entries
 from hive_desktop.git.hooks import hooks_folder, is_installed, run_hook
 from hive_desktop.git.repository import Repository, is_true
 from hive_desktop.git.scratch import Scratch, clear_leftovers, scratch
@@ -21,10 +21,10 @@ from hive_desktop.git.trouble import GitTrouble, Overtaken, TroubleKind
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-STAND_IN_IDENTITY = {"name": "Hive Desktop", "email": "hive-desktop@localhost"}
-LOCK_PATIENCE_S = 2.0
+FALLBACK_IDENTITY = {"name": "Hive Desktop", "email": "hive-desktop@localhost"}
+LOCK_WAIT_S = 2.0
 _ATTEMPTS = 8
-_ATTEMPTS_GIVING_WAY = 2
+_ATTEMPTS_THAT_YIELD = 2
 
 
 @dataclass(frozen=True)
@@ -33,37 +33,38 @@ class Commit:
     parent: str | None
     paths: tuple[str, ...]
     anonymous: bool
-    """Git had no identity, so ours stood in."""
+    """Git had no identity, so `FALLBACK_IDENTITY` was used."""
 
 
 def transact(repository: Repository, work: Callable[[Scratch], T]) -> T:
     """Runs `work` on a fresh copy of the index, again if another program gets in first."""
     for attempt in range(_ATTEMPTS):
-        # A merge that meets a lock can be left open with nothing merged, and the next commit then drops the
-        # other side's changes. So a pull is let through first, though not for ever.
-        gives_way = attempt < _ATTEMPTS_GIVING_WAY
-        if gives_way and condition.just_fetched(repository):
-            time.sleep(condition.PULL_S)
+        # If another program's `git merge` meets our index.lock, it can leave MERGE_HEAD with nothing merged,
+        # and its next commit drops the remote's changes. So the first attempts wait for a pull to finish.
+        yield_to_pull = attempt < _ATTEMPTS_THAT_YIELD
+        if yield_to_pull and dot_git.just_fetched(repository):
+            time.sleep(dot_git.FETCH_TO_MERGE_S)
         _wait_for_locks(repository)
-        with contextlib.suppress(Overtaken), scratch(repository) as copy:
-            copy.gives_way = gives_way
+        # Overtaken means that nothing was changed, so the loop goes round again.
+        with contextlib.suppress(Overtaken), scratch(repository, yield_to_pull=yield_to_pull) as copy:
             if unmerged := copy.next.unmerged():
-                raise condition.conflict(unmerged)
-            if trouble := condition.interruption(repository):
+                raise dot_git.conflict(unmerged)
+            if trouble := dot_git.unfinished_or_detached(repository):
                 raise trouble
+            # With reftable, only git can tell whether HEAD is detached.
             uses_reftable = (repository.common_dir / "reftable").is_dir()
             if uses_reftable and not repository.line("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)):
-                raise condition.detached(repository)
+                raise dot_git.detached(repository)
             return work(copy)
     raise Overtaken
 
 
 def _wait_for_locks(repository: Repository) -> None:
-    give_up = time.monotonic() + LOCK_PATIENCE_S
-    if condition.held_lock(repository):
+    give_up = time.monotonic() + LOCK_WAIT_S
+    if dot_git.held_lock(repository):
         clear_leftovers(repository)
-    while lock := condition.held_lock(repository):
-        if lock.age_s > LOCK_PATIENCE_S or time.monotonic() > give_up:
+    while lock := dot_git.held_lock(repository):
+        if lock.age_s > LOCK_WAIT_S or time.monotonic() > give_up:
             raise lock.trouble()
         time.sleep(0.02)
 
@@ -75,6 +76,7 @@ def commit_staged(
     staged = entries.staged(copy.next, copy.head)
     paths = [path for path in staged if is_ours(path)]
     if not paths:
+        # Nothing to commit, but the real index may still have an older version of our paths staged.
         if any(map(is_ours, entries.staged(copy.repository, copy.head))):
             with copy.locked():
                 copy.publish(None, "")
@@ -83,11 +85,11 @@ def commit_staged(
     config = copy.repository.config()
     hooks = hooks_folder(copy.repository, config)
     checked = verify and is_installed(hooks / "pre-commit")
-    ours, theirs = copy.next, _separable(staged, paths)
+    ours, theirs = copy.next, _staged_by_others(staged, paths)
     if checked or theirs:
         ours = copy.fork("ours")
         entries.put(ours, {path: staged[path].old for path in theirs})
-    # The tree comes first: a hook may stage from the disk, where the user's later edits are.
+    # The tree is written before the hook runs, since a hook may stage the user's later edits.
     tree = ours.line("write-tree")
     if checked:
         run_hook(ours, hooks / "pre-commit")
@@ -107,8 +109,11 @@ def commit_staged(
     return Commit(sha, copy.head, tuple(paths), bool(missing_identity(config)))
 
 
-def _separable(staged: Mapping[str, entries.Difference], ours: list[str]) -> list[str]:
-    """What else is staged, less the removal of a file whose name one of ours takes for a folder, or the reverse."""
+def _staged_by_others(staged: Mapping[str, entries.Difference], ours: list[str]) -> list[str]:
+    """The staged paths to keep out of our commit.
+
+    Where we replace a file with a folder of the same name, or the reverse, the removal has to go in too.
+    """
     added = {path for path in ours if staged[path].new.exists}
     folders = {folder for path in added for folder in entries.folders_above(path)}
     return [path for path in staged.keys() - ours - folders if added.isdisjoint(entries.folders_above(path))]
@@ -121,7 +126,7 @@ def missing_identity(config: Mapping[str, str]) -> dict[str, str]:
     return {
         variable: value
         for role in ("author", "committer")
-        for part, value in STAND_IN_IDENTITY.items()
+        for part, value in FALLBACK_IDENTITY.items()
         if not os.environ.get(variable := f"GIT_{role}_{part}".upper())
         and not (config.get(f"{role}.{part}") or config.get(f"user.{part}"))
         and not (part == "email" and os.environ.get("EMAIL"))
@@ -146,7 +151,7 @@ def write_commit(
 def _after_commit(repository: Repository, config: Mapping[str, str], sha: str) -> None:
     try:
         run_hook(repository, hooks_folder(repository, config) / "post-commit")
-        # `git commit` offers to pack loose objects every time; one commit in 256 is enough.
+        # `git commit` runs `gc --auto` every time. One commit in 256 is enough, and saves a process.
         if sha.startswith("00"):
             repository.run("gc", "--auto", "--quiet")
     except GitTrouble as trouble:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hive_desktop.git.repository import Repository, literal, nul_joined, nul_split
 
 # In `ls-files -v --stage`: skip-worktree, assume-unchanged, or a submodule.
-_UNWATCHED = re.compile(rb"\0(?:[Sa-z] \d+|H 160000) [^\t]*\t([^\0]*)")
+_SKIPPED = re.compile(rb"\0(?:[Sa-z] \d+|H 160000) [^\t]*\t([^\0]*)")
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,11 @@ def folders_above(path: str) -> Iterator[str]:
         yield path
 
 
-def unwatched(repository: Repository, paths: Collection[str]) -> set[str]:
+def skipped(repository: Repository, paths: Collection[str]) -> set[str]:
     """Those that git was told not to look at, or that are in a submodule whose repository is absent."""
     listed = repository.run("ls-files", "-v", "--stage", "-z") if paths else b""
-    closed = set(map(os.fsdecode, _UNWATCHED.findall(b"\0" + listed)))
-    return {path for path in paths if not closed.isdisjoint([path, *folders_above(path)])}
+    flagged = set(map(os.fsdecode, _SKIPPED.findall(b"\0" + listed)))
+    return {path for path in paths if not flagged.isdisjoint([path, *folders_above(path)])}
 
 
 def store(repository: Repository, path: str, data: bytes) -> str:

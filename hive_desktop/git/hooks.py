@@ -20,7 +20,7 @@ def is_installed(hook: Path) -> bool:
 def run_hook(repository: Repository, hook: Path, *arguments: str) -> None:
     if not is_installed(hook):
         return
-    # `git hook run` needs git 2.36. An alias gets git's own shell and PATH on any version, Windows included.
+    # `git hook run` needs git 2.36. A shell alias runs it with git's own sh and PATH on any version.
     finished = repository.attempt(
         *("-c", "alias.hive-hook=!true && exec", "hive-hook", hook.as_posix(), *arguments),
         doing=f"The {hook.name} hook",

@@ -19,7 +19,7 @@ class LoggedCommit:
 
 
 def read_log(repository: Repository, head: str, within: str, *limits: str) -> list[LoggedCommit]:
-    # No path is empty, so an empty field opens each commit.
+    # Each commit starts with an empty field, which cannot be mistaken for a path.
     shape = ("--format=%x00%H%x00%ct%x00%an%x00%s", "--name-only", "-z")
     output = repository.run(
         "-c", "log.follow=false", "log", *_PLAIN, *shape, *limits, head, *literal([within])

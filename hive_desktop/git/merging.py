@@ -24,7 +24,8 @@ def merged_commit(copy: Scratch, theirs: str, upstream: Upstream, *, keep_both: 
     git = copy.repository
     if copy.head is None or not commits_beyond(git, copy.head, theirs):
         return theirs
-    # Two clones of an empty remote start apart. A remote that we only guessed may be another project.
+    # Two clones of an empty remote share no history, so unrelated histories are merged. But a remote that
+    # the user never set as the upstream may be another project.
     if not upstream.configured and not git.line("merge-base", copy.head, theirs, ok=(0, 1)):
         raise GitTrouble(
             TroubleKind.SYNC_UNRELATED,
@@ -35,8 +36,8 @@ def merged_commit(copy: Scratch, theirs: str, upstream: Upstream, *, keep_both: 
     if conflicts:
         merging = copy.fork("merging")
         merging.run("read-tree", tree)
-        settled = {path: _settle(git, path, sides) for path, sides in conflicts.items()}
-        chosen = {path: entry for path, entry in settled.items() if entry}
+        resolved = {path: _auto_resolve(git, path, sides) for path, sides in conflicts.items()}
+        chosen = {path: entry for path, entry in resolved.items() if entry}
         if (real := sorted(conflicts.keys() - chosen.keys())) and not keep_both:
             raise _conflict(real, upstream)
         for path in real:
@@ -67,7 +68,7 @@ def _merge_trees(git: Repository, ours: str, theirs: str) -> tuple[str, dict[str
     return tree, conflicts
 
 
-def _settle(git: Repository, path: str, sides: dict[str, Entry]) -> Entry | None:
+def _auto_resolve(git: Repository, path: str, sides: dict[str, Entry]) -> Entry | None:
     if not ({_OURS, _THEIRS} <= sides.keys() and all(entry.is_file for entry in sides.values())):
         return None
     texts = {stage: git.run("cat-file", "blob", entry.sha) for stage, entry in sides.items()}
@@ -99,17 +100,17 @@ def move_to(copy: Scratch, target: str, deadline: float) -> list[str]:
     changes = entries.between(git, copy.head, target)
     removed = {name_key(path) for path, change in changes.items() if not change.new.exists}
     in_the_way = changes.keys() & worktree.uncommitted(git, [""]).keys()
-    # Git would overwrite an ignored file without a word.
+    # Git would silently overwrite an ignored file.
     in_the_way |= {
         taken
         for path, change in changes.items()
         if not change.old.exists
-        for taken in _occupants(git, path)
+        for taken in _files_in_the_way(git, path)
         if name_key(taken) not in removed
     }
     if in_the_way:
         staged = entries.staged(git, copy.head).keys() & entries.staged(git, target).keys()
-        # A file that already reads as it should, as after a sync that was cut short, is not in the way.
+        # A file that already has the incoming content, as after an interrupted sync, is not in the way.
         entries.add_from_disk(git, in_the_way)
         if blocked := sorted(in_the_way & (staged | entries.staged(git, target).keys())):
             raise GitTrouble(
@@ -123,7 +124,7 @@ def move_to(copy: Scratch, target: str, deadline: float) -> list[str]:
     return list(changes)
 
 
-def _occupants(git: Repository, path: str) -> list[str]:
+def _files_in_the_way(git: Repository, path: str) -> list[str]:
     """The files that would have to go for a new one to be written at `path`."""
     location = git.top / path
     if location.is_dir() and not location.is_symlink():

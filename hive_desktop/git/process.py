@@ -61,21 +61,21 @@ def run_git(
     """`deadline` is on the monotonic clock. `may_hang` marks hooks, signing and the network."""
     timeout_s = DEFAULT_TIMEOUT_S if deadline is None else deadline - time.monotonic()
     if timeout_s <= 0:
-        raise _too_slow(doing)
+        raise _timed_out(doing)
     with contextlib.ExitStack() as stack:
         try:
-            # What a hook or ssh leaves running in the background would hold a pipe open, and us with it.
+            # Files, not pipes: a process that a hook or ssh leaves running would keep a pipe open for ever.
             files = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(2 if may_hang else 0)]
             process = stack.enter_context(_start(folder, arguments, _environment() | dict(env or {}), files))
             if may_hang:
-                stack.enter_context(_ended_with_us(process))
+                stack.enter_context(_killed_if_we_die(process))
         except OSError as error:
             raise GitTrouble(TroubleKind.FAILED, f"Git could not be started: {error.strerror}.") from error
         try:
             piped = process.communicate(stdin, timeout_s)
         except subprocess.TimeoutExpired:
             _end_group(process)
-            raise _too_slow(doing) from None
+            raise _timed_out(doing) from None
         out, errors = map(_contents, files) if files else piped
     return Finished(process.returncode, out, errors.decode(errors="replace"))
 
@@ -85,7 +85,7 @@ def _contents(file: IO[bytes]) -> bytes:
     return file.read()
 
 
-def _too_slow(doing: str) -> GitTrouble:
+def _timed_out(doing: str) -> GitTrouble:
     return GitTrouble(
         TroubleKind.TIMEOUT,
         f"{doing} took too long and was stopped.",
@@ -129,7 +129,7 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
             creationflags=NO_CONSOLE,
         )
     else:
-        # On SIGTERM git removes its own locks.
+        # SIGTERM comes first, since git then removes its own locks. The group may have ended already.
         for number in (signal.SIGTERM, signal.SIGKILL):
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, number)
@@ -138,8 +138,8 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
 
 
 @contextlib.contextmanager
-def _ended_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
-    """If we are killed, nobody holds the deadline: a shell sees our pipe close, and ends the group."""
+def _killed_if_we_die(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """Nobody enforces the deadline once we are killed, so a shell ends git when our pipe to it closes."""
     if sys.platform == "win32":
         yield
     else:

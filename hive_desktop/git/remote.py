@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from hive_desktop.git import condition
+from hive_desktop.git import dot_git
 from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import GitTrouble, TroubleKind
 
-_MOVED_ON = (
+_PUSH_RACE_ERRORS = (
     "fetch first",
     "non-fast-forward",
     "cannot lock ref",
@@ -30,7 +30,7 @@ class Upstream:
 def find_upstream(repository: Repository) -> Upstream:
     ref = repository.line("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))
     if not ref:
-        raise condition.interruption(repository) or condition.detached(repository)
+        raise dot_git.unfinished_or_detached(repository) or dot_git.detached(repository)
     config, branch = repository.config(), ref.removeprefix("refs/heads/")
     remotes = {key[7:-4] for key in config if key.startswith("remote.") and key.endswith(".url")}
     remote, merged = config.get(f"branch.{branch}.remote", ""), config.get(f"branch.{branch}.merge")
@@ -69,7 +69,7 @@ def push(repository: Repository, upstream: Upstream, commit: str) -> bool:
         "push", *options, "--", upstream.remote, f"{commit}:{upstream.ref}", doing=doing, may_hang=True
     )
     said = finished.out.decode(errors="replace") + finished.errors
-    if finished.code and not any(words in said for words in _MOVED_ON):
+    if finished.code and not any(words in said for words in _PUSH_RACE_ERRORS):
         raise _unreachable(doing, said)
     return not finished.code
 

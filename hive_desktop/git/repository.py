@@ -55,7 +55,8 @@ class Repository:
         top, own, common = ((folder / line).resolve() for line in os.fsdecode(found.out).split("\n")[:3])
         if git_dir or not (top / ".git").exists():
             return cls(top, own, common, {"GIT_DIR": str(own), "GIT_WORK_TREE": str(top)})
-        # Hooks would inherit GIT_DIR. A ceiling also keeps git out of a repository above, should this one go.
+        # GIT_DIR is not set, since hooks would inherit it. The ceiling keeps git from using a repository
+        # further up if this one is deleted.
         return cls(top, own, common, {"GIT_CEILING_DIRECTORIES": str(top.parent)})
 
     @staticmethod
@@ -64,6 +65,7 @@ class Repository:
             raise _failure("init", finished)
 
     def until(self, deadline: float | None) -> Self:
+        """A copy whose commands are stopped at `deadline`, on the monotonic clock."""
         return replace(self, deadline=deadline)
 
     def with_env(self, **variables: str) -> Self:
@@ -75,6 +77,7 @@ class Repository:
     def attempt(
         self, *arguments: str, stdin: bytes = b"", doing: str = "", may_hang: bool = False
     ) -> Finished:
+        """Like `run`, but a non-zero exit code is left to the caller."""
         return run_git(
             self.top,
             arguments,
@@ -118,7 +121,7 @@ class Repository:
         """A tracked file is never ignored."""
         if not paths:
             return set()
-        # check-ignore takes no literal pathspecs; without the index and behind "./", a name is only a name.
+        # check-ignore rejects :(literal). With --no-index and a leading "./", no name acts as a pattern.
         asked = nul_joined(f"./{path}" for path in paths)
         matched = nul_split(self.run("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, ok=(0, 1)))
         if not matched:

@@ -5,6 +5,7 @@ a leftover can be proved to be ours, and abandoned, before it is removed.
 """
 
 import contextlib
+import logging
 import os
 import shutil
 import tempfile
@@ -13,27 +14,31 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hive_desktop.base import atomic
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.locks import FileLock
-from hive_desktop.git import condition, entries
+from hive_desktop.git import dot_git, entries
 from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import GitTrouble, Overtaken, TroubleKind
 
+log = logging.getLogger(__name__)
+
 _PREFIX = "hive-desktop-"
-_LAST_STEP_S = 5
+_UPDATE_REF_S = 5
+_ORPHANED_GIT_S = 5
 _SYNC_REASON = "merge: sync"
 
 
 class Scratch:
-    def __init__(self, repository: Repository, folder: Path) -> None:
+    def __init__(self, repository: Repository, folder: Path, *, yield_to_pull: bool) -> None:
         self.repository = repository
         self.folder = folder
-        self.gives_way = False
-        """Whether to step back for a pull that has just begun."""
+        self._yield_to_pull = yield_to_pull
         self._real = repository.git_dir / "index"
         self._original = folder / "original"
         self._next = folder / "next"
-        self._branch = condition.branch_ref(repository)
-        # Git compares files' times with the index's own, so the copies keep it.
+        self._branch = dot_git.branch_ref(repository)
+        # The copies keep the index's mtime, which git uses to spot files changed in the same instant.
+        # A new repository has no index yet.
         with contextlib.suppress(FileNotFoundError), open(self._real, "rb") as index:
             data, found = index.read(), os.fstat(index.fileno())
             self._original.write_bytes(data)
@@ -42,25 +47,25 @@ class Scratch:
             shutil.copy2(self._original, self._next)
         self.head = repository.head()
         self.next = repository.with_index(self._next)
-        """Git on the index as it is going to be."""
+        """Runs git on the copy that `publish` makes the real index."""
 
     def fork(self, name: str) -> Repository:
-        """Git on a throw-away copy of `next`."""
-        with contextlib.suppress(FileNotFoundError):
+        """Runs git on a throw-away copy of `next`."""
+        with contextlib.suppress(FileNotFoundError):  # no index yet
             shutil.copy2(self._next, self.folder / name)
         return self.repository.with_index(self.folder / name)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """Holds index.lock, provided that nothing has moved since the copy was made."""
-        if self.gives_way and condition.just_fetched(self.repository):
+        if self._yield_to_pull and dot_git.just_fetched(self.repository):
             raise Overtaken
         lock = self.repository.git_dir / "index.lock"
         self._take(lock)
         try:
             moved = (
-                condition.interruption(self.repository)
-                or condition.branch_ref(self.repository) != self._branch
+                dot_git.unfinished_or_detached(self.repository)
+                or dot_git.branch_ref(self.repository) != self._branch
             )
             if moved or _read(self._real) != _read(self._original):
                 raise Overtaken
@@ -81,7 +86,7 @@ class Scratch:
             raise Overtaken from None
 
     def check_out(self, commit: str, deadline: float) -> None:
-        """Moves the files too. Git refuses, before it touches any, if that would lose an uncommitted edit."""
+        """Publishes `commit` and updates the files. Git refuses if that would lose an uncommitted edit."""
         git = self.next.until(deadline)
         git.run("update-index", "-q", "--refresh", ok=(0, 1))
         (self.folder / "checkout").write_text(f"{self.head or ''} {commit}")
@@ -90,14 +95,17 @@ class Scratch:
             self.publish(commit, _SYNC_REASON)
 
     def publish(self, commit: str | None, reason: str) -> None:
-        """Within `locked`. The index goes first: cut short, it has our change staged, never its undoing."""
+        """Replaces the index, then moves HEAD. Call it within `locked`.
+
+        In this order a crash leaves our change staged. In the other, it would leave its reversal staged.
+        """
         if not self._next.exists():
             return
         atomic.rename(str(self._next), str(self._real))
         if commit is None:
             return
-        # The last step is quick, and is not begun with no time left.
-        git = self.repository.until(max(self.repository.deadline or 0, time.monotonic() + _LAST_STEP_S))
+        # The index is already replaced, so moving HEAD gets a few seconds even if the deadline has passed.
+        git = self.repository.until(max(self.repository.deadline or 0, time.monotonic() + _UPDATE_REF_S))
         try:
             git.run("update-ref", "-m", reason, "HEAD", commit, self.head or "")
         except GitTrouble:
@@ -130,7 +138,8 @@ def _release(lock: Path, folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def scratch(repository: Repository) -> Iterator[Scratch]:
+def scratch(repository: Repository, *, yield_to_pull: bool) -> Iterator[Scratch]:
+    """With `yield_to_pull`, index.lock is not taken just after another program has fetched."""
     try:
         with contextlib.ExitStack() as stack:
             folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=repository.git_dir))
@@ -138,7 +147,7 @@ def scratch(repository: Repository) -> Iterator[Scratch]:
             owner = FileLock(str(folder / "owner"))
             owner.acquire()
             stack.callback(owner.release)
-            yield Scratch(repository, folder)
+            yield Scratch(repository, folder, yield_to_pull=yield_to_pull)
     except OSError as error:
         raise GitTrouble(
             TroubleKind.DISK,
@@ -154,22 +163,29 @@ def clear_leftovers(repository: Repository) -> None:
         atomic.discard(temp)
     for folder in repository.git_dir.glob(f"{_PREFIX}*"):
         owner = FileLock(str(folder / "owner"))
-        with contextlib.suppress(OSError):
+        try:
             if owner.acquire():
                 owner.release()
                 lock = repository.git_dir / "index.lock"
                 if _read(lock) == folder.name.encode():
-                    with contextlib.suppress(GitTrouble):
+                    with logged_failure(log, f"An interrupted sync was not finished in {repository.top}"):
                         _finish_checkout(repository, folder)
                     lock.unlink()
                 shutil.rmtree(folder)
+        except FileNotFoundError:
+            pass  # its owner was alive, and has just removed it
+        except OSError as error:
+            log.warning("%s was not removed: %s", folder, error)
 
 
 def _finish_checkout(repository: Repository, folder: Path) -> None:
-    """Git outlives us and moves the files. Without HEAD, another machine's text would pass for this one's."""
+    """Moves HEAD after a crash during sync's checkout.
+
+    Git outlives us and still updates the files. With HEAD left behind, they would look like local edits.
+    """
     if not (planned := _read(folder / "checkout")):
         return
-    give_up = time.monotonic() + _LAST_STEP_S
+    give_up = time.monotonic() + _ORPHANED_GIT_S
     while (folder / "next.lock").exists() and time.monotonic() < give_up:
         time.sleep(0.05)
     old, _, new = planned.decode().partition(" ")

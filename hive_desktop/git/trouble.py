@@ -124,7 +124,7 @@ class Overtaken(GitTrouble):
         )
 
 
-def spoken(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     seconds = max(0, seconds)
     for size, unit in ((86_400, "days"), (3600, "h"), (60, "min")):
         if seconds >= 2 * size:

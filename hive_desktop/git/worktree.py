@@ -1,4 +1,4 @@
-"""How the files on disk differ from the last commit. Looking takes no lock."""
+"""How the files on disk differ from the last commit. This never takes index.lock."""
 
 from collections.abc import Collection
 from typing import Literal
@@ -7,8 +7,8 @@ from hive_desktop.git.repository import Repository, literal, nul_split
 
 Status = Literal["added", "modified", "deleted", "conflicted"]
 
-# Past this, one look at everything is quicker, and Windows limits a command line to 32,767 characters.
-_NAMED_CHARS = 16_000
+# Past this, a status of everything is quicker, and Windows limits a command line to 32,767 characters.
+_MAX_PATH_CHARS = 16_000
 
 
 def _status(code: str) -> Status:
@@ -19,8 +19,8 @@ def _status(code: str) -> Status:
     return "added" if code == "??" or "A" in code else "modified"
 
 
-def fits_a_command(paths: Collection[str]) -> bool:
-    return sum(len(path) + 64 for path in paths) <= _NAMED_CHARS
+def fits_command_line(paths: Collection[str]) -> bool:
+    return sum(len(path) + 64 for path in paths) <= _MAX_PATH_CHARS
 
 
 def uncommitted(repository: Repository, within: Collection[str]) -> dict[str, Status]:

@@ -92,6 +92,24 @@ def test_agents_write_and_read_while_a_slow_commit_runs(hive):
     ]
 
 
+@posix_only
+def test_writes_and_statuses_do_not_wait_while_git_looks_for_the_repository(hive, tmp_path, monkeypatch):
+    hive.put("a/stray/.git/junk", "")
+    create(hive, "a/stray/first.md")
+    began, go = tmp_path / "began", tmp_path / "go"
+    hang = f'[ "$2" = --show-toplevel ] && echo $$ >> {began} && until [ -e {go} ]; do sleep 0.05; done'
+    monkeypatch.setenv("PATH", wrap_git(tmp_path / "bin", hang))  # another git, so it is asked again
+    pid = eventually(lambda: began.exists() and began.read_text())
+    try:
+        assert "(queued" in create(hive, "a/stray/second.md")
+        assert hive.vault.reconciler.status().depth == 2
+        assert hive.vault.reconciler.problems() == []
+        assert hive.result("sync_status").state == "off"
+        assert is_running(pid)
+    finally:
+        go.touch()
+
+
 def test_during_a_conflict_the_note_is_refused_other_writes_wait_and_nothing_is_committed(hive):
     make_conflict(hive)
     hive.configure(commit_tick_s=0.05)
@@ -172,6 +190,16 @@ def test_a_damaged_index_makes_the_backlog_unknown_and_not_zero(hive):
     assert hive.result("list_changes").count is None
     hive.put(".git/index", index)
     eventually(lambda: backlog(hive) == {"a.md": "modified"})
+
+
+def test_a_failure_that_repeats_is_logged_once(hive, caplog):
+    seed(hive, a="a\n")
+    hive.put(".git/index", "not an index, but long enough to be read as one")
+    for number in range(3):
+        append(hive, "a.md", f"line {number}", commit=True)
+        assert hive.vault.reconciler.backlog(fresh=True) is None
+    assert caplog.text.count("The uncommitted files are unknown") == 1
+    assert caplog.text.count("Paths stay queued") == 1
 
 
 def test_a_vault_that_vanishes_keeps_its_queue_and_commits_on_its_return(hive):

@@ -1,9 +1,11 @@
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from hive_desktop.git.appends import merge_appends
+from hive_desktop.vault.access import Access
 from tests.git.helpers import (
     append,
     create,
@@ -51,6 +53,18 @@ def test_sync_is_off_by_default_and_idle_while_obsidian_git_does_it(hive):
     hive.configure(sync_interval_s=1)
     assert hive.result("sync_status").next_in_s is None
     assert "no remote" in hive.refused("sync_now", hive.owner)
+
+
+def test_a_sync_is_over_by_the_time_that_the_tray_is_told_of_it(hive, other):
+    vault, caller, seen = hive.vault, threading.current_thread(), []
+
+    def listener():
+        if threading.current_thread() is caller:
+            seen.append(vault.sync.status(Access()).state)
+
+    vault.changed.subscribe(listener)
+    vault.sync.now()
+    assert seen == ["off"]
 
 
 def test_a_timed_sync_that_brings_commits_is_audited(hive, other):

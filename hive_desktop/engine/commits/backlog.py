@@ -1,23 +1,27 @@
 """Every uncommitted path of a vault, kept current by asking git only about what changed."""
 
+import logging
 import threading
 import time
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from hive_desktop.base.atomic import is_temp_name
 from hive_desktop.base.errors import HiveError
 from hive_desktop.engine.commits.repositories import Mount, Repositories
-from hive_desktop.git import condition, worktree
+from hive_desktop.engine.failure_log import log_throttled
+from hive_desktop.git import dot_git, worktree
 from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.git.worktree import Status
 from hive_desktop.state.journal import Journal
 from hive_desktop.vault import paths as vault_paths
 
+log = logging.getLogger(__name__)
+
 _RETRY_S = 30
-_AFFECTS_OTHERS = (".gitignore", ".gitattributes")
+_AFFECTS_FOLDER = (".gitignore", ".gitattributes")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,21 +61,23 @@ class Backlog:
 def uncommitted_in(
     repositories: Repositories, mount: Mount, git: Repository, within: Collection[str]
 ) -> dict[str, Status]:
-    """By vault path, less our temporary files and untracked repositories inside this one."""
+    """By vault path. Our temporary files and untracked nested repositories are left out."""
     found: dict[str, Status] = {}
     for name, status in worktree.uncommitted(git, [mount.to_repository(path) for path in within]).items():
         path = mount.to_vault(name.rstrip("/"))
         if name.endswith("/"):
-            repositories.owner(f"{path}/")
+            repositories.containing(f"{path}/")  # registers the nested repository
         elif path and not is_temp_name(path.rpartition("/")[2]):
             found[path] = status
     return found
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Scan:
+    """What `git status` has said of one repository."""
+
     stamp: object = None
-    entries: dict[str, Uncommitted] = field(default_factory=dict)
+    entries: Mapping[str, Uncommitted] = field(default_factory=dict)
     conflicts: tuple[str, ...] = ()
     trouble: GitTrouble | None = None
     retry_at: float = 0
@@ -81,94 +87,98 @@ class BacklogTracker:
     def __init__(self, repositories: Repositories, journal: Journal) -> None:
         self._repositories = repositories
         self._journal = journal
+        self._lock = threading.Lock()
         self._touched: set[str] = set()
-        self._touched_lock = threading.Lock()
-        self._update_lock = threading.Lock()
-        self._scans: dict[Mount, _Scan] = {}
-        self.current: Backlog | None = None
+        self._scan_lock = threading.Lock()
+        # These two are replaced under `_scan_lock`, never changed in place, and read without it.
+        self._scans: Mapping[Mount, _Scan] = {}
+        self._current: Backlog | None = None
 
-    def touch(self, paths: Iterable[str]) -> None:
-        with self._touched_lock:
-            self._touched.update(paths)
+    @property
+    def current(self) -> Backlog | None:
+        """As of the last `update`. None when git could not answer."""
+        return self._current
 
     def conflicts(self, mount: Mount) -> tuple[str, ...]:
         scan = self._scans.get(mount)
         return scan.conflicts if scan else ()
 
-    def holds(self, path: str) -> bool:
+    def contains(self, path: str) -> bool:
         return any(path in scan.entries for scan in self._scans.values())
 
     def troubles(self) -> list[GitTrouble]:
         return [scan.trouble for scan in self._scans.values() if scan.trouble]
 
+    def touch(self, paths: Collection[str]) -> None:
+        """Marks files or folders for the next `update` to ask git about."""
+        with self._lock:
+            self._touched.update(paths)
+
     def update(self) -> None:
-        with self._update_lock:
-            with self._touched_lock:
+        with self._scan_lock:
+            with self._lock:
                 touched, self._touched = self._touched, set()
-            owned = self._by_owner(touched)
-            moved = False
-            scans = {}
+            touched_in = self._by_mount(touched)
+            earlier, scans = self._scans, dict[Mount, _Scan]()
+            # A scan can find a nested repository, which then needs a scan of its own.
             while pending := [mount for mount in self._repositories.all() if mount not in scans]:
                 for mount in pending:
-                    scans[mount] = self._scans.get(mount) or _Scan()
-                    moved |= self._update(mount, scans[mount], owned.get(mount, set()))
-            moved |= scans.keys() != self._scans.keys()
+                    scans[mount] = self._rescan(
+                        mount, earlier.get(mount, _Scan()), touched_in.get(mount, set())
+                    )
             self._scans = scans
-            if moved or touched:
-                self.current = self._combined() if scans and not self.troubles() else None
+            rescanned = scans.keys() != earlier.keys() or any(scans[m] is not earlier[m] for m in scans)
+            if rescanned or touched:
+                self._current = self._combined() if scans and not self.troubles() else None
 
-    def _by_owner(self, touched: set[str]) -> dict[Mount, set[str]]:
-        owned: dict[Mount, set[str]] = {}
+    def _by_mount(self, touched: set[str]) -> dict[Mount, set[str]]:
+        """What to ask each repository about. A touched folder takes in the repositories below it."""
+        found: dict[Mount, set[str]] = {}
         mounts = self._repositories.all()
         for path in touched:
-            owner = self._repositories.owner(path)
+            containing = self._repositories.containing(path)
             path = path.removesuffix("/.git/HEAD").removesuffix("/.git")
-            if owner:
+            if containing:
                 folder, _, name = path.rpartition("/")
-                owned.setdefault(owner, set()).add(folder if name in _AFFECTS_OTHERS else path)
+                found.setdefault(containing, set()).add(folder if name in _AFFECTS_FOLDER else path)
             for mount in mounts:
                 if vault_paths.is_within(mount.folder, path):
-                    owned.setdefault(mount, set()).add(mount.folder)
-        return owned
+                    found.setdefault(mount, set()).add(mount.folder)
+        return found
 
-    def _update(self, mount: Mount, scan: _Scan, touched: set[str]) -> bool:
+    def _rescan(self, mount: Mount, scan: _Scan, touched: set[str]) -> _Scan:
+        """Returns `scan` itself if there was no need to run git."""
         git = mount.repository
-        stamp = (
-            condition.history_stamp(git),
-            condition.stamp(git.git_dir / "index"),
-            condition.setup_stamp(git),
-        )
+        stamp = (dot_git.history_stamp(git), dot_git.stamp(git.git_dir / "index"), dot_git.setup_stamp(git))
         retry = scan.trouble and (touched or time.monotonic() > scan.retry_at)
-        if retry or stamp != scan.stamp or mount.folder in touched or not worktree.fits_a_command(touched):
+        if retry or stamp != scan.stamp or mount.folder in touched or not worktree.fits_command_line(touched):
             touched = {mount.folder}
         if not touched:
-            return False
-        scan.stamp = stamp
+            return scan
         try:
             found = uncommitted_in(self._repositories, mount, git, touched)
         except GitTrouble as trouble:
-            scan.trouble, scan.retry_at = mount.in_vault(trouble), time.monotonic() + _RETRY_S
-            return True
+            log_throttled(log, f"The uncommitted files are unknown in {git.top}", trouble)
+            retry_at = time.monotonic() + _RETRY_S
+            return replace(scan, stamp=stamp, trouble=mount.in_vault(trouble), retry_at=retry_at)
         asked = tuple(f"{mount.as_listed(path)}/" if path else "" for path in touched)
         entries = {path: entry for path, entry in scan.entries.items() if not f"{path}/".startswith(asked)}
         for path, status in found.items():
             known = scan.entries.get(path)
             entries[path] = Uncommitted(path, status, known.since if known else self._saved_at(path))
-        scan.entries, scan.trouble = entries, None
-        scan.conflicts = tuple(
-            sorted(path for path, entry in entries.items() if entry.status == "conflicted")
-        )
-        return True
+        conflicts = sorted(path for path, entry in entries.items() if entry.status == "conflicted")
+        return _Scan(stamp, entries, tuple(conflicts))
 
     def _saved_at(self, path: str) -> float:
-        found = condition.stamp(f"{self._repositories.root}/{path}")
+        found = dot_git.stamp(f"{self._repositories.root}/{path}")
         return min(time.time(), found[1] / 1e9) if found else time.time()
 
     def _combined(self) -> Backlog:
         entries = {path: entry for scan in self._scans.values() for path, entry in scan.entries.items()}
         try:
             queue = self._journal.queued()
-        except HiveError:
+        except HiveError as error:
+            log_throttled(log, f"The backlog names no agents in {self._repositories.root}", error)
             queue = []
         for ours in queue:
             if entry := entries.get(ours.path):

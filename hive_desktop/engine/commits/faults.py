@@ -1,22 +1,31 @@
-"""What stands in the way of commits, and when to try again. Nothing here runs git."""
+"""What stops commits in each repository, and when to try again. Nothing here runs git.
 
-import contextlib
+An *obstacle* shows in the git folder: a conflict, an unfinished merge, a detached HEAD or a lock file.
+A *failure* is how the last attempt to commit ended.
+"""
+
+import threading
 import time
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hive_desktop.engine.commits.backlog import BacklogTracker
 from hive_desktop.engine.commits.repositories import Mount, Repositories
-from hive_desktop.git import condition
-from hive_desktop.git.committing import LOCK_PATIENCE_S, STAND_IN_IDENTITY
+from hive_desktop.git import dot_git
+from hive_desktop.git.committing import FALLBACK_IDENTITY, LOCK_WAIT_S
 from hive_desktop.git.trouble import GitTrouble, TroubleKind
-from hive_desktop.state.journal import QueuedPath
 
-_LONGEST_PAUSE_S = 60
-_SHOWN_S = 3600
+_MAX_BACKOFF_S = 60
 # Each pull by obsidian-git passes through a merge or a rebase, which is not worth a notice.
-_PASSING_S = 1.5
-_SEEN_ON_DISK = (TroubleKind.CONFLICT, TroubleKind.UNFINISHED, TroubleKind.DETACHED, TroubleKind.LOCKED)
+_REPORT_DELAY_S = 1.5
+_OBSTACLE_KINDS = (TroubleKind.CONFLICT, TroubleKind.UNFINISHED, TroubleKind.DETACHED, TroubleKind.LOCKED)
+
+
+@dataclass(frozen=True)
+class _Obstacle:
+    trouble: GitTrouble
+    report_at: float
+    lock_age_s: float | None = None
+    """None unless it is a lock file whose date is believable."""
 
 
 @dataclass(frozen=True)
@@ -24,160 +33,149 @@ class _Failure:
     trouble: GitTrouble
     at: float
     count: int
+    """In a row."""
     setup: object
+    """The `setup_stamp` at the time. A change to the configuration or the hooks may have cured it."""
+
+    @property
+    def met_obstacle(self) -> bool:
+        return self.trouble.kind in _OBSTACLE_KINDS
+
+
+@dataclass(frozen=True)
+class _State:
+    obstacle: _Obstacle | None = None
+    failure: _Failure | None = None
+    setup_without_identity: object = None
+    """The `setup_stamp` at the last commit, if that was made with the fallback identity."""
 
 
 class Faults:
     def __init__(self, repositories: Repositories, backlog: BacklogTracker) -> None:
         self._repositories = repositories
         self._backlog = backlog
-        self._failures: dict[Mount, _Failure] = {}
-        self._blocked: dict[Mount, tuple[GitTrouble, float]] = {}
-        self._anonymous: dict[Mount, object] = {}
-        self.unreachable: dict[str, float] = {}
-        self.discarded: dict[str, float] = {}
-        self.edited: frozenset[str] = frozenset()
+        self._lock = threading.Lock()
+        self._states: dict[Mount, _State] = {}
 
-    @contextlib.contextmanager
-    def watching(self, mount: Mount) -> Iterator[None]:
-        """Around an attempt to commit."""
-        setup = condition.setup_stamp(mount.repository)
-        try:
-            yield
-        except GitTrouble as trouble:
-            count = earlier.count + 1 if (earlier := self._failures.get(mount)) else 1
-            self._failures[mount] = failure = _Failure(
-                mount.in_vault(trouble), time.monotonic(), count, setup
-            )
-            raise failure.trouble from trouble
-        self.forget(mount)
+    def attempt_failed(self, mount: Mount, trouble: GitTrouble, setup: object) -> None:
+        with self._lock:
+            state = self._states.get(mount, _State())
+            count = state.failure.count + 1 if state.failure else 1
+            self._states[mount] = replace(state, failure=_Failure(trouble, time.monotonic(), count, setup))
 
-    def forget(self, mount: Mount) -> None:
-        self._failures.pop(mount, None)
-        if mount != self._repositories.main:
-            self._blocked.pop(mount, None)
+    def clear(self, mount: Mount) -> None:
+        """After a commit that worked, ours or another program's, or when nothing is left to commit."""
+        is_main = mount == self._repositories.main
+        with self._lock:
+            self._states[mount] = _cleared(self._states.get(mount, _State()), is_main)
 
     def committed(self, mount: Mount, *, anonymous: bool) -> None:
-        self._anonymous[mount] = condition.setup_stamp(mount.repository) if anonymous else None
-
-    def set_aside(self, queue: Collection[QueuedPath], unreachable: set[str], edited: set[str]) -> None:
-        done, now = {entry.path for entry in queue}, time.monotonic()
-        recent = {
-            path: at for path, at in self.unreachable.items() if path not in done and now - at < _SHOWN_S
-        }
-        self.unreachable = recent | dict.fromkeys(unreachable, now)
-        self.edited = frozenset(filter(self._backlog.holds, self.edited - done)) | edited
-
-    def obstacle(self, mount: Mount) -> GitTrouble | None:
-        """What the git folder shows right now."""
-        if conflicts := self._backlog.conflicts(mount):
-            return mount.in_vault(condition.conflict(map(mount.to_repository, conflicts)))
-        if trouble := condition.interruption(mount.repository):
-            return mount.in_vault(trouble)
-        lock = condition.held_lock(mount.repository)
-        return mount.in_vault(lock.trouble()) if lock else None
+        setup = dot_git.setup_stamp(mount.repository) if anonymous else None
+        with self._lock:
+            self._states[mount] = replace(self._states.get(mount, _State()), setup_without_identity=setup)
 
     def should_try(self, mount: Mount, tick_s: float) -> bool:
-        if trouble := self.obstacle(mount):
-            self._blocked.setdefault(mount, (trouble, time.monotonic() + _PASSING_S))
-            lock = condition.held_lock(mount.repository)
-            return trouble.kind is TroubleKind.LOCKED and bool(lock and 0 <= lock.age_s < LOCK_PATIENCE_S)
-        failure = self._failures.get(mount)
-        if not failure or failure.trouble.kind in _SEEN_ON_DISK:
+        """Asked by a tick that has something to commit. An obstacle that it meets will be reported."""
+        obstacle = self._find_obstacle(mount)
+        with self._lock:
+            state = self._states.get(mount, _State())
+            if obstacle and not state.obstacle:
+                met = replace(obstacle, report_at=time.monotonic() + _REPORT_DELAY_S)
+                self._states[mount] = replace(state, obstacle=met)
+        if obstacle:
+            # The commit itself waits for a lock that is new.
+            return obstacle.lock_age_s is not None and obstacle.lock_age_s < LOCK_WAIT_S
+        if not (failure := state.failure) or failure.met_obstacle:
             return True
-        pause_s = min(tick_s * (2 ** min(failure.count, 16) - 2), _LONGEST_PAUSE_S)
-        return time.monotonic() - failure.at >= pause_s
+        backoff_s = min(tick_s * (2 ** min(failure.count, 16) - 2), _MAX_BACKOFF_S)
+        return bool(time.monotonic() - failure.at >= backoff_s)
 
-    def look(self) -> bool:
-        """Drops faults whose cause has gone, and says whether any is left."""
+    def refresh(self) -> bool:
+        """Looks at the git folders, and drops faults whose cause has gone. True if any is left."""
+        with self._lock:
+            known = set(self._states)
         mounts = self._repositories.all()
-        for gone in set(self._failures) - set(mounts):
-            self.forget(gone)
-        self._blocked = {mount: blocked for mount in mounts if (blocked := self._look_at(mount))}
-        return bool(self._blocked or self._failures)
+        for mount in mounts:
+            self._refresh(mount)
+        with self._lock:
+            for gone in known.difference(mounts):
+                self._states.pop(gone, None)
+            return any(state.obstacle or state.failure for state in self._states.values())
 
-    def _look_at(self, mount: Mount) -> tuple[GitTrouble, float] | None:
-        """The obstacle in a repository, and from when it is worth reporting."""
-        trouble, failure, now = self.obstacle(mount), self._failures.get(mount), time.monotonic()
-        setup = condition.setup_stamp(mount.repository)
-        if self._anonymous.get(mount) != setup:
-            self._anonymous.pop(mount, None)
-        refused = failure and failure.trouble.kind in _SEEN_ON_DISK
-        if failure and (not trouble if refused else failure.setup != setup):
-            self.forget(mount)
-        # A submodule is usually on no branch, which is a fault only once a write of ours waits in it.
-        if not trouble or not (mount == self._repositories.main or mount in self._blocked or refused):
+    def _refresh(self, mount: Mount) -> None:
+        # The disk is read without the lock. If a commit ends meanwhile, what was read is out of date.
+        while True:
+            before = self._state(mount)
+            obstacle, setup = self._find_obstacle(mount), dot_git.setup_stamp(mount.repository)
+            after = _refreshed(before, obstacle, setup, is_main=mount == self._repositories.main)
+            with self._lock:
+                if self._states.get(mount, _State()) == before:
+                    self._states[mount] = after
+                    return
+
+    def _find_obstacle(self, mount: Mount) -> _Obstacle | None:
+        now = time.monotonic()
+        if conflicts := self._backlog.conflicts(mount):
+            return _Obstacle(mount.in_vault(dot_git.conflict(map(mount.to_repository, conflicts))), now)
+        if trouble := dot_git.unfinished_or_detached(mount.repository):
+            return _Obstacle(mount.in_vault(trouble), now + _REPORT_DELAY_S)
+        if not (lock := dot_git.held_lock(mount.repository)):
             return None
-        if refused or trouble.kind is TroubleKind.CONFLICT:
-            return trouble, now
-        if (
-            (lock := condition.held_lock(mount.repository))
-            and lock.age_s >= 0
-            and trouble.kind is TroubleKind.LOCKED
-        ):
-            return trouble, now + LOCK_PATIENCE_S - lock.age_s
-        earlier = self._blocked.get(mount)
-        return trouble, earlier[1] if earlier and earlier[0].key == trouble.key else now + _PASSING_S
+        if lock.age_s < 0:  # the clock has been set back
+            return _Obstacle(mount.in_vault(lock.trouble()), now + _REPORT_DELAY_S)
+        return _Obstacle(mount.in_vault(lock.trouble()), now + LOCK_WAIT_S - lock.age_s, lock.age_s)
 
-    def stopping(self, mount: Mount) -> GitTrouble | None:
-        trouble, shown_from = self._blocked.get(mount, (None, 0))
-        if trouble and time.monotonic() >= shown_from:
-            return trouble
-        failure = self._failures.get(mount)
-        return failure.trouble if failure else None
+    def _state(self, mount: Mount) -> _State:
+        with self._lock:
+            return self._states.get(mount, _State())
+
+    def _blocker_in(self, mount: Mount) -> GitTrouble | None:
+        state = self._state(mount)
+        if state.obstacle and time.monotonic() >= state.obstacle.report_at:
+            return state.obstacle.trouble
+        return state.failure.trouble if state.failure else None
+
+    def blocker(self) -> GitTrouble | None:
+        """What stops commits in the main repository, or why there is none."""
+        layout = self._repositories.layout
+        return self._blocker_in(layout.main) if layout.main else layout.trouble
 
     def troubles(self) -> list[GitTrouble]:
-        found = [self._repositories.trouble, *map(self.stopping, self._repositories.all())]
-        if any(self._anonymous.copy().values()):
+        mounts = self._repositories.all()
+        found = [self._repositories.layout.trouble, *map(self._blocker_in, mounts)]
+        if any(self._state(mount).setup_without_identity for mount in mounts):
             found.append(_no_identity())
-        if edited := sorted(filter(self._backlog.holds, self.edited)):
-            found.append(_edited_since(edited))
-        if unreachable := _recent(self.unreachable):
-            found.append(_out_of_reach(unreachable))
-        if discarded := _recent(self.discarded):
-            found.append(_discarded(discarded))
-        return [trouble for trouble in (*found, *self._backlog.troubles()) if trouble]
+        return [trouble for trouble in found if trouble]
 
 
-def _recent(noticed_at: dict[str, float]) -> list[str]:
-    return sorted(path for path, at in noticed_at.items() if time.monotonic() - at < _SHOWN_S)
+def _cleared(state: _State, is_main: bool) -> _State:
+    return replace(state, failure=None, obstacle=state.obstacle if is_main else None)
 
 
-def _discarded(paths: list[str]) -> GitTrouble:
-    return GitTrouble(
-        TroubleKind.DISCARDED,
-        "What agents wrote during a git merge or rebase has gone from these notes, as it does on an abort.",
-        "vault_history shows the text, so that it can be written again.",
-        paths=paths,
-        severity="warning",
-    )
+def _refreshed(state: _State, found: _Obstacle | None, setup: object, *, is_main: bool) -> _State:
+    """The state, given the obstacle and the `setup_stamp` that the disk shows now."""
+    if state.setup_without_identity != setup:
+        state = replace(state, setup_without_identity=None)
+    if failure := state.failure:
+        is_cured = found is None if failure.met_obstacle else failure.setup != setup
+        if is_cured:
+            state = _cleared(state, is_main)
+    stopped_a_commit = bool(state.failure and state.failure.met_obstacle)
+    # A submodule is usually on no branch, which is a fault only once a write of ours waits in it.
+    if found is None or not (is_main or state.obstacle or stopped_a_commit):
+        return replace(state, obstacle=None)
+    if stopped_a_commit:
+        found = replace(found, report_at=time.monotonic())
+    elif state.obstacle and state.obstacle.trouble.key == found.trouble.key and found.lock_age_s is None:
+        # The delay counts from when it was first seen. A lock's counts from the file's own date.
+        found = replace(found, report_at=min(state.obstacle.report_at, found.report_at))
+    return replace(state, obstacle=found)
 
 
 def _no_identity() -> GitTrouble:
     return GitTrouble(
         TroubleKind.NO_IDENTITY,
-        f"Git has no identity (your name and email), so commits are made as {STAND_IN_IDENTITY['name']}.",
+        f"Git has no identity (your name and email), so commits are made as {FALLBACK_IDENTITY['name']}.",
         "Run 'git config --global user.name \"Your Name\"' and 'git config --global user.email ADDRESS'.",
-        severity="warning",
-    )
-
-
-def _edited_since(paths: list[str]) -> GitTrouble:
-    return GitTrouble(
-        TroubleKind.EDITED_SINCE,
-        "Edited after an agent wrote to it, and left for you to commit.",
-        "Commit it on the Changes page, or with Commit now.",
-        paths=paths,
-        severity="warning",
-    )
-
-
-def _out_of_reach(paths: list[str]) -> GitTrouble:
-    return GitTrouble(
-        TroubleKind.IGNORED,
-        "Agents wrote to files that git ignores or that lie outside the repository, so they have no history.",
-        "The changes can still be undone. To have them committed, see why git passes them over, "
-        "which is usually .gitignore.",
-        paths=paths,
         severity="warning",
     )

@@ -1,42 +1,91 @@
-"""Leaving ticks to obsidian-git. Its settings say that it should commit, but not that it is running."""
+"""Leaving the timer's commits to obsidian-git.
 
+Its settings say that it should commit, but not whether Obsidian is open, so the hand-off has a deadline.
+"""
+
+import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
+from hive_desktop.base.problems import Problem
+from hive_desktop.base.settings import Settings
+from hive_desktop.engine.commits.repositories import Repositories
 from hive_desktop.state.journal import QueuedPath
 
-_INTERVALS_OF_PATIENCE = 2
-
-
-def patience_s(interval_min: float) -> float:
-    return _INTERVALS_OF_PATIENCE * 60 * interval_min
+_INTERVALS_TO_WAIT = 2
+_MISSED = Problem(
+    "obsidian-git-missed",
+    "warning",
+    "obsidian-git missed its commit, so Hive Desktop commits agents' writes until it commits again.",
+    "That is usual while Obsidian is closed. Otherwise check that its automatic routines are not paused.",
+)
 
 
 class HandOff:
-    def __init__(self) -> None:
-        self.missed = False
-        """A deadline has passed, and nobody else has committed since."""
+    def __init__(
+        self, repositories: Repositories, settings: Callable[[], Settings], last_change_before_start: int
+    ) -> None:
+        self._repositories = repositories
+        self._settings = settings
+        self._last_change_before_start = last_change_before_start
+        self._lock = threading.Lock()
+        self._missed = False
+        """The deadline has passed, and no other program has committed since."""
         self._waiting_since: dict[str, float] = {}
 
-    def track(self, queue: Collection[QueuedPath], inherited_until: int, tick_s: float) -> None:
-        """Waits run on the monotonic clock. The wall clock only says how old a path was when first seen."""
-        now, known = time.monotonic(), self._waiting_since
+    @property
+    def plugin_commits(self) -> bool:
+        """Whether queued paths are left to it at present."""
+        expected = self._repositories.plugin.commits_our_paths and not self._has_missed()
+        return expected and self._settings().auto_defer_to_external_committer
 
-        def age_s(entry: QueuedPath) -> float:
-            age = max(0.0, time.time() - entry.since)
-            return age if entry.change_id <= inherited_until else min(age, tick_s)
+    @property
+    def plugin_syncs(self) -> bool:
+        return self._repositories.plugin.syncs and not self._has_missed()
 
-        self._waiting_since = {entry.path: known.get(entry.path) or now - age_s(entry) for entry in queue}
+    @property
+    def deadline_s(self) -> float:
+        """How long a path may wait for it."""
+        return _INTERVALS_TO_WAIT * 60 * self._repositories.plugin.interval_min
 
-    def remaining_s(self, interval_min: float) -> float:
+    def remaining_s(self) -> float:
         now = time.monotonic()
-        return patience_s(interval_min) - (now - min(self._waiting_since.values(), default=now))
+        with self._lock:
+            oldest = min(self._waiting_since.values(), default=now)
+        return self.deadline_s - (now - oldest)
 
-    def settled(self, paths: Collection[str]) -> None:
-        self._waiting_since = {path: at for path, at in self._waiting_since.items() if path not in paths}
+    def problems(self) -> list[Problem]:
+        return [_MISSED] if self._has_missed() and self._repositories.plugin.commits_our_paths else []
 
-    def saw_commit(self, paths: Collection[str]) -> None:
-        """A path that was written again meanwhile is still queued, but its wait starts afresh."""
-        self.missed = False
+    def _has_missed(self) -> bool:
+        with self._lock:
+            return self._missed
+
+    def waiting(self, queue: Collection[QueuedPath]) -> None:
+        """Call on each tick with the paths that are left to it."""
+        now, tick_s = time.monotonic(), self._settings().commit_tick_s
+        since = {}
+        for entry in queue:
+            age_s = max(0.0, time.time() - entry.since)
+            if entry.change_id > self._last_change_before_start:
+                age_s = min(age_s, tick_s)  # a new path is at most a tick old, whatever the wall clock did
+            since[entry.path] = now - age_s
+        with self._lock:
+            self._waiting_since = {path: self._waiting_since.get(path, at) for path, at in since.items()}
+
+    def dequeued(self, paths: Collection[str]) -> None:
+        with self._lock:
+            for path in paths:
+                self._waiting_since.pop(path, None)
+
+    def deadline_missed(self) -> None:
+        with self._lock:
+            self._missed = True
+
+    def another_program_committed(self, paths: Collection[str] = ()) -> None:
+        """Any of its `paths` that was written again meanwhile is still queued, and starts a new wait."""
         now = time.monotonic()
-        self._waiting_since = {path: now if path in paths else at for path, at in self._waiting_since.items()}
+        with self._lock:
+            self._missed = False
+            for path in self._waiting_since.keys() & paths:
+                self._waiting_since[path] = now

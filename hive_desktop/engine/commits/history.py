@@ -1,8 +1,8 @@
 """A vault's git history, in vault paths. Without a repository, or without git, it is empty."""
 
 import bisect
-import contextlib
 import functools
+import logging
 import re
 import time
 from dataclasses import dataclass, replace
@@ -10,10 +10,13 @@ from dataclasses import dataclass, replace
 from hive_desktop.base import limits
 from hive_desktop.base.errors import TooLarge
 from hive_desktop.engine.commits.repositories import Mount, Repositories
-from hive_desktop.git import condition
+from hive_desktop.engine.failure_log import log_throttled
+from hive_desktop.git import dot_git
 from hive_desktop.git.log import LoggedCommit, commits_beyond, read_log
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.vault.paths import is_within
+
+log = logging.getLogger(__name__)
 
 _SHA = re.compile(r"[0-9a-f]{7,64}")
 _DAY_S = 86_400
@@ -36,6 +39,7 @@ class History:
     def __init__(self, repositories: Repositories) -> None:
         self._repositories = repositories
         self._read_cached = functools.lru_cache(maxsize=32)(_read)
+        # No lock: each value is immutable and carries its stamp, so a race costs only a second `git log`.
         self._dates: dict[Mount, _Dates] = {}
 
     def _log(self, mount: Mount | None, within: str, *bounds: str) -> list[LoggedCommit]:
@@ -43,13 +47,14 @@ class History:
             return []
         within = within if is_within(within, mount.folder) else mount.folder
         try:
-            return list(self._read_cached(mount, condition.history_stamp(mount.repository), within, *bounds))
-        except GitTrouble:
+            return list(self._read_cached(mount, dot_git.history_stamp(mount.repository), within, *bounds))
+        except GitTrouble as trouble:
+            log_throttled(log, f"History was not read in {mount.repository.top}", trouble)
             return []
 
     def recent(self, count: int = 5, within: str = "", *, all_paths: bool = False) -> list[LoggedCommit]:
-        """Newest first: the commits that touched a file or a folder. Each names its paths there, or all."""
-        mount = self._repositories.owner(f"{within}/") if within else self._repositories.main
+        """The newest commits to a file or folder. Each lists its paths within it, unless `all_paths`."""
+        mount = self._repositories.containing(f"{within}/") if within else self._repositories.main
         return self._log(mount, within, f"--max-count={count}", *["--full-diff"] * all_paths)
 
     def changed_since(self, days: float, folder: str = "") -> set[str]:
@@ -58,25 +63,29 @@ class History:
         cutoff, changed = time.time() - days * _DAY_S, set[str]()
         prefix = f"{folder}/" if folder else ""
         for mount in self._repositories.all():
-            with contextlib.suppress(GitTrouble):
+            try:
                 dates = self._dates_in(mount, days)
-                first = bisect.bisect_left(dates.paths, prefix)
-                # "0" is the character after "/".
-                end = bisect.bisect_left(dates.paths, f"{folder}0") if folder else None
-                changed.update([path for path in dates.paths[first:end] if dates.at[path] >= cutoff])
+            except GitTrouble as trouble:
+                log_throttled(log, f"History was not read in {mount.repository.top}", trouble)
+                continue
+            first = bisect.bisect_left(dates.paths, prefix)
+            # "0" is the character after "/".
+            end = bisect.bisect_left(dates.paths, f"{folder}0") if folder else None
+            changed.update([path for path in dates.paths[first:end] if dates.at[path] >= cutoff])
         return changed
 
     def _dates_in(self, mount: Mount, days: float) -> _Dates:
         git, known = mount.repository, self._dates.get(mount)
-        stamp, now = condition.history_stamp(git), time.time()
+        stamp, now = dot_git.history_stamp(git), time.time()
         if known and known.since > max(0, now - days * _DAY_S):
             known = None
         if known and known.stamp == stamp:
             return known
-        # Git is asked for a round stretch, so that its answer serves other questions too.
+        # The period is rounded up, so that the cached answer also serves other values of `days`.
         horizon = next((horizon for horizon in _HORIZON_DAYS if days <= horizon), _ALL_DAYS)
         since = known.since if known else max(0, int(now - horizon * _DAY_S))
         head, at, bounds = git.head(), dict[str, float](), [f"--max-age={since}"]
+        # If HEAD only moved forward, only the new commits are read.
         if known and known.head and head and not commits_beyond(git, known.head, head):
             at, bounds = dict(known.at), [*bounds, f"^{known.head}"]
         for commit in read_log(git, head, mount.prefix, *bounds) if head else ():
@@ -87,7 +96,7 @@ class History:
 
     def content(self, path: str, sha: str | None = None) -> bytes | None:
         """A file as a commit has it, by default the last; None if it is not there."""
-        mount = self._repositories.owner(path)
+        mount = self._repositories.containing(path)
         if mount is None or (sha is not None and not _SHA.fullmatch(sha)):
             return None
         commit, name = sha or "HEAD", mount.to_repository(path)
@@ -97,6 +106,7 @@ class History:
 
 
 def _read(mount: Mount, _stamp: object, within: str, *bounds: str) -> list[LoggedCommit]:
+    """`_stamp` is there for the cache's key."""
     if (head := mount.repository.head()) is None:
         return []
     return [

@@ -77,7 +77,7 @@ def _minutes(value: Any) -> float:
     try:
         minutes = float(value)
     except (TypeError, ValueError, OverflowError):
-        return 0
+        return 0  # unset, or not a number
     return minutes if math.isfinite(minutes) and minutes > 0 else 0
 
 
@@ -89,7 +89,7 @@ def read_plugin(config_folder: Path) -> ObsidianGit:
     folder = config_folder / "plugins" / PLUGIN_ID
     data = read_json(folder / "data.json")
     data = data if isinstance(data, dict) else {}
-    # Where the repository is stays true while the plugin is switched off.
+    # These say where the repository is, even while the plugin is disabled.
     base_path, git_dir = _text(data.get("basePath")), _text(data.get("gitDir"))
     enabled = read_json(config_folder / "community-plugins.json")
     if not (isinstance(enabled, list) and PLUGIN_ID in enabled and folder.is_dir()):
@@ -97,16 +97,18 @@ def read_plugin(config_folder: Path) -> ObsidianGit:
 
     interval = _minutes(data.get("autoSaveInterval"))
     if data.get("differentIntervalCommitAndPush"):
-        exchanges = _minutes(data.get("autoPushInterval")) > 0
+        pushes_or_pulls = _minutes(data.get("autoPushInterval")) > 0
     else:
-        exchanges = interval > 0 and bool(data.get("pullBeforePush", True) or not data.get("disablePush"))
+        pushes_or_pulls = interval > 0 and bool(
+            data.get("pullBeforePush", True) or not data.get("disablePush")
+        )
     return ObsidianGit(
         enabled=True,
         interval_min=interval,
         only_staged=bool(data.get("autoCommitOnlyStaged")),
         waits_for_quiet=bool(data.get("autoBackupAfterFileChange")),
         counts_from_last_commit=bool(data.get("setLastSaveToLastCommit")),
-        syncs=exchanges or _minutes(data.get("autoPullInterval")) > 0,
+        syncs=pushes_or_pulls or _minutes(data.get("autoPullInterval")) > 0,
         resets=data.get("syncMethod") == "reset" and data.get("mergeOnPull") is None,
         squashes=bool(data.get("squashCommitsBeforePush")),
         merge_strategy=_text(data.get("mergeStrategy")),

@@ -1,17 +1,19 @@
 """Which repository holds each part of a vault: one at or above it, and any below it."""
 
+import logging
 import os
 import re
 import sys
 import threading
 import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.commits.obsidian_git import ObsidianGit, read_plugin
-from hive_desktop.git.condition import stamp
+from hive_desktop.engine.failure_log import log_throttled
+from hive_desktop.git.dot_git import stamp
 from hive_desktop.git.process import find_git
 from hive_desktop.git.repository import Repository, is_true
 from hive_desktop.git.scratch import clear_leftovers
@@ -19,25 +21,26 @@ from hive_desktop.git.trouble import GitTrouble, TroubleKind
 from hive_desktop.vault import paths
 from hive_desktop.vault.obsidian import config_folder
 
+log = logging.getLogger(__name__)
+
 _SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.+?)\s*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Mount:
-    """A repository, and the vault folder that it holds."""
+    """A repository and the vault folder that it holds. It translates paths between the two."""
 
     repository: Repository
     folder: str
     """Blank unless the repository is below the vault's root."""
     prefix: str
     """Where that folder is in the repository; blank unless the repository is above the vault."""
-
-    composes: bool = False
-    """On macOS git knows a file by its composed name, however the disk spells it."""
+    precomposes: bool = False
+    """core.precomposeUnicode: on macOS, git names a file in NFC, whichever form the disk uses."""
 
     def to_repository(self, path: str) -> str:
         name = paths.join(self.prefix, paths.relative_to(path, self.folder))
-        return unicodedata.normalize("NFC", name) if self.composes else name
+        return unicodedata.normalize("NFC", name) if self.precomposes else name
 
     def as_listed(self, path: str) -> str:
         """A vault path as it comes back from git."""
@@ -60,7 +63,7 @@ class Mount:
         return trouble.with_vault_paths(listed, also_about=filter(None, about))
 
 
-def no_repository() -> GitTrouble:
+def _no_repository() -> GitTrouble:
     return GitTrouble(
         TroubleKind.NO_REPOSITORY,
         "This vault is not a git repository.",
@@ -70,74 +73,117 @@ def no_repository() -> GitTrouble:
     )
 
 
+@dataclass(frozen=True)
+class Layout:
+    mounts: Mapping[str, Mount] = field(default_factory=dict)
+    """By vault folder."""
+    main: Mount | None = None
+    """The one that obsidian-git, sync and history work on."""
+    trouble: GitTrouble | None = None
+    """Why there is none."""
+    not_repositories: Mapping[str, object] = field(default_factory=dict)
+    """Folders with a `.git` that git did not accept, and its `_repository_stamp` at the time."""
+
+
 class Repositories:
     def __init__(self, root: Path, settings: Callable[[], Settings]) -> None:
         self.root = root
         self._settings = settings
-        self._lock = threading.RLock()
-        self._evidence: object = None
-        self._mounts: dict[str, Mount] = {}
-        self._false_leads: dict[str, object] = {}
-        self.plugin = ObsidianGit()
-        self.main: Mount | None = None
-        """The one that obsidian-git, sync and history work on."""
-        self.trouble: GitTrouble | None = no_repository()
+        self._discovery_lock = threading.Lock()
+        self._fingerprint: object = None
+        # These two are replaced under `_discovery_lock`, and read without it.
+        self._layout = Layout(trouble=_no_repository())
+        self._plugin = ObsidianGit()
+
+    @property
+    def layout(self) -> Layout:
+        return self._layout
+
+    @property
+    def main(self) -> Mount | None:
+        return self._layout.main
+
+    @property
+    def plugin(self) -> ObsidianGit:
+        return self._plugin
 
     def all(self) -> list[Mount]:
         """Innermost first."""
-        return sorted(self._mounts.values(), key=lambda mount: -len(mount.folder))
+        return sorted(self._layout.mounts.values(), key=lambda mount: -len(mount.folder))
+
+    def containing(self, path: str) -> Mount | None:
+        """The innermost repository above a path. Git runs only for a `.git` that is new or has changed."""
+        folder, root = path, os.fspath(self.root)
+        while folder := folder.rpartition("/")[0]:
+            if mount := self._layout.mounts.get(folder):
+                return mount
+            if os.access(f"{root}/{folder}/.git", os.F_OK) and (mount := self._add_nested(folder)):
+                return mount
+        return self._layout.mounts.get("")
+
+    def require_main(self) -> Mount:
+        self.refresh(retry=True)
+        layout = self._layout
+        if layout.main:
+            return layout.main
+        # The same exception is raised again and again, so its traceback would keep growing.
+        raise (layout.trouble or _no_repository()).with_traceback(None)
 
     def refresh(self, *, retry: bool = False) -> None:
         """Runs git only if a repository, or git itself, has come or gone; with `retry`, also if it failed."""
-        with self._lock:
-            self.plugin = read_plugin(self.root / config_folder(self.root, self._settings()))
-            failed = self.trouble is not None and self.trouble.kind is TroubleKind.FAILED
-            if (evidence := self._gather_evidence()) == self._evidence and not (retry and failed):
+        with self._discovery_lock:
+            self._plugin = read_plugin(self.root / config_folder(self.root, self._settings()))
+            failed = self._layout.trouble is not None and self._layout.trouble.kind is TroubleKind.FAILED
+            if (fingerprint := self._take_fingerprint()) == self._fingerprint and not (retry and failed):
                 return
             try:
-                self._discover()
+                self._layout, self._fingerprint = self._discover(), fingerprint
             except GitTrouble as trouble:
-                self._mounts, self.main, self.trouble = {}, None, trouble
-            self._evidence = None if self.trouble and self.trouble.kind is TroubleKind.TIMEOUT else evidence
+                log_throttled(log, f"No repository could be opened in {self.root}", trouble)
+                self._layout = Layout(trouble=trouble)
+                self._fingerprint = None if trouble.kind is TroubleKind.TIMEOUT else fingerprint
 
-    def _gather_evidence(self) -> object:
-        plugin, real = self.plugin, self.root.resolve()
+    def _take_fingerprint(self) -> object:
+        """Changes when `_discover` might find something else. It runs no git."""
+        plugin, real = self._plugin, self.root.resolve()
         base = real / plugin.base_path
         folders = [real, *real.parents, base, *(real / mount.folder for mount in self.all())]
-        marks = {mark for folder in folders if (mark := _mark(folder / ".git"))}
-        if plugin.git_dir and (mark := _mark(base / plugin.git_dir)):
-            marks.add(mark)
-        # A refusal, such as one over who owns the folder, is lifted in the user's configuration.
-        lifted = stamp(os.path.expanduser("~/.gitconfig")), stamp(real / ".git" / "config")
-        return find_git(), real.is_dir(), plugin.base_path, plugin.git_dir, marks, lifted
+        git_dirs = [folder / ".git" for folder in folders] + (
+            [base / plugin.git_dir] if plugin.git_dir else []
+        )
+        stamps = set(filter(None, map(_repository_stamp, git_dirs)))
+        # Git may accept a repository after a change of configuration, such as safe.directory.
+        configs = stamp(os.path.expanduser("~/.gitconfig")), stamp(real / ".git" / "config")
+        return find_git(), real.is_dir(), plugin.base_path, plugin.git_dir, stamps, configs
 
-    def _discover(self) -> None:
-        mounts: dict[str, Mount] = {}
-        main = None
-        if self.root.is_dir():
-            usual = self._mount(self.root)
-            main = self._plugins_choice() or usual
-            mounts = {mount.folder: mount for mount in (usual, main) if mount}
-            for folder in {*self._mounts, *self._likely_homes(main)} - {"", *mounts}:
-                if _mark(self.root / folder / ".git") and (inner := self._inner(folder)):
-                    mounts[folder] = inner
-        self._mounts, self._false_leads = mounts, {}
-        self.main = main or (mounts[min(mounts)] if mounts else None)
-        self.trouble = None if mounts else no_repository()
+    def _discover(self) -> Layout:
+        if not self.root.is_dir():
+            return Layout(trouble=_no_repository())
+        at_root = self._mount(self.root)
+        main = self._plugins_repository() or at_root
+        mounts = {mount.folder: mount for mount in (at_root, main) if mount}
+        for folder in {*self._layout.mounts, *self._candidate_folders(main)} - {"", *mounts}:
+            if _repository_stamp(self.root / folder / ".git") and (nested := self._nested(folder)):
+                mounts[folder] = nested
+        return Layout(mounts, main or mounts[min(mounts)]) if mounts else Layout(trouble=_no_repository())
 
-    def _plugins_choice(self) -> Mount | None:
-        base = self.root / self.plugin.base_path.strip("/")
-        if not (self.plugin.base_path or self.plugin.git_dir) or not base.is_dir():
+    def _plugins_repository(self) -> Mount | None:
+        """The one that obsidian-git's basePath or gitDir names."""
+        plugin = self._plugin
+        base = self.root / plugin.base_path.strip("/")
+        if not (plugin.base_path or plugin.git_dir) or not base.is_dir():
             return None
-        return self._mount(base, base / self.plugin.git_dir if self.plugin.git_dir else None)
+        return self._mount(base, base / plugin.git_dir if plugin.git_dir else None)
 
-    def _likely_homes(self, main: Mount | None) -> list[str]:
+    def _candidate_folders(self, main: Mount | None) -> list[str]:
+        """Top-level folders and submodules. A deeper repository is found when a path leads into it."""
         try:
             folders = [name for name in os.listdir(self.root) if not name.startswith(".")]
             if main and (modules := main.repository.top / ".gitmodules").exists():
                 listed = _SUBMODULE_PATH.findall(modules.read_text(errors="replace"))
                 folders += [folder for path in listed if (folder := main.to_vault(path))]
-        except OSError:
+        except OSError as error:
+            log_throttled(log, f"Nested repositories were not looked for in {self.root}", error)
             return []
         return folders
 
@@ -146,7 +192,7 @@ class Repositories:
         if repository is None:
             return None
         real, top = self.root.resolve(), repository.top
-        # Folders are compared by identity: on a case-blind disk, git may spell them another way.
+        # Folders are compared by identity: on a case-insensitive disk, git may spell them another way.
         if above := next((each for each in (real, *real.parents) if os.path.samefile(each, top)), None):
             mount = Mount(repository, "", "/".join(_as_spelled(top, real.relative_to(above).parts)))
         elif inside := next((each for each in top.parents if os.path.samefile(each, real)), None):
@@ -154,36 +200,32 @@ class Repositories:
         else:
             return None
         clear_leftovers(repository)
-        composes = sys.platform == "darwin" and is_true(repository.config().get("core.precomposeunicode"))
-        return replace(mount, composes=composes)
+        precomposes = sys.platform == "darwin" and is_true(repository.config().get("core.precomposeunicode"))
+        return replace(mount, precomposes=precomposes)
 
-    def _inner(self, folder: str) -> Mount | None:
+    def _nested(self, folder: str) -> Mount | None:
         try:
             mount = self._mount(self.root / folder)
-        except GitTrouble:
+        except GitTrouble as trouble:
+            log_throttled(log, f"The repository in {self.root / folder} was not opened", trouble)
             return None
         return mount if mount and mount.folder == folder else None
 
-    def owner(self, path: str) -> Mount | None:
-        """The innermost repository above a path. Runs git only on first meeting one."""
-        folder, root = path, os.fspath(self.root)
-        while folder := folder.rpartition("/")[0]:
-            if mount := self._mounts.get(folder):
-                return mount
-            if os.access(f"{root}/{folder}/.git", os.F_OK) and (mount := self._meet(folder)):
-                return mount
-        return self._mounts.get("")
-
-    def _meet(self, folder: str) -> Mount | None:
-        with self._lock:
-            mark = _mark(self.root / folder / ".git")
-            if folder not in self._mounts and self._false_leads.get(folder, ()) != mark:
-                if mount := self._inner(folder):
-                    self._mounts = {**self._mounts, folder: mount}
-                    self.main, self.trouble = self.main or mount, None
-                else:
-                    self._false_leads[folder] = mark
-            return self._mounts.get(folder)
+    def _add_nested(self, folder: str) -> Mount | None:
+        found = _repository_stamp(self.root / folder / ".git")
+        # Checked before the lock too, or each write below a stray `.git` would wait for a running discovery.
+        if self._layout.not_repositories.get(folder, ()) == found:
+            return None
+        with self._discovery_lock:
+            layout = self._layout
+            if folder in layout.mounts or layout.not_repositories.get(folder, ()) == found:
+                return layout.mounts.get(folder)
+            if mount := self._nested(folder):
+                mounts = {**layout.mounts, folder: mount}
+                self._layout = replace(layout, mounts=mounts, main=layout.main or mount, trouble=None)
+            else:
+                self._layout = replace(layout, not_repositories={**layout.not_repositories, folder: found})
+            return mount
 
 
 def _as_spelled(top: Path, parts: tuple[str, ...]) -> list[str]:
@@ -196,8 +238,8 @@ def _as_spelled(top: Path, parts: tuple[str, ...]) -> list[str]:
     return spelled
 
 
-def _mark(git: Path) -> tuple[object, ...] | None:
-    """Stays the same while `git` is the same finished repository, or the same pointer to one."""
+def _repository_stamp(git: Path) -> tuple[object, ...] | None:
+    """Changes when a `.git` is replaced, or `git init` completes it, but not with each commit."""
     if not (found := stamp(git)):
         return None
     if os.path.isdir(git):

@@ -10,7 +10,7 @@ Committer = Literal["hive-desktop", "obsidian-git", "nobody"]
 @dataclass(frozen=True)
 class CommitStatus:
     state: State
-    """`failed` stays queued; `untracked` is out of git's reach; `clean` had nothing to commit."""
+    """`failed` stays queued; `untracked` will not be committed; `clean` had nothing to commit."""
     sha: str = ""
     reason: str = ""
 

@@ -1,52 +1,54 @@
 """Committing whatever is uncommitted, the user's own work included, because somebody asked."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from hive_desktop.engine.commits.backlog import uncommitted_in
-from hive_desktop.engine.commits.batch import is_gone, out_of_reach, with_members
+from hive_desktop.engine.commits.batch import is_gone, untrackable, with_members
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.git import entries
 from hive_desktop.git.committing import Commit, commit_staged, transact
 from hive_desktop.git.scratch import Scratch
 from hive_desktop.state.journal import Journal, QueuedPath
 
-Exclusive = Callable[[], AbstractContextManager[object]]
+WriteLock = Callable[[], AbstractContextManager[object]]
+"""While it is held, agents' writes wait."""
 
 
 @dataclass(frozen=True)
-class Sweep:
+class CommitAll:
     subject: str
     wanted: Callable[[str], bool]
     member: str
-    exclusive: Exclusive
-    """Holds agents' writes back."""
+    write_lock: WriteLock
 
     def commit(
         self, repositories: Repositories, mount: Mount, journal: Journal, *, verify: bool, deadline: float
-    ) -> tuple[Commit | None, Collection[QueuedPath]]:
-        """Also returns the queue's entries that the commit settles."""
+    ) -> tuple[Commit | None, list[QueuedPath]]:
+        """Also returns the queue's entries that the commit includes."""
         root = repositories.root
 
-        def work(copy: Scratch) -> tuple[Commit | None, Collection[QueuedPath]]:
+        def work(copy: Scratch) -> tuple[Commit | None, list[QueuedPath]]:
             dirty = uncommitted_in(repositories, mount, copy.next, [mount.folder])
             wanted = set(filter(self.wanted, dirty))
             absent = {path for path in wanted if dirty[path] == "deleted"}
             names = _stage(copy, mount, wanted - absent, absent)
-            # A change to many files may have been caught half-way, so our own paths are staged once more.
-            with self.exclusive():
+            # That may have staged half of an agent's change, so queued paths are staged again under the lock.
+            with self.write_lock():
                 queue = [
-                    e for e in journal.queued() if self.wanted(e.path) and repositories.owner(e.path) == mount
+                    e
+                    for e in journal.queued()
+                    if self.wanted(e.path) and repositories.containing(e.path) == mount
                 ]
                 ours = {entry.path for entry in queue}
-                ours -= out_of_reach(root, mount, copy.repository, ours)
+                ours -= untrackable(root, mount, copy.repository, ours)
                 absent = {e.path for e in queue if e.content_hash is None and is_gone(root / e.path)} & ours
                 names |= _stage(copy, mount, ours - absent, absent)
-            # A delete that came in meanwhile stays queued, for its bytes to be preserved.
-            settled = [entry for entry in queue if entry.path in ours and entry.content_hash]
-            message = with_members(self.subject, {self.member, *(entry.member for entry in settled)})
-            return commit_staged(copy, names.__contains__, lambda _: message, verify=verify), settled
+            # A delete that came in meanwhile stays queued, so that a tick commits the deleted bytes.
+            included = [entry for entry in queue if entry.path in ours and entry.content_hash]
+            message = with_members(self.subject, {self.member, *(entry.member for entry in included)})
+            return commit_staged(copy, names.__contains__, lambda _: message, verify=verify), included
 
         return transact(mount.repository.until(deadline), work)
 

@@ -1,4 +1,4 @@
-"""What the git folder shows without running git: locks, unfinished merges, and whether anything moved."""
+"""What the files in `.git` show without running git: locks, unfinished merges, and whether HEAD moved."""
 
 import os
 import time
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hive_desktop.git.repository import Repository
-from hive_desktop.git.trouble import GitTrouble, TroubleKind, spoken
+from hive_desktop.git.trouble import GitTrouble, TroubleKind, format_duration
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -17,9 +17,10 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
 }
 
-PULL_S = 0.5
+FETCH_TO_MERGE_S = 0.5
 
 Stamp = tuple[int, int, int] | None
+"""A file's inode, mtime and size, to tell cheaply whether it changed. None if it is not there."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Lock:
     def trouble(self) -> GitTrouble:
         return GitTrouble(
             TroubleKind.LOCKED,
-            f"Git is locked by another program: {self.file.name} has been there for {spoken(self.age_s)}.",
+            f"Git is locked by another program: {self.file.name} has been there for {format_duration(self.age_s)}.",
             f"If no git program is running, delete {self.file}. Commits then resume by themselves.",
             location=self.file,
         )
@@ -49,7 +50,7 @@ def branch_ref(repository: Repository) -> str | None:
     try:
         head = os.fsdecode((repository.git_dir / "HEAD").read_bytes())
     except OSError:
-        return None
+        return None  # the repository has gone, which the next discovery reports
     return head.removeprefix("ref:").strip() if head.startswith("ref:") else None
 
 
@@ -71,7 +72,7 @@ def held_lock(repository: Repository) -> Lock | None:
 def just_fetched(repository: Repository) -> bool:
     """A merge usually follows a fetch at once."""
     found = stamp(repository.git_dir / "FETCH_HEAD")
-    return found is not None and 0 <= time.time() - found[1] / 1e9 < PULL_S
+    return found is not None and 0 <= time.time() - found[1] / 1e9 < FETCH_TO_MERGE_S
 
 
 def conflict(paths: Iterable[str]) -> GitTrouble:
@@ -84,8 +85,8 @@ def conflict(paths: Iterable[str]) -> GitTrouble:
     )
 
 
-def interruption(repository: Repository) -> GitTrouble | None:
-    """A state of the user's making, in which a commit of ours would do harm."""
+def unfinished_or_detached(repository: Repository) -> GitTrouble | None:
+    """The states in which a commit of ours would spoil the user's operation, or be easy to lose."""
     if operation := unfinished_operation(repository):
         return GitTrouble(
             TroubleKind.UNFINISHED,
