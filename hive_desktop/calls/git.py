@@ -46,18 +46,20 @@ class VisibleGit:
             return None
         return [entry.since for entry in backlog.entries if self._access.can_see(entry.path)]
 
-    def log(self, count: int, within: str) -> list[LoggedCommit]:
+    def log(self, count: int, within: str, *, keep_our_subjects: bool = False) -> list[LoggedCommit]:
         """Newest first: the commits that touched a file or a folder, each with its paths there.
 
-        A subject can name any note. A caller who sees only some gets it blank, unless it is one of ours,
-        which names only the commit's own files, and those are all visible.
+        A subject can name any note, so it is blank for a caller who sees only some. Our own subjects name only
+        their commit's files: `keep_our_subjects` keeps those whose files are all visible.
         """
         if self._access.sees_everything:
             return self._reconciler.history.recent(count, within)
         commits = []
-        for commit in self._reconciler.history.recent(count, within, all_paths=True):
+        for commit in self._reconciler.history.recent(count, within, all_paths=keep_our_subjects):
             visible = tuple(filter(self._access.can_see, commit.paths))
-            is_safe = commit.subject.startswith(_OUR_SUBJECTS) and visible == commit.paths
+            is_safe = (
+                keep_our_subjects and commit.subject.startswith(_OUR_SUBJECTS) and visible == commit.paths
+            )
             if inside := tuple(path for path in visible if is_within(path, within)):
                 commits.append(replace(commit, subject=commit.subject if is_safe else "", paths=inside))
         return commits

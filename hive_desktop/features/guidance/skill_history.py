@@ -38,7 +38,7 @@ class SkillHistory:
 def skill_history(call: Call, args: SkillHistoryInput) -> SkillHistory:
     """A skill's versions from git, newest first."""
     skill = find_skill(call, args.name)
-    commits, versions = call.git.log(VERSIONS_COUNTED, skill.path), []
+    commits, versions = call.git.log(VERSIONS_COUNTED, skill.path, keep_our_subjects=True), []
     for age, commit in list(enumerate(commits))[args.offset : args.offset + args.limit]:
         body = guides.body_of(call.git.committed(skill.path, commit.sha) or b"")
         summary = commit.subject.removeprefix(f"vault: save skill {skill.name}: ")
