@@ -5,6 +5,8 @@ Git calls that a conflict, and its union merge interleaves two lessons that have
 
 import re
 
+from hive_desktop.text.encoding import share_an_encoding
+
 _FIRST_LESSON = re.compile(rb"^### \[\d{4}-\d\d-\d\d\]", re.MULTILINE)
 _LESSON_FILES = ("90-lessons.md", "lessons.md")
 
@@ -12,6 +14,8 @@ _LESSON_FILES = ("90-lessons.md", "lessons.md")
 def merge_appends(path: str, base: bytes | None, ours: bytes, theirs: bytes) -> bytes | None:
     """None for a real conflict. The remote's addition goes first, so the remote sees only an append."""
     if not path.lower().endswith(".md") or b"\0" in ours or b"\0" in theirs:
+        return None
+    if not share_an_encoding(ours, theirs):
         return None
     if base is None:
         return _merge_new_lessons(ours, theirs) if path.rpartition("/")[2] in _LESSON_FILES else None

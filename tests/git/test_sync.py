@@ -194,6 +194,7 @@ _HEADER = b"---\nid: x\ncreated: %s\n---\n\n# Lessons\n"
             _HEADER % b"2" + b"\n### [2026-01-02] B\n",
             _HEADER % b"2" + b"\n### [2026-01-02] B\n\n### [2026-01-01] A\n",
         ),
+        ("a.md", b"a\n", "a\ncafé\n".encode(), "a\nnaïve\n".encode("cp1252"), None),
     ],
 )
 def test_only_whole_lines_added_at_the_end_are_merged_beyond_what_git_does(path, base, ours, theirs, merged):
