@@ -26,7 +26,8 @@ APT_TO_BUNDLE = ["binutils", "dpkg-dev", "xvfb", "xauth"]
 def run(vault: str | None) -> int:
     prepare(APT_TO_RUN, [])
     arguments = [os.path.abspath(os.path.expanduser(vault))] if vault else [] if knows_a_vault() else ["demo"]
-    return become([tool("hive-desktop"), *arguments])
+    # Without -P, the first index would go without its process pool when this is run from the checkout.
+    return become([tool("python"), "-P", "-m", "hive_desktop", *arguments])
 
 
 def test(pytest_arguments: list[str]) -> int:

@@ -45,7 +45,7 @@ class LocalModel:
     def passages(self, texts: list[str]) -> Vectors:
         return np.stack([self._embed(self._prefixes[0] + text) for text in texts])
 
-    def question(self, text: str) -> Vectors:
+    def query(self, text: str) -> Vectors:
         return self._embed(self._prefixes[1] + text)
 
     def _embed(self, text: str) -> Vectors:
@@ -98,7 +98,7 @@ class RemoteModel:
     def passages(self, texts: list[str]) -> Vectors:
         return self._embed(texts, self._settings.http_timeout)
 
-    def question(self, text: str) -> Vectors:
+    def query(self, text: str) -> Vectors:
         return np.asarray(self._embed([text], min(_QUESTION_S, self._settings.http_timeout))[0])
 
     def _embed(self, texts: list[str], timeout_s: float) -> Vectors:

@@ -93,13 +93,13 @@ class Embedder:
         if self._thread is not None:
             self._thread.join(_STOP_S)
 
-    def nearness(self, question: str) -> Nearness | None:
+    def nearness(self, query: str) -> Nearness | None:
         """None while there are no vectors, or the model is failing: text search then stands alone."""
         loaded = self._loaded
         if loaded is None or self._problem or loaded[0] != _model_name(self._settings()):
             return None
         try:
-            return loaded[2].nearness(loaded[1].question(question))
+            return loaded[2].nearness(loaded[1].query(query))
         except Exception as error:
             self._fail(error)
             self._wake.set()
@@ -162,7 +162,7 @@ class Embedder:
             return
         model, store = self._load(settings)
         if self._problem:
-            model.question("ready?")
+            model.query("ready?")
             self._problem = None
 
         def embed(texts: list[str]) -> list[Vectors]:
