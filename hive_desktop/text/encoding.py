@@ -15,17 +15,25 @@ _LEGACY = {
     "iso8859-1": _WINDOWS,
     "cp1251": "Windows-1251",
     "koi8-u": "KOI8-U",
+    "cp866": "CP866",
+    "cp1253": "Windows-1253",
+    "cp1255": "Windows-1255",
+    "cp1256": "Windows-1256",
+    "cp874": "CP874",
     "gb18030": "GBK",
     "big5hkscs": "CP950",
     "cp932": "CP932",
     "euc_jis_2004": "EUC-JP",
     "cp949": "CP949",
 }
-_MIN_CONFIDENCE = 0.05
+# Below either of these, chardet's guess is good enough to read a note by, but not to write new characters in.
+_SURE_CONFIDENCE = 0.2
+_SURE_BYTES = 20
 
-# Western text has non-ASCII bytes one or two at a time, and other scripts have them in runs.
-_NON_ASCII_RUN = re.compile(rb"[\x80-\xff]{3}")
-_NON_ASCII_PAIR = re.compile(rb"[\x80-\xff].?[\x80-\xff]")
+# Accented Latin letters stand among ASCII ones, whereas other scripts make whole words of their own.
+_NON_LATIN_WORD = re.compile(r"(?<![A-Za-z])[^\W\d\x00-\xbf]{2,}(?![A-Za-z])")
+# The same in bytes, less Windows-1252's quotes, dashes, bullets and no-break space.
+_NOT_WESTERN = re.compile(rb"(?<![A-Za-z])[^\x00-\x80\x84\x85\x91-\x97\xa0\xab\xbb]{2,}(?![A-Za-z])")
 
 # Python's codec rejects five bytes that Windows maps to control characters.
 _WINDOWS_CHARACTERS = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
@@ -97,11 +105,13 @@ def _legacy(data: bytes) -> Encoding:
     # ASCII lines say nothing of the encoding, and would outweigh the lines that do.
     sample = b"".join(line + b"\n" for line in data.replace(b"\0", b"").splitlines() if not line.isascii())
     guess = chardet.detect(sample, include_encodings=_LEGACY, compat_names=False)
-    name = _LEGACY.get(guess["encoding"] or "")
-    if name and _NON_ASCII_RUN.search(sample):
-        return Encoding(name, is_doubtful=name == _WINDOWS or guess["confidence"] < _MIN_CONFIDENCE)
-    # With so little to go on, chardet takes "café" for Cyrillic.
-    return Encoding(_WINDOWS, is_doubtful=name != _WINDOWS and bool(_NON_ASCII_PAIR.search(sample)))
+    name = _LEGACY.get(guess["encoding"] or "", _WINDOWS)
+    # On little evidence chardet takes "café" for Cyrillic, so another script has to show a word of its own.
+    words = _NON_LATIN_WORD.findall(Encoding(name).read(sample))
+    if name == _WINDOWS or all(len(set(word.encode(name))) < 3 for word in words):
+        return Encoding(_WINDOWS, is_doubtful=bool(_NOT_WESTERN.search(sample)))
+    non_ascii = len(sample) - len(sample.decode("ascii", "ignore"))
+    return Encoding(name, is_doubtful=guess["confidence"] < _SURE_CONFIDENCE or non_ascii < _SURE_BYTES)
 
 
 def share_an_encoding(*versions: bytes) -> bool:

@@ -147,3 +147,29 @@ def test_a_legacy_note_is_found_and_patched_through_the_tools(plain_hive, codec)
     assert "a.md" in plain_hive.call("vault_search", query=word)
     plain_hive.call("vault_patch", path="a.md", find=word, replace=word * 2)
     assert path.read_bytes() == note(codec).replace(word, word * 2).encode(codec)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ask Zoë.\nJosé agreed.\nName: ………",
+        "Ça va à côté, see [[a]]",
+        "•\xa0\xa0\xa0Noël ——— “…”",
+        "«\xa0Été\xa0»",
+        "Þýðing á íslensku",
+    ],
+)
+def test_runs_of_western_punctuation_and_accents_are_not_taken_for_another_script(text):
+    assert decode(text.encode("cp1252")) == text
+    assert edits.append(
+        text.encode("cp1252"), "Réunion à Noël — “ok”"
+    ) == f"{text}\nRéunion à Noël — “ok”".encode("cp1252")
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "new"),
+    [("会議 記録", "euc-jp", "来週の計画"), ("на следующую неделю и задачи", "cp866", "Привет")],
+)
+def test_a_guess_between_two_legacy_encodings_is_not_written_in_unless_it_is_sure(text, codec, new):
+    with contextlib.suppress(Conflict):
+        assert edits.append(text.encode(codec), new) == f"{text}\n{new}".encode(codec)
