@@ -1,8 +1,11 @@
 """The link graph as one caller may see it: a link to a hidden note is a broken one."""
 
 import os
-from collections.abc import Iterable
+import stat
+from collections.abc import Iterable, Iterator
 
+from hive_desktop.base import limits
+from hive_desktop.base.errors import Unavailable
 from hive_desktop.engine.indexing.indexer import Indexer
 from hive_desktop.index.link_check import Resolved
 from hive_desktop.index.link_suggestions import Suggestion
@@ -11,6 +14,10 @@ from hive_desktop.notes.resolver import Resolver, Visible, name_key
 from hive_desktop.vault.files import VaultFiles
 
 WITH_LINKS = (".md", ".canvas")
+
+
+class IndexBehind(Unavailable):
+    """Any note may have changed since the index was waited for. Wait for it again, outside the plan."""
 
 
 class VisibleLinks:
@@ -50,22 +57,45 @@ class VisibleLinks:
         This runs under the write lock, where nothing waits for the index. So the disk answers for the
         files that are not indexed yet, such as a note that another agent wrote a moment ago.
         """
-        pending = self._indexer.pending()  # first, so that a file indexed meanwhile is not missed by both
-        present = {path for path in pending if self._is_a_file(path)}
+        pending = self._pending()  # first, so that a file indexed meanwhile is not missed by both
+        on_disk = {path: size for hint in pending for path, size in self._files_at(hint)}
+
+        def still_there(indexed: Iterable[str]) -> set[str]:
+            changed = tuple(f"{hint}/" for hint in pending)
+            return {path for path in indexed if path in on_disk or not f"{path}/".startswith(changed)}
+
         names = {old, new, *own_targets}
         keys = set(map(name_key, names))
-        indexed = {path for name in names for path in self._links.resolver.namesakes(name)}
         # Hidden namesakes count, since the links have to stay right for the owner too.
-        others = (indexed - pending | {path for path in present if name_key(path) in keys}) - {old, new}
-        move = Move(old, new, Resolver([*others, old]), Resolver([*others, new]), self._can_see)
-        sources = set(self._links.naming([old, new], self._visible)) - pending
-        unindexed = {path for path in present if path.lower().endswith(WITH_LINKS) and self._can_see(path)}
-        return move, sources | unindexed
+        namesakes = still_there(path for name in names for path in self._links.resolver.namesakes(name))
+        others = (namesakes | {path for path in on_disk if name_key(path) in keys}) - {old, new}
+        sources = still_there(self._links.naming([old, new], self._visible))
+        sources.update(
+            path
+            for path, size in on_disk.items()
+            if path.lower().endswith(WITH_LINKS) and self._can_see(path) and self._can_be_indexed(path, size)
+        )
+        self._pending()  # a rebuild that began meanwhile would have given half an answer
+        return Move(old, new, Resolver([*others, old]), Resolver([*others, new]), self._can_see), sources
+
+    def _pending(self) -> set[str]:
+        if "" in (pending := self._indexer.pending()) or not self._indexer.ready:
+            raise IndexBehind(
+                "The whole vault is being scanned again, so nothing was moved.", "Try again shortly."
+            )
+        return pending
+
+    def _files_at(self, path: str) -> Iterator[tuple[str, int]]:
+        """A file, or those below a folder, with their sizes."""
+        files = self._files
+        # On a case-insensitive disk, a note's old spelling still finds the note.
+        if (found := files.stat(path)) and files.is_listed(path) and files.spelling(path) == path:
+            below = [(path, found)] if stat.S_ISREG(found.st_mode) else files.walk(path)
+            yield from ((each, found.st_size) for each, found in below)
+
+    def _can_be_indexed(self, path: str, size: int) -> bool:
+        """The index would find no links in any other, so it must not stop a move."""
+        return size <= limits.NOTE_BYTES and os.access(self._files.location(path), os.R_OK)
 
     def _can_see(self, path: str) -> bool:
         return self._visible is None or self._visible(path)
-
-    def _is_a_file(self, path: str) -> bool:
-        files = self._files
-        # On a case-insensitive disk, a note's old spelling still finds the note.
-        return os.path.isfile(files.location(path)) and files.is_listed(path) and files.spelling(path) == path

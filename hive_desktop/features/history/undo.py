@@ -11,7 +11,7 @@ from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.history.changes import Change, as_recorded
-from hive_desktop.features.links.moving import move_with_links
+from hive_desktop.features.links.moving import move_with_links, with_current_links
 from hive_desktop.state import journal
 from hive_desktop.text.undoing import without_edit
 from hive_desktop.vault import paths
@@ -41,23 +41,27 @@ def vault_restore(call: Call, args: RestoreInput) -> Restored:
     change = _chosen(call, args)
     edits = call.history.edits(change.id)
     move = _as_move(change, edits)
-    index = call.index(rescan="") if move else None
 
-    def plan(draft: Draft) -> None:
+    def plan(draft: Draft, links: VisibleLinks | None) -> None:
         for edit in edits:
             call.files.check_write(edit.path)
-        if index and move and _can_move_back(draft, *move):
-            _move_back(call, index.links, draft, change.at, edits, *move)
+        if links and move and _can_move_back(draft, *move):
+            _move_back(call, links, draft, change.at, edits, *move)
         else:
             for edit in edits:
                 _undo(draft, edit, force=args.force)
         if not draft.edits():
             raise Conflict(f"Change {change.id} has already been undone.")
 
-    removes = any(edit.before is None or edit.after is None for edit in edits)
-    subject = f"vault: undo change {change.id} to {edits[0].path}"
-    _, saved = call.write(plan, subject=subject, commit=removes, undoes=change.id)
-    return Restored(Change.of(change), saved)
+    def write(links: VisibleLinks | None) -> Saved:
+        removes = any(edit.before is None or edit.after is None for edit in edits)
+        subject = f"vault: undo change {change.id} to {edits[0].path}"
+        _, saved = call.write(
+            lambda draft: plan(draft, links), subject=subject, commit=removes, undoes=change.id
+        )
+        return saved
+
+    return Restored(Change.of(change), with_current_links(call, write)[0] if move else write(None))
 
 
 def _chosen(call: Call, args: RestoreInput) -> journal.Change:

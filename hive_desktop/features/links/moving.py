@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
 from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.files import Place
 from hive_desktop.calls.index import VisibleIndex
-from hive_desktop.calls.links import WITH_LINKS, VisibleLinks
+from hive_desktop.calls.links import WITH_LINKS, IndexBehind, VisibleLinks
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
@@ -25,6 +26,9 @@ log = logging.getLogger(__name__)
 
 _LOOKS_LIKE_AN_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}")
 _BASES_LISTED = 10
+_ATTEMPTS = 5
+
+Result = TypeVar("Result")
 
 
 class MoveInput(Input):
@@ -52,12 +56,14 @@ def vault_move(call: Call, args: MoveInput) -> Moved:
     source = _source(call, args)
     old, new = source.path, _destination(call, source, args.to)
     call.record.about(source)
-    index = call.index(rescan="")
-    rewritten, saved = call.write(
-        lambda draft: move_with_links(call, index.links, draft, old, new),
-        subject=f"vault: move {old} to {new}",
-        commit=args.commit,
-    )
+
+    def write(links: VisibleLinks) -> tuple[dict[str, int], Saved]:
+        subject = f"vault: move {old} to {new}"
+        return call.write(
+            lambda draft: move_with_links(call, links, draft, old, new), subject=subject, commit=args.commit
+        )
+
+    (rewritten, saved), index = with_current_links(call, write)
     # A replace checks which version its caller has read, so that follows the note to its new name.
     if version := call.caller.versions_read.get(old):
         call.caller.remember(old, None)
@@ -68,6 +74,19 @@ def vault_move(call: Call, args: MoveInput) -> Moved:
             [f"Formulas are not rewritten, and these bases mention the old name: {listed}."]
         )
     return Moved(old, new, rewritten, saved)
+
+
+def with_current_links(call: Call, write: Callable[[VisibleLinks], Result]) -> tuple[Result, VisibleIndex]:
+    """Scans the vault, and then makes a write that moves a file. Returns its result, and the index that it used."""
+    attempts_left = _ATTEMPTS
+    with call.lock("move"):  # or each move's scan would make the one before it start again
+        while True:
+            index = call.index(rescan="")
+            try:
+                return write(index.links), index
+            except IndexBehind:
+                if not (attempts_left := attempts_left - 1):
+                    raise
 
 
 def move_with_links(
