@@ -13,9 +13,6 @@ from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.git.log import LoggedCommit
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.vault.access import Access, missing
-from hive_desktop.vault.paths import is_within
-
-_OUR_SUBJECTS = "vault: "
 
 
 class VisibleGit:
@@ -46,23 +43,24 @@ class VisibleGit:
             return None
         return [entry.since for entry in backlog.entries if self._access.can_see(entry.path)]
 
-    def log(self, count: int, within: str, *, keep_our_subjects: bool = False) -> list[LoggedCommit]:
+    def log(self, count: int, within: str, *, safe_subject: str | None = None) -> list[LoggedCommit]:
         """Newest first: the commits that touched a file or a folder, each with its paths there.
 
-        A subject can name any note, so it is blank for a caller who sees only some. Our own subjects name only
-        their commit's files: `keep_our_subjects` keeps those whose files are all visible.
+        A subject can name any note, so it is blank for a caller who sees only some. The exception is one that
+        starts with `safe_subject`, which a feature gives for the commits that it made itself about `within`.
         """
+        commits = self._reconciler.history.recent(count, within)
         if self._access.sees_everything:
-            return self._reconciler.history.recent(count, within)
-        commits = []
-        for commit in self._reconciler.history.recent(count, within, all_paths=keep_our_subjects):
-            visible = tuple(filter(self._access.can_see, commit.paths))
-            is_safe = (
-                keep_our_subjects and commit.subject.startswith(_OUR_SUBJECTS) and visible == commit.paths
+            return commits
+        return [
+            replace(
+                commit,
+                paths=visible,
+                subject=commit.subject if safe_subject and commit.subject.startswith(safe_subject) else "",
             )
-            if inside := tuple(path for path in visible if is_within(path, within)):
-                commits.append(replace(commit, subject=commit.subject if is_safe else "", paths=inside))
-        return commits
+            for commit in commits
+            if (visible := tuple(filter(self._access.can_see, commit.paths)))
+        ]
 
     def changed_since(self, days: float, folder: str) -> set[str]:
         """Each path committed in the last `days`, deleted ones included."""

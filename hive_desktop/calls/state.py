@@ -18,6 +18,8 @@ from hive_desktop.vault.access import Access
 
 log = logging.getLogger(__name__)
 
+_AUDIT_ROWS_AT_ONCE = 500
+
 
 class VisibleUsage:
     def __init__(self, state: State, access: Access) -> None:
@@ -104,21 +106,25 @@ class VisibleTeam:
         until: float | None,
         filters: Mapping[str, str],
     ) -> tuple[list[AuditEntry], int | None]:
-        """Newest first, and the `before_id` of the next page. A page can be short and not the last."""
-        entries = self._audit.newest_first(
-            limit,
-            before_id=before_id,
-            since=since,
-            until=until,
-            hidden_from_reader=self._access.hidden_folders,
-            **filters,
-        )
-        visible = [
+        """Newest first, and the `before_id` of the next page. A hidden row leaves no gap to be noticed by."""
+        entries: list[AuditEntry] = []
+        while len(entries) < limit and (
+            rows := self._audit.newest_first(
+                max(limit, _AUDIT_ROWS_AT_ONCE),
+                before_id=before_id,
+                since=since,
+                until=until,
+                hidden_from_reader=self._access.hidden_folders,
+                **filters,
+            )
+        ):
+            entries += (row for row in rows if self._access.can_see(row.target))
+            before_id = rows[-1].id
+        page = [
             replace(entry, detail="") if entry.action in self._withheld else entry
-            for entry in entries
-            if self._access.can_see(entry.target)
+            for entry in entries[:limit]
         ]
-        return visible, entries[-1].id if len(entries) == limit else None
+        return page, page[-1].id if len(page) == limit else None
 
     def _without_hidden_folders(self, member: Member) -> Member:
         return replace(member, folders=member.folders and tuple(filter(self._access.can_see, member.folders)))

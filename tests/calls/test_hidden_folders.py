@@ -10,9 +10,11 @@ import re
 import pytest
 from pydantic_core import to_json
 
-from hive_desktop.base.errors import HiveError
+from hive_desktop.base.errors import Forbidden, HiveError
 from hive_desktop.base.profiles import allows
+from hive_desktop.calls.call import Call
 from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.record import CallRecord
 from hive_desktop.features.catalog import registry
 from hive_desktop.server.schemas import input_schema
 from hive_desktop.state.members import Member
@@ -21,6 +23,7 @@ from tests.support.scratch import note
 # It is in every hidden name and text, and in no argument.
 CANARY = "zyzzyva"
 APP, INNER, OUTER = "10_projects/app", "10_projects/app/private", "10_projects/diary"
+NAMED = f"10_projects/{CANARY}"
 PATHS = [
     f"{APP}/lamp.md",
     f"{APP}/picture.png",
@@ -36,7 +39,7 @@ PATHS = [
 ]
 WORDS = ["lamp", "zyzzy", "zyz.yva"]
 SAMPLES = {
-    "project": ["", "app", "diary", "diari", "private", OUTER],
+    "project": ["", "10_projects", "zyzzyv", "app", "diary", "diari", "private", OUTER],
     "projects": [["app"], ["diary"]],
     **dict.fromkeys(("path", "subpath", "identifier"), PATHS),
     "to": [f"{APP}/moved.md", f"{INNER}/known.md", f"{INNER}/"],
@@ -44,8 +47,8 @@ SAMPLES = {
     "pattern": ["*", "**/zy*"],
     "checks": [["frontmatter", "stale", "links", "orphans", "conflicts", "secrets"]],
     "since_days": [30],
-    "change_id": range(1, 12),
-    "name": ["lamp", "zyzzy"],
+    "change_id": range(1, 16),
+    "name": ["lamp", "wick", "zyzzy"],
     "working_dir": ["/code/diary"],
     "sample": ["lamp"],
     "version": [""],
@@ -106,7 +109,9 @@ def fill_hidden_folder(hive, folder):
     hive.put(f"{folder}/{CANARY}-scroll.md", note(CANARY, body, type="scroll", projects='["*"]'))
     skill = f"name: {CANARY}\ndescription: lamp {CANARY}\nmetadata:\n  keywords: lamp\n"
     hive.put(f"{folder}/{CANARY}/SKILL.md", f"---\n{skill}---\n{body}")
+    deleted = hive.put(f"{folder}/{CANARY}-deleted.md", body)
     hive.commit_all(f"Add {CANARY}")
+    deleted.unlink()
 
     def call(tool, **arguments):
         return hive.call(tool, hive.owner, project=folder, **arguments)
@@ -149,7 +154,11 @@ def hidden_ids(hive):
     hive.call("vault_write", hive.owner, path=f"{APP}/leaving.md", content="x", commit=True)
     hive.call("vault_move", hive.owner, path=f"{APP}/leaving.md", to=f"{INNER}/{CANARY}-arrived.md")
     hive.call("vault_write", hive.owner, path=f"{INNER}/{CANARY}-queued.md", content=CANARY)
-    hive.configure(hidden_folders=[INNER, OUTER])
+    hive.put(f"{INNER}/{CANARY}-draft.md", "---\nname: wick\ndescription: A wick\n---\n")
+    hive.call("vault_move", hive.owner, path=f"{INNER}/{CANARY}-draft.md", to="skills/wick/SKILL.md")
+    hive.put(f"{NAMED}/lamp.md", "lamp")
+    hive.call("vault_query", project=NAMED, path="lamp.md")
+    hive.configure(hidden_folders=[INNER, OUTER, NAMED])
     return ids[0]
 
 
@@ -231,3 +240,41 @@ def test_a_refusal_does_not_tell_a_hidden_file_from_an_absent_one(hive, hidden_i
                 for stem in ("known", "other")
             )
             assert there.replace("known", "other") == absent, name
+
+
+def test_the_audit_logs_cursor_does_not_confirm_a_hidden_name(hive, hidden_ids):
+    page = hive.result("audit_log", Caller("tester", "admin"), target=f"{INNER}/zyz", limit=1)
+    assert (page.logs, page.next_before_id) == ([], None)
+
+
+def test_a_feature_that_asks_for_a_hidden_file_outright_gets_nothing(hive, hidden_ids):
+    """No operation does so today, which is why the test above cannot show it."""
+    known, lamp = f"{INNER}/known.md", PATHS[0]
+    hive.vault.state.lessons.seed(INNER, CANARY)
+    hive.put(f"{APP}/seeker.md", f"[[lamp-{CANARY[:-1]}]]")
+    questions = [
+        *(lambda call, way=way: call.files.read(way) for way in (known, *PATHS[7:10])),
+        lambda call: call.files.stat(known),
+        lambda call: call.files.is_folder(INNER),
+        lambda call: call.files.is_taken(known),
+        lambda call: call.files.children(INNER),
+        lambda call: call.index().note(known),
+        lambda call: call.index().count(INNER),
+        lambda call: call.index().properties(known),
+        lambda call: call.index().links.outgoing(known),
+        lambda call: call.index().links.broken_in(known),
+        lambda call: call.index().links.matches("known", lamp),
+        lambda call: call.index().links.suggestion(call.index().links.broken_in(f"{APP}/seeker.md")[0]),
+        lambda call: call.index().observations.has("observations", hidden_ids[0]),
+        lambda call: [entry for entry in call.history.queued() if INNER in entry.path],
+        lambda call: call.git.committed(known),
+        lambda call: call.git.changed_since(1, INNER),
+        lambda call: call.git.log(5, INNER),
+        lambda call: call.lesson_counters.of(INNER),
+    ]
+    owner, agent = (
+        Call(hive.vault, caller, registry, "test", CallRecord()) for caller in (hive.owner, hive.caller)
+    )
+    assert [number for number, ask in enumerate(questions) if not ask(owner) or ask(agent)] == []
+    with pytest.raises(Forbidden, match="closed to you"):
+        agent.rehearse(lambda draft: draft.read(known))

@@ -52,10 +52,10 @@ class History:
             log_throttled(log, f"History was not read in {mount.repository.top}", trouble)
             return []
 
-    def recent(self, count: int = 5, within: str = "", *, all_paths: bool = False) -> list[LoggedCommit]:
+    def recent(self, count: int = 5, within: str = "") -> list[LoggedCommit]:
         """The newest commits to a file or folder. Each lists its paths within it, unless `all_paths`."""
         mount = self._repositories.containing(f"{within}/") if within else self._repositories.main
-        return self._log(mount, within, f"--max-count={count}", *["--full-diff"] * all_paths)
+        return self._log(mount, within, f"--max-count={count}")
 
     def changed_since(self, days: float, folder: str = "") -> set[str]:
         """Each path committed in the last `days`, deleted ones included."""

@@ -38,10 +38,11 @@ class SkillHistory:
 def skill_history(call: Call, args: SkillHistoryInput) -> SkillHistory:
     """A skill's versions from git, newest first."""
     skill = find_skill(call, args.name)
-    commits, versions = call.git.log(VERSIONS_COUNTED, skill.path, keep_our_subjects=True), []
+    saved = f"vault: save skill {skill.name}"
+    commits, versions = call.git.log(VERSIONS_COUNTED, skill.path, safe_subject=saved), []
     for age, commit in list(enumerate(commits))[args.offset : args.offset + args.limit]:
         body = guides.body_of(call.git.committed(skill.path, commit.sha) or b"")
-        summary = commit.subject.removeprefix(f"vault: save skill {skill.name}: ")
+        summary = commit.subject.removeprefix(f"{saved}: ")
         at = records.stamp(datetime.fromtimestamp(commit.at, UTC))
         versions.append(SkillVersion(len(commits) - age, commit.sha, body, commit.author, summary, at))
     return SkillHistory(versions, len(commits))
