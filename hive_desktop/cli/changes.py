@@ -1,6 +1,5 @@
 """`commit`, `sync`, `history` and `undo`."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -19,7 +18,6 @@ NotePath = Annotated[str, typer.Argument(help="A file or folder, from the vault'
 ChangeId = Annotated[
     int, typer.Option("--change", min=0, help="A change's number, from `history`.", show_default=False)
 ]
-_UNDOES = re.compile(r"vault: undo change (\d+) ")
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -117,9 +115,9 @@ def _latest_standing(remote: Remote, path: str) -> int:
     for change in _newest_first(remote, path):
         if change["id"] in undone:
             continue
-        if change["tool"] != "vault_restore" or not (target := _UNDOES.match(change["subject"])):
+        if not change.get("undoes"):
             return int(change["id"])
-        undone.add(int(target[1]))
+        undone.add(change["undoes"])
     raise NotFound(f"There is no change{f' to {path}' if path else ''} left to undo.")
 
 

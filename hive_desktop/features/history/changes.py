@@ -36,7 +36,7 @@ class RecordedEdit:
 
 @dataclass(frozen=True)
 class Change:
-    """As replies give it, which stays the same when the journal records more."""
+    """The part of the journal's record that replies give."""
 
     id: int
     at: float
@@ -45,11 +45,22 @@ class Change:
     member: str
     subject: str
     edits: tuple[RecordedEdit, ...]
+    undoes: int | None = None
+    """The change that this one took back."""
 
     @classmethod
     def of(cls, change: journal.Change) -> "Change":
         edits = tuple(RecordedEdit(e.path, e.before_hash, e.after_hash, e.mode) for e in change.edits)
-        return cls(change.id, change.at, change.tool, change.actor, change.member, change.subject, edits)
+        return cls(
+            change.id,
+            change.at,
+            change.tool,
+            change.actor,
+            change.member,
+            change.subject,
+            edits,
+            change.undoes,
+        )
 
 
 @dataclass(frozen=True)
