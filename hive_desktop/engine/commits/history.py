@@ -53,7 +53,7 @@ class History:
             return []
 
     def recent(self, count: int = 5, within: str = "") -> list[LoggedCommit]:
-        """The newest commits to a file or folder. Each lists its paths within it, unless `all_paths`."""
+        """The newest commits to a file or folder. Each lists its paths within it."""
         mount = self._repositories.containing(f"{within}/") if within else self._repositories.main
         return self._log(mount, within, f"--max-count={count}")
 
