@@ -34,9 +34,9 @@ _SURE_BYTES = 20
 _NON_LATIN_WORD = re.compile(r"(?<![A-Za-z])[^\W\d\x00-\xbf]{2,}(?![A-Za-z])")
 # A non-ASCII byte that is not one of Windows-1252's quotes, dashes or bullets, or its no-break space.
 _LETTER_BYTE = rb"[^\x00-\x80\x84\x85\x91-\x97\xa0\xab\xbb]"
-# Finnish has `ää` as an ending of its own, as in `CSS:ää`.
+# A word of them, or four in a row. A repeated letter is Western: Finnish `CSS:ää`, Swedish `ÅÅÅÅ-MM-DD`.
 _NOT_WESTERN = re.compile(
-    rb"(?<![A-Za-z])(?!\xe4\xe4)%b{2,}+(?![A-Za-z])|%b{4}" % (_LETTER_BYTE, _LETTER_BYTE)
+    rb"(?!(.)\1)(?:(?<![A-Za-z])%b{2,}+(?![A-Za-z])|%b{4})" % (_LETTER_BYTE, _LETTER_BYTE)
 )
 
 # Python's codec rejects five bytes that Windows maps to control characters.

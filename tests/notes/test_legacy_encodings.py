@@ -158,6 +158,7 @@ def test_a_legacy_note_is_found_and_patched_through_the_tools(plain_hive, codec)
         "«\xa0Été\xa0»",
         "Þýðing á íslensku",
         "Käytä CSS:ää ja muuta",
+        "Skriv på formen ÅÅÅÅ-MM-DD",
     ],
 )
 def test_runs_of_western_punctuation_and_accents_are_not_taken_for_another_script(text):
