@@ -9,11 +9,10 @@ from hive_desktop.base.errors import Unavailable
 from hive_desktop.engine.indexing.indexer import Indexer
 from hive_desktop.index.link_check import Resolved
 from hive_desktop.index.link_suggestions import Suggestion
+from hive_desktop.index.parsing import has_text
 from hive_desktop.notes.relinking import Move
 from hive_desktop.notes.resolver import Resolver, Visible, name_key
 from hive_desktop.vault.files import VaultFiles
-
-WITH_LINKS = (".md", ".canvas")
 
 
 class IndexBehind(Unavailable):
@@ -73,7 +72,7 @@ class VisibleLinks:
         sources.update(
             path
             for path, size in on_disk.items()
-            if path.lower().endswith(WITH_LINKS) and self._can_see(path) and self._can_be_indexed(path, size)
+            if has_text(path) and self._can_see(path) and self._can_be_indexed(path, size)
         )
         self._pending()  # a rebuild that began meanwhile would have given half an answer
         return Move(old, new, Resolver([*others, old]), Resolver([*others, new]), self._can_see), sources

@@ -176,7 +176,8 @@ class Vaults:
                 if keys := [key for key, value in vault.settings() if value != getattr(before, key)]:
                     vault.rescan()
                     if audit:
-                        _audit_edit(vault, keys)
+                        detail = f"set {', '.join(keys)}"
+                        vault.state.audit.record("config.toml", "settings", "admin", detail=detail)
         self.changed.send()
 
     def report(self, key: str, problem: Problem | None) -> None:
@@ -197,10 +198,6 @@ class Vaults:
             self._closed = True
             while self._open:
                 closing.callback(self._open.popitem()[1].stop)
-
-
-def _audit_edit(vault: OpenVault, keys: list[str]) -> None:
-    vault.state.audit.record("config.toml", "settings", "admin", detail=f"set {', '.join(keys)}")
 
 
 def _config_stamp() -> tuple[int, int, int] | None:

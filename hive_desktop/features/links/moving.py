@@ -12,10 +12,11 @@ from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.files import Place
 from hive_desktop.calls.index import VisibleIndex
-from hive_desktop.calls.links import WITH_LINKS, IndexBehind, VisibleLinks
+from hive_desktop.calls.links import IndexBehind, VisibleLinks
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.index.parsing import has_text
 from hive_desktop.notes.relinking import Move
 from hive_desktop.notes.summary import summarize
 from hive_desktop.text.encoding import decode
@@ -98,7 +99,7 @@ def move_with_links(
     may_relink: Callable[[str], bool] = lambda _: True,
 ) -> dict[str, int]:
     """Returns how many links it rewrote in each file."""
-    data, has_links = draft.existing(old), old.lower().endswith(WITH_LINKS)
+    data, has_links = draft.existing(old), has_text(old)
     own = summarize(old, decode(data)).links if has_links else ()
     move, sources = links.plan_move(old, new, (link.target for link in own))
     if has_links:
@@ -151,7 +152,7 @@ def _with_extension(name: str, extension: str) -> str:
         return name
     if not _LOOKS_LIKE_AN_EXTENSION.fullmatch(given):
         return name + extension
-    if given in WITH_LINKS or extension.lower() in WITH_LINKS:
+    if has_text(given) or has_text(extension):
         raise Invalid(f"'{name}' would change the kind of file.", f"Did you mean '{name}{extension}'?")
     return name
 
