@@ -13,6 +13,10 @@ class HiveError(Exception):
         self.local = local
         """Whether it names a folder of this machine. A `Problem` that is made from it takes this over."""
 
+    def for_log(self) -> tuple[str, str]:
+        """A key that stays the same while the failure lasts, and the text to log."""
+        return self.cause, self.cause
+
 
 class Invalid(HiveError):
     """The request itself is wrong."""

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from hive_desktop.base import locations
 from hive_desktop.base.errors import HiveError
-from hive_desktop.base.failures import logged_failure
+from hive_desktop.base.failures import log_throttled, logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.signals import Signal
 from hive_desktop.engine.commits.reconciler import Reconciler
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.engine.indexing.indexer import Indexer
 from hive_desktop.engine.indexing.watcher import Watcher
 from hive_desktop.engine.sentinel import Sentinel

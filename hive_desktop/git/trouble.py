@@ -102,6 +102,10 @@ class GitTrouble(Unavailable):
         named = ", ".join(visible[:_NAMED_PATHS]) + (f" and {more} more" if more > 0 else "")
         return f"{self.cause.removesuffix('.')}: {named}."
 
+    def for_log(self) -> tuple[str, str]:
+        # Its wording can change while it lasts, as a lock file's age does.
+        return self.key, self.told_to(Access())
+
     def problem(self) -> Problem:
         owner = Access()
         return Problem(

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from hive_desktop.base import limits
-from hive_desktop.base.failures import logged_failure
+from hive_desktop.base.errors import Unavailable
+from hive_desktop.base.failures import log_throttled
 from hive_desktop.state.database import Database
 
 log = logging.getLogger(__name__)
@@ -54,10 +55,12 @@ class Usage:
     def flush(self) -> None:
         if not self._waiting:
             return
-        # Statistics are not worth failing a call for when the disk is full.
-        with logged_failure(log, "Usage was not recorded"), self._database.transaction() as connection:
-            batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
-            connection.executemany("INSERT INTO usage VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", batch)
+        try:
+            with self._database.transaction() as connection:
+                batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
+                connection.executemany("INSERT INTO usage VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", batch)
+        except Unavailable as error:  # statistics are not worth failing a call for when the disk is full
+            log_throttled(log, f"Usage was not recorded in {self._database.path}", error)
 
     def totals(self, by: Literal["tool", "project", "actor", "day"], since: float) -> list[UsageTotal]:
         """Most calls first; days in their own order. A project is named by its folder."""

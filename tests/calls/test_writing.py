@@ -143,3 +143,12 @@ def test_an_audit_entry_that_is_lost_is_logged(hive, caplog):
     assert "not found" in hive.refused("vault_query", path="absent.md")
     hive.vault.state.database.rows("PRAGMA query_only = OFF")
     assert "The audit entry for vault_query by tester (refused) was lost" in caplog.text
+
+
+def test_usage_that_cannot_be_stored_is_logged_once_however_often_it_is_tried(hive, caplog):
+    hive.call("vault_list")
+    hive.vault.state.database.rows("PRAGMA query_only = ON")
+    for _ in range(3):
+        hive.vault.housekeeping()
+    hive.vault.state.database.rows("PRAGMA query_only = OFF")
+    assert caplog.text.count("Usage was not recorded") == 1

@@ -9,8 +9,8 @@ from typing import Self
 
 from hive_desktop.base.atomic import is_temp_name
 from hive_desktop.base.errors import HiveError
+from hive_desktop.base.failures import log_throttled
 from hive_desktop.engine.commits.repositories import Mount, Repositories
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.git import dot_git, worktree
 from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import GitTrouble

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hive_desktop.base.errors import HiveError
+from hive_desktop.base.failures import log_throttled
 from hive_desktop.engine.commits.repositories import Mount
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.git import entries
 from hive_desktop.git.committing import Commit, commit_staged, transact
 from hive_desktop.git.dot_git import stamp

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import TooLarge
+from hive_desktop.base.failures import log_throttled
 from hive_desktop.engine.commits.repositories import Mount, Repositories
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.git import dot_git
 from hive_desktop.git.log import LoggedCommit, commits_beyond, read_log
 from hive_desktop.git.trouble import GitTrouble

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.engine.failure_log import log_throttled
+from hive_desktop.base.failures import log_throttled
 
 log = logging.getLogger(__name__)
 

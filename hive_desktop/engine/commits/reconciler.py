@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.base.failures import logged_failure
+from hive_desktop.base.failures import log_throttled, logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import TICK_CEILING_S, Settings
 from hive_desktop.engine.commits.backlog import Backlog, BacklogTracker
@@ -25,7 +25,6 @@ from hive_desktop.engine.commits.status import CommitStatus, ReconcilerStatus
 from hive_desktop.engine.commits.sync import Sync
 from hive_desktop.engine.commits.ticker import Ticker
 from hive_desktop.engine.commits.write_check import WriteCheck
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import GitTrouble, TroubleKind, format_duration
 from hive_desktop.state.audit import Audit

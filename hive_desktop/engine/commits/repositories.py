@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from hive_desktop.base.failures import log_throttled
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.commits.obsidian_git import ObsidianGit, read_plugin
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.git.dot_git import stamp
 from hive_desktop.git.process import find_git
 from hive_desktop.git.repository import Repository, is_true

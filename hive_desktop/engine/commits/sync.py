@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.base.failures import logged_failure
+from hive_desktop.base.failures import log_throttled, logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.commits.commit_all import WriteLock
@@ -17,7 +17,6 @@ from hive_desktop.engine.commits.committer import Committer
 from hive_desktop.engine.commits.handoff import HandOff
 from hive_desktop.engine.commits.loop import BackgroundLoop
 from hive_desktop.engine.commits.repositories import Mount, Repositories
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.git import merging, remote
 from hive_desktop.git.committing import transact
 from hive_desktop.git.log import commits_beyond

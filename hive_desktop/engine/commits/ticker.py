@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from hive_desktop.base.errors import HiveError
+from hive_desktop.base.failures import log_throttled
 from hive_desktop.base.settings import TICK_CEILING_S, Settings
 from hive_desktop.engine.commits.batch import paths_to_preserve
 from hive_desktop.engine.commits.committer import Committer, by_mount
@@ -14,7 +15,6 @@ from hive_desktop.engine.commits.handoff import HandOff
 from hive_desktop.engine.commits.loop import BackgroundLoop
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.engine.commits.status import NextCommit
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.git.trouble import GitTrouble, format_duration
 from hive_desktop.state.journal import Journal, QueuedPath
 

@@ -5,10 +5,10 @@ import threading
 
 from hive_desktop.base.atomic import TEMP_GLOB
 from hive_desktop.base.errors import Conflict
+from hive_desktop.base.failures import log_throttled
 from hive_desktop.engine.commits.backlog import BacklogTracker
 from hive_desktop.engine.commits.path_warnings import PathWarnings
 from hive_desktop.engine.commits.repositories import Mount, Repositories
-from hive_desktop.engine.failure_log import log_throttled
 from hive_desktop.git import dot_git
 from hive_desktop.git.trouble import GitTrouble
 
