@@ -6,10 +6,12 @@ class HiveError(Exception):
 
     status = 400
 
-    def __init__(self, cause: str, hint: str = "", *, local: bool = False) -> None:
+    def __init__(self, cause: str, hint: str = "", *, local: bool = False, for_people: str = "") -> None:
         super().__init__(f"{cause} {hint}".strip())
         self.cause = cause
         self.hint = hint
+        self.for_people = for_people
+        """What the window says in place of a cause and hint that name tools, parameters or settings' keys."""
         self.local = local
         """Whether it names a folder of this machine. A `Problem` that is made from it takes this over."""
 

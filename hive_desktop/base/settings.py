@@ -50,6 +50,8 @@ class Settings(BaseModel):
     """Folders that agents may not see."""
     readonly_folders: Names = ()
     """Folders that agents may read but not change."""
+    review_folders: Names = ()
+    """Folders in which an agent's write waits for your review."""
     excluded_folders: Names = ()
     """Folders or files that search and health leave out, from the vault's root. `*` and `**` are wildcards."""
     exclude_dependencies: bool = True
@@ -135,7 +137,7 @@ class Settings(BaseModel):
             raise ValueError("two scopes name the same folder")
         return folders
 
-    @field_validator("hidden_folders", "readonly_folders", "excluded_folders")
+    @field_validator("hidden_folders", "readonly_folders", "review_folders", "excluded_folders")
     @classmethod
     def _inner_folders(cls, folders: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(_inner_folder(folder) for folder in folders)

@@ -247,19 +247,18 @@ class Call:
         *,
         subject: str,
         commit: bool = False,
-        undoes: int | None = None,
         bypass: Guard | None = None,
     ) -> tuple[Value, Saved]:
         """Applies all of a plan's edits or none, and returns what the plan did with what was saved.
 
-        `subject` names the change, and its commit if `commit` makes that at once. `undoes` is the change that
-        this takes back. `bypass` is for the feature that keeps the files which that guard protects.
+        `subject` names the change, and its commit if `commit` makes that at once. `bypass` is for the feature
+        that keeps the files which that guard protects.
         """
         self.require_writes_allowed()
         self._vault.reconciler.wait_until_writable()
 
         def checked(draft: Draft) -> tuple[Value, list[str], Draft]:
-            value, warnings = self._run_plan(plan, draft, undoes, bypass)
+            value, warnings = self._run_plan(plan, draft, bypass)
             self.require_not_cancelled()
             return value, warnings, draft
 
@@ -267,7 +266,7 @@ class Call:
         member = caller.member.name if caller.member else ""
         origin = Origin(self._tool, caller.name, member, " ".join(subject.split()), caller.connection)
         (value, warnings, draft), change = self._vault.writer.write(
-            checked, origin, self._access, undoes=undoes, key=self._key
+            checked, origin, self._access, key=self._key
         )
         written = [edit.path for edit in change.edits] if change else []
         if change:
@@ -290,13 +289,13 @@ class Call:
         return draft.edits()
 
     def _run_plan(
-        self, plan: Plan[Value], draft: Draft, undoes: int | None = None, bypass: Guard | None = None
+        self, plan: Plan[Value], draft: Draft, bypass: Guard | None = None
     ) -> tuple[Value, list[str]]:
         """The plan's value, and the guards' warnings."""
         self._is_planning = True
         try:
             value = plan(draft)
-            edits, intent = draft.edits(), draft.intent(undoes)
+            edits, intent = draft.edits(), draft.intent()
             for edit in edits:
                 self._access.check_write(edit.path)
                 self._vault.reconciler.check_writable(edit.path)

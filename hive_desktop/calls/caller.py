@@ -24,6 +24,9 @@ class Caller:
     """None takes the vault's."""
     hidden_folders: tuple[str, ...] = ()
     readonly_folders: tuple[str, ...] = ()
+    review_folders: tuple[str, ...] = ()
+    asks_first: bool = False
+    """Whether every write of this connection waits for the owner's review."""
     is_person: bool = False
     """Somebody looking at pages, whose calls are not agents' usage."""
     connection: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -48,7 +51,7 @@ class Caller:
         """With those of a process's own settings that belong to its connection."""
         own = validate(values)
         scopes = own.vault_scopes if "vault_scopes" in values else None
-        return cls(name, role, None, scopes, own.hidden_folders, own.readonly_folders)
+        return cls(name, role, None, scopes, own.hidden_folders, own.readonly_folders, own.review_folders)
 
     @property
     def actor(self) -> str:
@@ -61,6 +64,7 @@ class Caller:
             settings.hidden_folders + self.hidden_folders,
             settings.readonly_folders + self.readonly_folders,
             self.member.folders if self.member else None,
+            settings.review_folders + self.review_folders,
         )
 
     def signature(self, author: str = "", team: str = "") -> tuple[str, str]:

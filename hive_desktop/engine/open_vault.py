@@ -2,11 +2,10 @@
 
 import contextlib
 import logging
-import re
 import time
 from pathlib import Path
 
-from hive_desktop.base import limits, locations
+from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.failures import log_throttled, logged_failure
 from hive_desktop.base.problems import Problem
@@ -15,20 +14,16 @@ from hive_desktop.engine.commits.reconciler import Reconciler
 from hive_desktop.engine.indexing.indexer import Indexer
 from hive_desktop.engine.indexing.watcher import Watcher
 from hive_desktop.engine.sentinel import Sentinel
+from hive_desktop.engine.vault_identity import data_folder, vault_id
 from hive_desktop.engine.vault_settings import VaultSettings
 from hive_desktop.engine.writing.writer import Writer
 from hive_desktop.git.holdings import Holdings
 from hive_desktop.state.store import State
-from hive_desktop.vault.files import VaultFiles, digest
+from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
 
 _TIDY_EVERY_S = 600
-
-
-def vault_id(root: Path) -> str:
-    name = re.sub(r"[^a-z0-9]+", "-", root.name.lower()).strip("-")[:32] or "vault"
-    return f"{name}-{digest(bytes(root))[:12]}"
 
 
 class OpenVault:
@@ -45,9 +40,7 @@ class OpenVault:
         """Faults of the resident as a whole, which every vault's health shows."""
         self.closed_folders: dict[object, tuple[str, ...]] = {}
         """By connection, the hidden and read-only folders that it has beyond those in the settings."""
-        self.data_folder = Path(locations.ensure_home(), "vaults", self.id)
-        self.data_folder.parent.mkdir(mode=0o700, exist_ok=True)
-        self.data_folder.mkdir(mode=0o700, exist_ok=True)
+        self.data_folder = data_folder(root)
 
         self.files = VaultFiles(root, settings)
         holdings = Holdings(root, lambda: self.reconciler.git_dir)

@@ -8,8 +8,8 @@ from hive_desktop.base.config import Config
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings, validate
 
-_ONLY_ADDED_TO = ("hidden_folders", "readonly_folders", "private_patterns")
-_PER_CONNECTION = ("vault_scopes", "hidden_folders", "readonly_folders")
+_ONLY_ADDED_TO = ("hidden_folders", "readonly_folders", "review_folders", "private_patterns")
+_PER_CONNECTION = ("vault_scopes", "hidden_folders", "readonly_folders", "review_folders")
 
 
 def _layered(base: Mapping[str, object], overrides: Mapping[str, object]) -> Settings:

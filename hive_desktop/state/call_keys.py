@@ -43,7 +43,8 @@ class CallKeys:
 
     def record(self, key: CallKey, result: str) -> None:
         self._database.rows(
-            "INSERT INTO call_keys VALUES (?1, ?2, ?3, NULL, ?4) ON CONFLICT DO UPDATE SET result = ?4",
+            """INSERT INTO call_keys (key, fingerprint, at, result) VALUES (?1, ?2, ?3, ?4)
+               ON CONFLICT DO UPDATE SET result = ?4""",
             (key.key, key.fingerprint, time.time(), result),
         )
 

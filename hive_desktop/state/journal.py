@@ -38,10 +38,12 @@ class Intent:
     """The old path of each moved file, by its new path."""
     keep_in_git: frozenset[str] = frozenset()
     """Deleted paths whose last bytes git must be given before it records the delete."""
-    undoes: int | None = None
-    """The id of the change that this one takes back."""
+    undoes: tuple[int, ...] = ()
+    """The ids of the changes that this one takes back."""
     folder: FolderMove | None = None
     """The folder whose files `moved_from` lists."""
+    accepts: int | None = None
+    """The id of the proposal that this change applies."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Journal:
                 origin.member,
                 origin.subject,
                 origin.connection,
-                intent.undoes,
+                next(iter(intent.undoes), None),
             )
             cursor = connection.execute(
                 f"INSERT INTO changes ({_CHANGE_COLUMNS}, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'intent')", row
@@ -147,9 +149,13 @@ class Journal:
                     "INSERT INTO edits (change_id, moved_from, path, discards) VALUES (?, ? || '/', ? || '/', 0)",
                     (change_id, *change.folder),
                 )
+            if intent.accepts:
+                connection.execute(
+                    "UPDATE proposals SET change_id = ? WHERE id = ?", (change_id, intent.accepts)
+                )
             if key is not None:
                 connection.execute(
-                    "INSERT OR IGNORE INTO call_keys VALUES (?, ?, ?, ?, NULL)",
+                    "INSERT OR IGNORE INTO call_keys (key, fingerprint, at, change_id) VALUES (?, ?, ?, ?)",
                     (key.key, key.fingerprint, now, change.id),
                 )
         return change
@@ -168,6 +174,11 @@ class Journal:
 
     def _close(self, change_id: int, state: str) -> None:
         self._database.rows("UPDATE changes SET state = ? WHERE id = ?", (state, change_id))
+        # In this transaction, so that a proposal is applied exactly once.
+        self._database.rows(
+            "UPDATE proposals SET state = 'accepted', decided_at = ? WHERE change_id = ?",
+            (time.time(), change_id),
+        )
         # Audited here, so that not even a crash separates a change from its entry.
         self._database.rows(
             """INSERT INTO audit SELECT NULL, at, iif(member = '', actor, member || ' (' || actor || ')'),

@@ -1,5 +1,7 @@
 """The tables of `state.db`. A released step never changes; a new version is a new step."""
 
+from hive_desktop.state.format_4 import changes, folders, health, review, sessions, team, vaults
+
 MIGRATIONS = (
     """
     CREATE TABLE changes (
@@ -99,4 +101,5 @@ MIGRATIONS = (
     ALTER TABLE edits ADD COLUMN inserted_at INTEGER;
     CREATE INDEX edits_to_upgrade ON edits (change_id) WHERE discards ISNULL;
     """,
+    "".join(part.STEP for part in (changes, folders, health, review, sessions, team, vaults)),
 )

@@ -24,14 +24,19 @@ def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:
 
 
 class Access:
-    """Hidden and read-only folders match in any case. `only` matches exactly, and None is no limit."""
+    """Hidden, read-only and reviewed folders match in any case. `only` matches exactly, and None is no limit."""
 
     def __init__(
-        self, hidden: Iterable[str] = (), readonly: Iterable[str] = (), only: Iterable[str] | None = None
+        self,
+        hidden: Iterable[str] = (),
+        readonly: Iterable[str] = (),
+        only: Iterable[str] | None = None,
+        reviewed: Iterable[str] = (),
     ) -> None:
         self.hidden_folders = tuple(hidden)
         self._hidden = _prefixes(self.hidden_folders)
         self._readonly = _prefixes(readonly)
+        self._reviewed = _prefixes(reviewed)
         self._only = None if only is None else tuple(f"{folder}/" for folder in only)
         self.sees_everything = not self._hidden and self._only is None
 
@@ -50,6 +55,9 @@ class Access:
 
     def can_write(self, path: str) -> bool:
         return self.can_see(path) and not f"{name_key(path)}/".startswith(self._readonly)
+
+    def needs_review(self, path: str) -> bool:
+        return f"{name_key(path)}/".startswith(self._reviewed)
 
     def check_write(self, path: str) -> None:
         if not self.can_write(path):

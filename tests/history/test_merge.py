@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hive_desktop.features.history.merging import Unmergeable, merged
+from hive_desktop.engine.merging.files import Unmergeable, merged
 from hive_desktop.text.aligning import shortest_hunks
 from hive_desktop.text.undoing import without_edit
 from hive_desktop.text.words import Words

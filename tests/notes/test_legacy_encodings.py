@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hive_desktop.base.errors import Conflict
-from hive_desktop.features.history.merging import merged
+from hive_desktop.engine.merging.files import merged
 from hive_desktop.notes import edits, patches, properties, relinking
 from hive_desktop.text.encoding import decode, detect, is_text, with_lf
 

@@ -11,7 +11,7 @@ import pytest
 from hive_desktop.base import config, locations
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.calls.caller import Caller
-from hive_desktop.engine.open_vault import vault_id
+from hive_desktop.engine.vault_identity import vault_id
 from hive_desktop.state.database import Database
 from hive_desktop.state.schema import MIGRATIONS
 from hive_desktop.state.store import State

@@ -34,6 +34,8 @@ class Draft:
         self._modes: dict[str, int | None] = {}
         self._folder: FolderMove | None = None
         self._unread: dict[str, str] = {}
+        self._undoes: list[int] = []
+        self._accepts: int | None = None
 
     def read(self, path: str) -> bytes | None:
         if path in self._after:
@@ -140,8 +142,15 @@ class Draft:
         """Every file that the plan looked at, changed or not."""
         return list(self._before)
 
-    def intent(self, undoes: int | None = None) -> Intent:
-        return Intent(dict(self._moved_from), frozenset(self._keep_in_git), undoes, self._folder)
+    def mark_undoing(self, change_id: int) -> None:
+        self._undoes.append(change_id)
+
+    def mark_accepting(self, proposal_id: int) -> None:
+        self._accepts = proposal_id
+
+    def intent(self) -> Intent:
+        kept = frozenset(self._keep_in_git)
+        return Intent(dict(self._moved_from), kept, tuple(self._undoes), self._folder, self._accepts)
 
     def edits(self) -> list[Edit]:
         """In an order that is safe to stop in: a note is in its new place before it leaves the old one."""

@@ -79,7 +79,6 @@ class Writer:
         origin: Origin,
         access: Access,
         *,
-        undoes: int | None = None,
         key: CallKey | None = None,
     ) -> tuple[Value, Change | None]:
         """All of the plan's edits or none. The change is None when they would change nothing."""
@@ -90,7 +89,7 @@ class Writer:
                 if not (edits := draft.edits()):
                     return value, None
                 try:
-                    return value, self._apply(origin, edits, draft.intent(undoes), key)
+                    return value, self._apply(origin, edits, draft.intent(), key)
                 except Raced:
                     time.sleep(random.uniform(0, 0.005 * attempt))
         raise Conflict(

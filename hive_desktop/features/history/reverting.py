@@ -8,9 +8,9 @@ from hive_desktop.base.errors import Conflict, NotFound
 from hive_desktop.base.plurals import listed
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.views.links import VisibleLinks
+from hive_desktop.engine.merging.files import Unmergeable, merged
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.history.finding import former_place
-from hive_desktop.features.history.merging import Unmergeable, merged
 from hive_desktop.features.history.moves import MovingBack
 from hive_desktop.state.journal import Change
 from hive_desktop.state.renames import Trail

@@ -52,6 +52,7 @@ def vault_restore(call: Call, args: RestoreInput) -> Restored:
 
     def write(links: VisibleLinks | None) -> tuple[Change, Outcome, Saved]:
         def plan(draft: Draft) -> Outcome:
+            draft.mark_undoing(change.id)
             reverting = Reverting(call, draft, change, force=args.force)
             return reverting.of_move(edits, links) if links else reverting.of_edits(edits)
 
@@ -59,7 +60,7 @@ def vault_restore(call: Call, args: RestoreInput) -> Restored:
         removes = any(edit.before is None or edit.after is None for edit in edits)
         what = change.folder[0] if change.folder else undone.edits[0].now or undone.edits[0].path
         subject = f"vault: undo change {change.id} to {what}"
-        return undone, *call.write(plan, subject=subject, commit=removes, undoes=change.id)
+        return undone, *call.write(plan, subject=subject, commit=removes)
 
     undone, outcome, saved = with_current_links(call, write)[0] if is_move else write(None)
     if outcome.folder:

@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from hive_desktop.base.errors import HiveError
-from hive_desktop.features.history.relinked import with_links_as_now
-from hive_desktop.features.history.values import ValueMerge, Values, same
+from hive_desktop.engine.merging.relinked import with_links_as_now
+from hive_desktop.engine.merging.values import ValueMerge, Values, same
 from hive_desktop.notes import damage, frontmatter
 from hive_desktop.notes.document import Document
 from hive_desktop.notes.properties import set_properties

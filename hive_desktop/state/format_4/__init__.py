@@ -1,0 +1,1 @@
+"""The step to format 4, by topic."""

@@ -1,0 +1,4 @@
+"""What format 4 adds for team."""
+
+STEP = """
+"""
