@@ -35,6 +35,10 @@ class Triggers:
     """True matches every task, False none."""
 
 
+def is_skill(path: str) -> bool:
+    return path.endswith(f"/{FILE_NAME}")
+
+
 def metadata(properties: Mapping[str, object]) -> dict[str, object]:
     found = properties.get("metadata")
     return found if isinstance(found, dict) else {}
