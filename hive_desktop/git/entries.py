@@ -12,6 +12,8 @@ from hive_desktop.vault.paths import folders_above
 
 # In `ls-files -v --stage`: skip-worktree, assume-unchanged, or a submodule.
 _SKIPPED = re.compile(rb"\0(?:[Sa-z] \d+|H 160000) [^\t]*\t([^\0]*)")
+_FILE = re.compile(rb"\0[HM] 100[^\t]*\t([^\0]*)")
+_LINK = re.compile(rb"\0H 120000 [^\t]*\t([^\0]*)")
 # The header of an index in version 2, which has no room for the skip-worktree flag.
 _INDEX_WITHOUT_FLAGS = b"DIRC\0\0\0\2"
 
@@ -54,6 +56,19 @@ def staged(repository: Repository, head: str | None) -> dict[str, Difference]:
 
 def between(repository: Repository, old: str | None, new: str) -> dict[str, Difference]:
     return _differences(repository.run("diff-tree", "-r", *_RAW, repository.tree_of(old), new, "--"))
+
+
+@dataclass(frozen=True)
+class Tracked:
+    files: list[str]
+    links: list[str]
+    skipped: list[str]
+    """What git was told not to look at, and submodules."""
+
+
+def tracked(repository: Repository, within: str) -> Tracked:
+    listed = b"\0" + repository.run("ls-files", "-v", "--stage", "-z", *literal([within]))
+    return Tracked(*(list(map(os.fsdecode, kind.findall(listed))) for kind in (_FILE, _LINK, _SKIPPED)))
 
 
 def skipped(repository: Repository, paths: Collection[str]) -> set[str]:

@@ -99,7 +99,7 @@ def move_to(copy: Scratch, target: str, deadline: float) -> list[str]:
     git = copy.next.until(deadline)
     changes = entries.between(git, copy.head, target)
     removed = {name_key(path) for path, change in changes.items() if not change.new.exists}
-    in_the_way = changes.keys() & worktree.uncommitted(git, [""]).keys()
+    in_the_way = changes.keys() & worktree.survey(git, [""]).uncommitted.keys()
     # Git would silently overwrite an ignored file.
     in_the_way |= {
         taken

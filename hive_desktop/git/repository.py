@@ -118,14 +118,17 @@ class Repository:
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         """A tracked file is never ignored."""
+        matched = self.match_ignore_rules(paths)
+        return matched and matched - set(nul_split(self.run("ls-files", "-z")))
+
+    def match_ignore_rules(self, paths: Collection[str]) -> set[str]:
+        """Those that git would ignore as new files."""
         if not paths:
             return set()
         # check-ignore rejects :(literal). With --no-index and a leading "./", no name acts as a pattern.
         asked = nul_joined(f"./{path}" for path in paths)
         matched = nul_split(self.run("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, ok=(0, 1)))
-        if not matched:
-            return set()
-        return {path.removeprefix("./") for path in matched} - set(nul_split(self.run("ls-files", "-z")))
+        return {path.removeprefix("./") for path in matched}
 
     def unmerged(self) -> list[str]:
         entries = nul_split(self.run("ls-files", "--unmerged", "-z"))

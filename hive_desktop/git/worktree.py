@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Literal
 
 from hive_desktop.git.repository import Repository, failure, literal, nul_split
@@ -24,10 +25,17 @@ def fits_command_line(paths: Collection[str]) -> bool:
     return sum(len(path) + 64 for path in paths) <= _MAX_PATH_CHARS
 
 
-def uncommitted(repository: Repository, within: Collection[str]) -> dict[str, Status]:
+@dataclass(frozen=True)
+class Survey:
+    uncommitted: dict[str, Status]
     """A name that ends in a slash is an untracked repository inside this one."""
+    ignored: list[str]
+    """Files and whole folders."""
+
+
+def survey(repository: Repository, within: Collection[str]) -> Survey:
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
-    command = ("status", *options, *literal(within))
+    command = ("status", *options, "--ignored=matching", *literal(within))
     finished = repository.attempt(*command)
     if finished.filter_failed:
         # With filters off, a file that needs one may count as modified, but the others get their answer.
@@ -38,4 +46,8 @@ def uncommitted(repository: Repository, within: Collection[str]) -> dict[str, St
         finished = repository.attempt(*off, *command, doing="The command 'git status'")
     if finished.code:
         raise failure("status", finished)
-    return {entry[3:]: _status(entry[:2]) for entry in nul_split(finished.out)}
+    listed = [(entry[:2], entry[3:]) for entry in nul_split(finished.out)]
+    return Survey(
+        {name: _status(code) for code, name in listed if code != "!!"},
+        [name.rstrip("/") for code, name in listed if code == "!!"],
+    )

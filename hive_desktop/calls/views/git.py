@@ -7,6 +7,7 @@ from dataclasses import replace
 from hive_desktop.base.errors import Conflict
 from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.commits.backlog import Backlog
+from hive_desktop.engine.commits.facts.coverage import Coverage
 from hive_desktop.engine.commits.status import CommitStatus, ReconcilerStatus
 from hive_desktop.engine.commits.sync import Synced, SyncStatus
 from hive_desktop.engine.open_vault import OpenVault
@@ -37,6 +38,10 @@ class VisibleGit:
         if backlog is None or self._caller.role == "owner":
             return backlog
         return Backlog.of(entry for entry in backlog.entries if self._can_see(entry.path))
+
+    def coverage(self) -> Coverage:
+        """Whether git really keeps the notes that the caller sees. Any claim that it does comes from here."""
+        return self._reconciler.coverage(self._access.can_see, fresh=True)
 
     def uncommitted_since(self) -> list[float] | None:
         """For each uncommitted file, since when. It names none, so dot folders count too."""

@@ -3,18 +3,20 @@
 import logging
 import threading
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from hive_desktop.base.atomic import is_temp_name
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.failures import log_throttled
+from hive_desktop.engine.commits.facts import coverage
+from hive_desktop.engine.commits.facts.coverage import Coverage, Reach
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.git import dot_git, worktree
 from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import GitTrouble
-from hive_desktop.git.worktree import Status
+from hive_desktop.git.worktree import Status, Survey
 from hive_desktop.state.journal import Journal
 from hive_desktop.vault import paths as vault_paths
 
@@ -61,9 +63,13 @@ class Backlog:
 def uncommitted_in(
     repositories: Repositories, mount: Mount, git: Repository, within: Collection[str]
 ) -> dict[str, Status]:
-    """By vault path. Our temporary files and untracked nested repositories are left out."""
+    return _by_vault_path(repositories, mount, worktree.survey(git, list(map(mount.to_repository, within))))
+
+
+def _by_vault_path(repositories: Repositories, mount: Mount, survey: Survey) -> dict[str, Status]:
+    """Our temporary files and untracked nested repositories are left out."""
     found: dict[str, Status] = {}
-    for name, status in worktree.uncommitted(git, [mount.to_repository(path) for path in within]).items():
+    for name, status in survey.uncommitted.items():
         path = mount.to_vault(name.rstrip("/"))
         if name.endswith("/"):
             repositories.containing(f"{path}/")  # registers the nested repository
@@ -79,6 +85,7 @@ class _Scan:
     stamp: object = None
     entries: Mapping[str, Uncommitted] = field(default_factory=dict)
     conflicts: tuple[str, ...] = ()
+    reach: Reach = field(default_factory=Reach)
     trouble: GitTrouble | None = None
     retry_at: float = 0
 
@@ -90,14 +97,25 @@ class BacklogTracker:
         self._lock = threading.Lock()
         self._touched: set[str] = set()
         self._scan_lock = threading.Lock()
-        # These two are replaced under `_scan_lock`, never changed in place, and read without it.
+        # These three are replaced under `_scan_lock`, never changed in place, and read without it.
         self._scans: Mapping[Mount, _Scan] = {}
         self._current: Backlog | None = None
+        self._outside: frozenset[str] = frozenset()
+        """The notes that no repository holds, in a vault that has some."""
 
     @property
     def current(self) -> Backlog | None:
         """As of the last `update`. None when git could not answer."""
         return self._current
+
+    def coverage(self, can_see: Callable[[str], bool]) -> Coverage:
+        """As of the last `update`."""
+        layout, scans = self._repositories.layout, self._scans
+        if layout.trouble:
+            return coverage.without_repository(layout.trouble)
+        if not scans or any(scan.trouble for scan in scans.values()):
+            return coverage.UNKNOWN
+        return coverage.coverage_of({m: scan.reach for m, scan in scans.items()}, self._outside, can_see)
 
     def conflicts(self, mount: Mount) -> tuple[str, ...]:
         scan = self._scans.get(mount)
@@ -126,6 +144,10 @@ class BacklogTracker:
                     scans[mount] = self._rescan(
                         mount, earlier.get(mount, _Scan()), touched_in.get(mount, set())
                     )
+            if not scans or any(not mount.folder for mount in scans):
+                self._outside = frozenset()
+            elif touched or scans.keys() != earlier.keys():
+                self._outside = frozenset(coverage.notes_in(self._repositories, [""], None))
             self._scans = scans
             rescanned = scans.keys() != earlier.keys() or any(scans[m] is not earlier[m] for m in scans)
             if rescanned or touched:
@@ -149,14 +171,19 @@ class BacklogTracker:
     def _rescan(self, mount: Mount, scan: _Scan, touched: set[str]) -> _Scan:
         """Returns `scan` itself if there was no need to run git."""
         git = mount.repository
-        stamp = (dot_git.history_stamp(git), dot_git.stamp(git.git_dir / "index"), dot_git.setup_stamp(git))
+        # The watcher does not see the ignore rules of folders above the vault.
+        above = ("", *vault_paths.folders_above(mount.prefix)) if mount.prefix else ()
+        files = (git.git_dir / "index", *(git.top / folder / ".gitignore" for folder in above))
+        stamp = (dot_git.history_stamp(git), dot_git.setup_stamp(git), *map(dot_git.stamp, files))
         retry = scan.trouble and (touched or time.monotonic() > scan.retry_at)
         if retry or stamp != scan.stamp or mount.folder in touched or not worktree.fits_command_line(touched):
             touched = {mount.folder}
         if not touched:
             return scan
         try:
-            found = uncommitted_in(self._repositories, mount, git, touched)
+            survey = worktree.survey(git, list(map(mount.to_repository, touched)))
+            found = _by_vault_path(self._repositories, mount, survey)
+            reach = coverage.measure(self._repositories, mount, touched, scan.reach, survey)
         except GitTrouble as trouble:
             log_throttled(log, f"The uncommitted files are unknown in {git.top}", trouble)
             retry_at = time.monotonic() + _RETRY_S
@@ -167,7 +194,7 @@ class BacklogTracker:
             known = scan.entries.get(path)
             entries[path] = Uncommitted(path, status, known.since if known else self._saved_at(path))
         conflicts = sorted(path for path, entry in entries.items() if entry.status == "conflicted")
-        return _Scan(stamp, entries, tuple(conflicts))
+        return _Scan(stamp, entries, tuple(conflicts), reach)
 
     def _saved_at(self, path: str) -> float:
         found = dot_git.stamp(f"{self._repositories.root}/{path}")

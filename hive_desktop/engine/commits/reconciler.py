@@ -14,6 +14,7 @@ from hive_desktop.engine.commits.backlog import Backlog, BacklogTracker
 from hive_desktop.engine.commits.batch import Outcome, with_whole_changes
 from hive_desktop.engine.commits.commit_all import CommitAll, WriteLock
 from hive_desktop.engine.commits.committer import Committer, by_mount
+from hive_desktop.engine.commits.facts.coverage import Coverage
 from hive_desktop.engine.commits.faults import Faults
 from hive_desktop.engine.commits.handoff import HandOff
 from hive_desktop.engine.commits.heads import Heads
@@ -22,7 +23,7 @@ from hive_desktop.engine.commits.monitor import Monitor
 from hive_desktop.engine.commits.path_warnings import PathWarnings
 from hive_desktop.engine.commits.refusals import Refusals, by_cause
 from hive_desktop.engine.commits.repositories import Repositories
-from hive_desktop.engine.commits.status import CommitStatus, ReconcilerStatus
+from hive_desktop.engine.commits.status import CommitStatus, NextCommit, ReconcilerStatus
 from hive_desktop.engine.commits.sync import Sync
 from hive_desktop.engine.commits.ticker import Ticker
 from hive_desktop.engine.commits.write_check import WriteCheck
@@ -37,6 +38,7 @@ log = logging.getLogger(__name__)
 
 _STAGING_S_PER_PATH = 0.01
 _UNTRACKABLE = CommitStatus("untracked", reason="git ignores this path, or it is outside the repository")
+_NO_COMMITS = NextCommit("nobody", None, "Nothing is committed, because git ignores this vault's notes.")
 _EDITED = CommitStatus(
     "untracked", reason="it was edited again at once, and that is left for the user to commit"
 )
@@ -166,6 +168,8 @@ class Reconciler:
             self._faults.refresh()  # it may be a rebase that this write has just waited out
         if trouble := self._faults.blocker() or next(iter(self._refusals.troubles(paths)), None):
             return _failed(trouble, audience)
+        if self._ignores_every_note():
+            return _UNTRACKABLE
         if self._hand_off.plugin_commits:
             if self._ticker.is_off:
                 return CommitStatus("deferred", reason="the commit timer is off")
@@ -269,9 +273,8 @@ class Reconciler:
         return sha, by_cause(refusals)
 
     def create_repository(self) -> bool:
-        """False if the vault already has one."""
-        self._repositories.refresh()
-        if self._repositories.main:
+        """False if the vault has one already, unless that ignores the vault or holds only a folder of it."""
+        if not self.coverage(fresh=True).can_start and self._repositories.main:
             return False
         Repository.create(self._root)
         self._monitor.catch_up()
@@ -283,6 +286,15 @@ class Reconciler:
             self._monitor.catch_up()
         return self._backlog.current
 
+    def coverage(self, can_see: Callable[[str], bool] = lambda _: True, *, fresh: bool = False) -> Coverage:
+        """Whether git really keeps the notes. Like the backlog, it runs git only if `fresh`."""
+        if fresh:
+            self._monitor.catch_up()
+        return self._backlog.coverage(can_see)
+
+    def _ignores_every_note(self) -> bool:
+        return self._repositories.main is not None and self.coverage().extent == "none"
+
     def status(self) -> ReconcilerStatus:
         depth, plugin = self._journal.queue_depth(), self._repositories.plugin
         return ReconcilerStatus(
@@ -290,7 +302,7 @@ class Reconciler:
             depth=depth,
             last_flush_age_s=self._committer.last_flush_age_s,
             tick_s=self._settings().commit_tick_s,
-            next_commit=self._ticker.next_commit(depth),
+            next_commit=_NO_COMMITS if self._ignores_every_note() else self._ticker.next_commit(depth),
             obsidian_git_present=plugin.enabled,
             obsidian_git_interval_min=plugin.interval_min,
         )
@@ -311,7 +323,8 @@ class Reconciler:
 
     def _shown(self) -> object:
         keys = [problem.key for problem in self.problems()]
-        return self._backlog.current, keys, self._repositories.plugin, self._hand_off.plugin_commits
+        plugin = self._repositories.plugin, self._hand_off.plugin_commits
+        return self._backlog.current, self.coverage(), keys, plugin
 
 
 def _last_pending_change(journal: Journal) -> int:

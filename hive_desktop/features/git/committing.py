@@ -9,6 +9,7 @@ from hive_desktop.base.errors import HiveError, NotFound
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.engine.commits.backlog import Uncommitted
+from hive_desktop.engine.commits.facts.coverage import Coverage
 from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.git.worktree import Status
 from hive_desktop.privacy.redaction import redact
@@ -84,6 +85,7 @@ class Changes:
     """How many match the filter."""
     offset: int
     entries: list[PendingChange]
+    coverage: Coverage
 
 
 @operation("readonly", tool=False)
@@ -108,6 +110,7 @@ def list_changes(call: Call, args: ChangesInput) -> Changes:
             PendingChange(e.path, e.status, e.age_s, _author(call, e, written), e.actor, e.member)
             for e in matching[args.offset : args.offset + args.limit]
         ],
+        coverage=call.git.coverage(),
     )
 
 
@@ -152,6 +155,12 @@ def change_diff(call: Call, args: ChangeDiffInput) -> ChangeDiff:
     ):
         before = before.replace(b"\r\n", b"\n")  # the CRLF is a checkout's, and no change to git
     return ChangeDiff(entry.path, entry.status, file_diff(entry.path, before, now))
+
+
+@operation("readonly", tool=False)
+def git_coverage(call: Call, args: Input) -> Coverage:
+    """Whether git keeps all of the vault's notes, some or none, and why."""
+    return call.git.coverage()
 
 
 @dataclass(frozen=True)
