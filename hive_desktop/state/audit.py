@@ -10,6 +10,7 @@ from typing import Literal
 from hive_desktop.base import limits
 from hive_desktop.base.failures import logged_failure
 from hive_desktop.state.database import Database
+from hive_desktop.text.folding import fold
 from hive_desktop.vault.access import Access
 
 log = logging.getLogger(__name__)
@@ -43,13 +44,14 @@ class Audit:
         hashes: tuple[str | None, str | None] = (None, None),
         detail: str = "",
         hidden_from_actor: Sequence[str] | None = None,
+        at: float | None = None,
     ) -> None:
         """A lost entry is logged, and fails nothing. Give `hidden_from_actor` if `detail` may name a note."""
         hidden = None if hidden_from_actor is None else json.dumps(hidden_from_actor)
         with logged_failure(log, f"The audit entry for {action} by {actor} ({outcome}) was lost"):
             self._database.rows(
                 "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (time.time(), actor, action, outcome, target, *hashes, detail, hidden),
+                (at or time.time(), actor, action, outcome, target, *hashes, detail, hidden),
             )
 
     def newest_first(
@@ -65,16 +67,16 @@ class Audit:
         until: float | None = None,
         hidden_from_reader: Sequence[str] = (),
     ) -> list[AuditEntry]:
-        """`actor` and `target` match any part; a blank filter matches everything.
+        """`actor` and `target` match any part, and case is ignored. A blank filter matches everything.
 
         A detail that may name notes is blank for a reader who sees less than its actor did.
         """
         filters = {
             "id < ?": before_id,
-            "instr(actor, ?)": actor,
-            "action = ?": action,
+            "instr(fold(actor), ?)": fold(actor),
+            "lower(action) = ?": fold(action),
             "outcome = ?": outcome,
-            "instr(target, ?)": target,
+            "instr(fold(target), ?)": fold(target),
             "at >= ?": since,
             "at <= ?": until,
         }

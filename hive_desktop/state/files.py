@@ -6,6 +6,8 @@ import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
+from hive_desktop.text.folding import fold
+
 from hive_desktop.base import atomic
 
 SUFFIXES = ("", "-wal", "-shm")
@@ -20,7 +22,9 @@ def connect(path: Path) -> sqlite3.Connection:
     # the process's POSIX locks on it, so an existing database is not opened here.
     if not path.exists():
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    return sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    connection.create_function("fold", 1, fold, deterministic=True)  # SQLite's lower() knows only ASCII
+    return connection
 
 
 def is_damage(error: sqlite3.Error) -> bool:
