@@ -6,9 +6,8 @@ import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
-from hive_desktop.text.folding import fold
-
 from hive_desktop.base import atomic
+from hive_desktop.text.folding import fold
 
 SUFFIXES = ("", "-wal", "-shm")
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -27,6 +27,7 @@ class ConnectedAgent:
     profile: str
     vault: str
     since: float
+    asks_first: bool = False
 
 
 @dataclass
