@@ -50,6 +50,19 @@ def follow(page, name):
         page.get_by_role("link", name=name, exact=True).click()
 
 
+def look_away(page):
+    """Takes the pointer and the focus off the page, so that neither holds a live update back."""
+    page.mouse.move(1, 1)
+    page.evaluate("document.activeElement.blur()")
+
+
+def update(page):
+    """Waits until an update is held back, and asks for it. The pointer and the focus stay where they are."""
+    notice = page.locator("#held")
+    notice.wait_for()
+    notice.get_by_role("button", name="Update").dispatch_event("click")
+
+
 def serious_violations(page):
     """What axe-core finds, in both themes."""
     from axe_playwright_python.sync_playwright import Axe

@@ -1,5 +1,6 @@
 // Forms. A GET form filters the page in place; a POST form runs an action and reports what became of it.
 
+import { countTicks, forgetDrafts, rememberDrafts, unlistedTicks } from "./drafts.js";
 import { confirmed, dialog, report, showDialog, showingProgress, toast } from "./feedback.js";
 import { go, refresh } from "./page.js";
 import { post } from "./server.js";
@@ -7,6 +8,8 @@ import { post } from "./server.js";
 const TYPING_PAUSE_MS = 120;
 let typingTimer = 0;
 let trials = 0;
+// The form whose action answered with a question. It keeps what was entered until the dialog's action succeeds.
+let questioned = null;
 // For each form: how many edits it has had, and at which of them it last asked to be sent.
 const edits = new WeakMap();
 const askedAt = new WeakMap();
@@ -14,6 +17,7 @@ const editsOf = (form) => edits.get(form) ?? 0;
 
 function fieldsOf(form, submitter) {
   const fields = new URLSearchParams(new FormData(form));
+  for (const box of unlistedTicks(form)) fields.append(box.name, box.value);
   if (submitter?.name) fields.append(submitter.name, submitter.value);
   return fields;
 }
@@ -47,31 +51,51 @@ function markSaved(form, sent, fields) {
   }
 }
 
+function clear(form) {
+  forgetDrafts(form);
+  form.reset();
+}
+
+function resetSwitches(form) {
+  for (const box of form.querySelectorAll("[role=switch]")) box.checked = box.defaultChecked;
+  if (form.hasAttribute("data-auto")) form.reset();
+}
+
 async function send(form, submitter) {
   const question = submitter?.dataset.confirm;
   const isEditor = form.hasAttribute("data-keep");
   if (isEditor) askedAt.set(form, editsOf(form));
   if (form.hasAttribute("aria-busy")) return;
-  if (question && !(await confirmed(question, submitter.dataset.verb ?? submitter.textContent))) return;
+  rememberDrafts();
+  // Read before the question is asked, since the page behind it goes on updating.
   const [sent, editsSoFar] = [fieldsOf(form, submitter), editsOf(form)];
+  const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  if (question && !(await confirmed(question, submitter.dataset.verb ?? submitter.textContent))) return;
+  const origin = dialog.contains(form) ? questioned : null;
   form.setAttribute("aria-busy", "true");
   try {
-    const done = await act(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), sent);
+    const done = await act(address, sent);
     if (done?.go) return;
+    const isAsking = !done && dialog.querySelector("form[method=post], [form]");
+    questioned = isAsking && !isEditor ? (origin ?? form) : null;
+    if (!isAsking && origin) clear(origin);
+    if (!isAsking) forgetDrafts(form);
     const refreshed = refresh();
     // A refresh leaves an editor alone, so its next save need not wait for one.
     if (isEditor) done && markSaved(form, sent, done.fields);
-    else await refreshed.then(() => editsOf(form) === editsSoFar && form.reset());
+    else await refreshed.then(() => (isAsking ? resetSwitches(form) : editsOf(form) === editsSoFar && form.reset()));
   } catch (error) {
     report(error);
-    for (const box of form.querySelectorAll("[role=switch]")) box.checked = box.defaultChecked;
-    return form.hasAttribute("data-auto") && form.reset();
+    return resetSwitches(form);
   } finally {
     form.removeAttribute("aria-busy");
+    countTicks();
   }
   // A switch that was flipped again meanwhile, or text saved again, would otherwise never be sent.
   if (askedAt.get(form) > editsSoFar) send(form);
 }
+
+dialog.addEventListener("close", () => dialog.open || (questioned = null));
 
 async function tryOut(form) {
   const trial = ++trials;

@@ -1,11 +1,13 @@
 // Wires up the data-* attributes that templates put on links and buttons.
 
+import { clearTicks } from "./drafts.js";
 import { toggleDrawer } from "./drawers.js";
 import { report, showDialog, showingProgress } from "./feedback.js";
 import "./forms.js";
-import "./keys.js";
-import { go, listen } from "./page.js";
+import { listShortcuts } from "./keys.js";
+import { go, listen, refresh } from "./page.js";
 import { ask } from "./server.js";
+import { showWaiting } from "./still.js";
 import { showAges } from "./times.js";
 
 const AGES_EVERY_MS = 30_000;
@@ -28,10 +30,33 @@ const CLICKS = {
   "a[data-in-place]": followInPlace,
   "[data-drawer]": toggleDrawer,
   "[data-dialog]": async (button) => showDialog((await showingProgress(ask(button.dataset.dialog))).html),
-  "[data-opens]": (button) => document.getElementById(button.dataset.opens).showModal(),
+  "[data-lists-shortcuts]": listShortcuts,
   "[data-closes]": (button) => button.closest("dialog").close(),
   "[data-copy]": copy,
+  "[data-ticked] button": clearTicks,
+  "#held button": () => {
+    showWaiting();
+    return refresh();
+  },
 };
+
+// The first click of two can bring another row's button under the pointer.
+let clickedRow = null;
+document.addEventListener("click", (event) => {
+  const row = event.target.closest("main [data-key]");
+  if (event.detail < 2) clickedRow = row;
+  else if (row !== clickedRow && event.target.closest("main button")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, { capture: true });
+
+// A group of pages that has been unfolded stays so from page to page.
+for (const group of document.querySelectorAll(".sidebar .group")) {
+  const key = `unfolded ${group.dataset.key}`;
+  group.open ||= Boolean(localStorage.getItem(key));
+  group.firstElementChild.addEventListener("click", () => localStorage.setItem(key, group.open ? "" : "yes"));
+}
 
 document.addEventListener("click", (event) => {
   const menu = document.querySelector(".switcher[open]");

@@ -3,12 +3,14 @@
 
 const VISITORS_ATTRIBUTES = new Set(["open", "aria-expanded", "aria-busy"]);
 
-export function morph(live, wanted) {
+export class Displaced extends Error {}
+
+function morph(live, wanted, staying) {
   if (live.nodeType !== Node.ELEMENT_NODE) {
     if (live.nodeValue !== wanted.nodeValue) live.nodeValue = wanted.nodeValue;
   } else if (!live.hasAttribute("data-keep") && !live.isEqualNode(wanted)) {
     morphAttributes(live, wanted);
-    morphChildren(live, wanted);
+    morphChildren(live, wanted, staying.filter((element) => live.contains(element)));
   }
 }
 
@@ -24,10 +26,17 @@ function morphAttributes(live, wanted) {
 function keyOf(node) {
   if (node.nodeType !== Node.ELEMENT_NODE) return node.nodeName;
   const key = ["data-key", "id", "name", "action"].map((name) => node.getAttribute(name)).find(Boolean);
-  return `${node.nodeName} ${key ?? node.classList[0]}`;
+  // A tick must never pass to another box of the same name.
+  return `${node.nodeName} ${key ?? node.classList[0]} ${node.type === "checkbox" ? node.value : ""}`;
 }
 
-function morphChildren(live, wanted) {
+// Throws Displaced, part of the way through, rather than take one of `staying` out of its place.
+export function morphChildren(live, wanted, staying = []) {
+  const stays = (node) => staying.some((element) => node.contains(element));
+  const displaced = (node) => {
+    if (stays(node)) throw new Displaced();
+    return node;
+  };
   const unmatched = new Map();
   for (const child of [...live.childNodes].reverse()) {
     const key = keyOf(child);
@@ -35,23 +44,23 @@ function morphChildren(live, wanted) {
     unmatched.get(key).push(child);
   }
   const pairs = [...wanted.childNodes].map((child) => [unmatched.get(keyOf(child))?.pop(), child]);
-  for (const child of [...unmatched.values()].flat()) child.remove();
+  for (const child of [...unmatched.values()].flat()) displaced(child).remove();
 
   let next = live.firstChild;
   for (const [kept, child] of pairs) {
     // Moving an element costs it its focus and scroll position, so what is in the way moves instead.
-    while (kept && next !== kept && givesWay(next, kept)) {
+    while (kept && next !== kept && givesWay(next, kept, stays(kept))) {
       const following = next.nextSibling;
-      live.append(next);
+      live.append(displaced(next));
       next = following;
     }
     if (kept && kept === next) next = next.nextSibling;
-    else live.insertBefore(kept ?? child, next);
-    if (kept) morph(kept, child);
+    else live.insertBefore(displaced(kept ?? child), next);
+    if (kept) morph(kept, child, staying);
   }
 }
 
-function givesWay(obstacle, node) {
+function givesWay(obstacle, node, stays) {
   if (node.nodeType !== Node.ELEMENT_NODE) return false;
-  return obstacle.nodeType !== Node.ELEMENT_NODE || node.contains(document.activeElement);
+  return obstacle.nodeType !== Node.ELEMENT_NODE || stays || node.contains(document.activeElement);
 }

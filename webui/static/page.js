@@ -1,9 +1,11 @@
 // Keeping the page current: going to another address in place, and refreshing on the server's events.
 
+import { editedFields } from "./drafts.js";
 import { refreshDrawers } from "./drawers.js";
 import { report, showingProgress } from "./feedback.js";
-import { morph } from "./morph.js";
+import { morphChildren } from "./morph.js";
 import { refusal, request } from "./server.js";
+import { offer, show } from "./still.js";
 import { showAges } from "./times.js";
 
 // A page that is slow to make waits this many times as long before it asks again.
@@ -16,24 +18,28 @@ let shownAddress = withoutFragment();
 let loading = { controller: new AbortController(), settled: Promise.resolve() };
 let stream = null;
 let streamTopic = "";
+let isSignedOut = false;
 let isStale = false;
 let isCatchingUp = false;
 
 // The stream's address, less the stamp that changes with every refresh.
 const topic = () => app.dataset.events.replace(/stamp=\d+/, "");
 
-function hasUnsavedInput() {
-  return [...app.querySelectorAll("form[method=post] :is(input, textarea)")].some((field) =>
-    field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue,
-  );
-}
-
 function isInUse() {
-  return hasUnsavedInput() || document.activeElement.matches("input, textarea, select");
+  return editedFields().length > 0 || document.activeElement.matches("input, textarea, select");
 }
 
-async function fetchAndShow(address, signal) {
+// The server corrects an address, as for a page past the last or a renamed note.
+function amendAddress(amended) {
+  const address = new URL(location.href);
+  for (const [name, value] of new URLSearchParams(amended)) address.searchParams.set(name, value);
+  if (amended) history.replaceState(null, "", address);
+  shownAddress = withoutFragment();
+}
+
+async function fetchAndShow(address, signal, isAskedFor) {
   const answer = await request(address, { signal });
+  isSignedOut = answer.response.status === 401;
   if (answer.html === null) throw refusal(answer);
   const fetched = new DOMParser().parseFromString(answer.html, "text/html");
   if (answer.response.redirected) return location.assign(answer.response.url);
@@ -43,34 +49,57 @@ async function fetchAndShow(address, signal) {
   if (isHeldBack) return;
   showAges(fetched);
   document.title = fetched.title;
-  morph(document.querySelector("#dark"), fetched.querySelector("#dark"));
-  morph(app, fetched.querySelector("#app"));
+  document.querySelector("#dark").media = fetched.querySelector("#dark").media;
+  const wanted = fetched.querySelector("#app");
+  Object.assign(app.dataset, wanted.dataset);
+  amendAddress(app.dataset.amended);
   if (topic() !== streamTopic) listen();
+  if (isAskedFor) show(app, wanted);
+  else if (!offer(app, wanted)) return showSidebar(wanted);
+  refreshDrawers(isAskedFor);
+}
+
+// Its tallies stay true while the rest of the page waits.
+function showSidebar(wanted) {
+  const [shown, fetched] = [app, wanted].map((root) => root.querySelector(".sidebar"));
+  if (shown && fetched) morphChildren(shown, fetched.cloneNode(true));
 }
 
 // The latest request wins.
-function load(address) {
+function load(address, isAskedFor) {
   loading.controller.abort();
   const controller = new AbortController();
-  const done = fetchAndShow(address, controller.signal);
+  const done = fetchAndShow(address, controller.signal, isAskedFor);
   loading = { controller, settled: done.catch(() => {}) };
   return done;
 }
 
-export async function go(address, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", address);
+async function showAddress() {
   shownAddress = withoutFragment();
   const focused = document.activeElement;
-  await showingProgress(load(address)).catch(report);
+  await showingProgress(load(location.href, true)).catch(report);
   if (!focused.isConnected) document.querySelector("main [data-row]")?.focus({ preventScroll: true });
 }
 
-addEventListener("popstate", () => withoutFragment() === shownAddress || location.reload());
-
-export async function refresh() {
-  for (let awaited; awaited !== loading; await awaited.settled) awaited = loading;
-  await load(location.href).then(refreshDrawers, (error) => error.name === "AbortError" || setBanner(error.message));
+export function go(address, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", address);
+  return showAddress();
 }
+
+// A filter's boxes would keep what was typed for the other address, so its page is loaded afresh.
+addEventListener("popstate", () => {
+  if (withoutFragment() === shownAddress) return;
+  if (app.querySelector("form:not([method=post])[data-auto]")) location.reload();
+  else showAddress();
+});
+
+async function reload(isAskedFor) {
+  for (let awaited; awaited !== loading; await awaited.settled) awaited = loading;
+  await load(location.href, isAskedFor).catch((error) => error.name === "AbortError" || setBanner(error.message));
+}
+
+// Shows what the person has just done, whatever it moves.
+export const refresh = () => reload(true);
 
 async function catchUp() {
   isStale = true;
@@ -79,7 +108,7 @@ async function catchUp() {
   while (isStale) {
     isStale = false;
     const started = performance.now();
-    await refresh();
+    await reload(false);
     await new Promise((resolve) => setTimeout(resolve, REST_FACTOR * (performance.now() - started)));
   }
   isCatchingUp = false;
@@ -88,6 +117,7 @@ async function catchUp() {
 function setBanner(message) {
   banner.hidden = !message;
   banner.querySelector("p").textContent = message;
+  banner.querySelector("a").hidden = !isSignedOut;
 }
 
 // A browser allows six connections to one server, so a hidden tab gives its stream up.
@@ -101,7 +131,10 @@ export function listen() {
     source.close();
     // Leaving the page breaks the stream too, which is no cause for a warning.
     await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS / 10));
-    await refresh();
-    setTimeout(() => stream === source && listen(), RECONNECT_MS);
+    await reload(false);
+    // Asking again cannot help once the sign-in has ended, and each try is a row in the audit log.
+    if (!isSignedOut) setTimeout(() => stream === source && listen(), RECONNECT_MS);
   });
 }
+
+amendAddress(app.dataset.amended);

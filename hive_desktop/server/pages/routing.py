@@ -1,5 +1,6 @@
 """Turning a function of a visit into a route: a page to look at, or an action that a form sends."""
 
+import contextlib
 import logging
 from collections.abc import Callable
 from urllib.parse import unquote_to_bytes
@@ -15,7 +16,7 @@ from hive_desktop.base.errors import Forbidden, HiveError, Invalid, Unavailable
 from hive_desktop.base.profiles import Role
 from hive_desktop.features.health.report import vault_problems
 from hive_desktop.server.pages.rendering import render
-from hive_desktop.server.pages.visit import Done, View, Visit
+from hive_desktop.server.pages.visit import Done, TurnedBack, View, Visit
 from hive_desktop.server.rest.endpoints import json_response
 from hive_desktop.server.threads import run_in_thread_pool
 
@@ -41,7 +42,9 @@ def page(
                 visit.vault.indexer.refresh([""])
             if indexed and (is_offline or not visit.vault.indexer.settle(_INDEX_WAIT_S)):
                 return render(visit, View("waiting.html", problems=visit.run(vault_problems).problems), 202)
-            return render(visit, show(visit))
+            while True:
+                with contextlib.suppress(TurnedBack):
+                    return render(visit, show(visit))
         except HiveError as error:
             return render(visit, View("refusal.html", error=error), error.status)
         except Exception:

@@ -1,6 +1,6 @@
 """The pages in the sidebar, in order."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hive_desktop.base.profiles import Role
 
@@ -11,21 +11,25 @@ class Section(NamedTuple):
     icon: str
     chord: str
     """The key that leads there, after `g`."""
-    group: str
+    group: Literal["daily", "guidance", "sharing", "app"]
+    """The sidebar folds guidance and sharing away."""
     role: Role = "readonly"
+    whole_vault: bool = False
+    """It refuses a member who is limited to some projects."""
 
 
 SECTIONS = (
-    Section("/", "Health", "health", "h", "vault"),
-    Section("/changes", "Changes", "commit", "c", "vault", "owner"),
-    Section("/activity", "Activity", "clock", "a", "vault"),
-    Section("/search", "Search", "search", "s", "vault"),
-    Section("/memory", "Memory", "memory", "m", "vault"),
+    Section("/", "Health", "health", "h", "daily"),
+    Section("/review", "Review", "inbox", "v", "daily", "owner"),
+    Section("/activity", "Activity", "clock", "a", "daily"),
+    Section("/changes", "Changes", "commit", "c", "daily", "owner"),
+    Section("/search", "Search", "search", "s", "daily"),
+    Section("/memory", "Memory", "memory", "m", "daily"),
     Section("/scrolls", "Scrolls", "scroll", "r", "guidance"),
     Section("/skills", "Skills", "skill", "k", "guidance"),
     Section("/sentinel", "Sentinel", "shield", "n", "guidance"),
     Section("/sync", "Sync", "sync", "y", "sharing"),
-    Section("/team", "Team", "team", "t", "sharing", "admin"),
-    Section("/audit", "Audit log", "list", "l", "sharing", "admin"),
+    Section("/team", "Team", "team", "t", "sharing", "admin", whole_vault=True),
+    Section("/audit", "Audit log", "list", "l", "sharing", "admin", whole_vault=True),
     Section("/settings", "Settings", "settings", ",", "app", "owner"),
 )

@@ -18,6 +18,7 @@ from hive_desktop.server.http.site import ConnectedAgent, identity_of, record, s
 from hive_desktop.server.pages.events import stamp
 from hive_desktop.server.pages.sections import SECTIONS, Section
 from hive_desktop.state.audit import Outcome
+from hive_desktop.vault.access import Access
 
 PAGE_ROWS = 25
 
@@ -45,12 +46,18 @@ class Done:
     """Some of it failed, so the message stays until it is dismissed."""
 
 
+class TurnedBack(Exception):
+    """The page was past the last one, and has to be made again for its amended address."""
+
+
 class Visit:
     """Its methods block, so pages run off the event loop."""
 
     def __init__(self, request: Request, form: ImmutableMultiDict[str, str]) -> None:
         self.request = request
         self.form = form
+        self.amended: dict[str, str] = {}
+        """Query parameters that differ from those that were sent. The window's address follows them."""
         self.site = site_of(request)
         self.identity = identity_of(request)
         self._caller = self.site.credentials.caller_for(self.identity, "window")
@@ -74,6 +81,15 @@ class Visit:
         except HiveError:
             return None
 
+    @cached_property
+    def access(self) -> Access:
+        return self._caller.access(self.vault.settings())
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether this is a member who is limited to some projects."""
+        return self.identity.member is not None and self.identity.member.folders is not None
+
     def run(self, operation: Operation[Any, Result], /, **arguments: object) -> Result:
         return dispatcher.run(self.vault, self._caller, operation, **arguments)
 
@@ -89,7 +105,7 @@ class Visit:
 
     def text(self, name: str) -> str:
         """A form field, or else a query parameter."""
-        return self.form.get(name, self.request.query_params.get(name, ""))
+        return self.form.get(name, self._query().get(name, ""))
 
     def number(self, name: str) -> int:
         text = self.text(name)
@@ -102,7 +118,21 @@ class Visit:
         return f"{page}?{urlencode(given, quote_via=quote, errors='replace')}" if given else page
 
     def here(self, **changes: object) -> str:
-        return self.url(self.request.url.path, **(dict(self.request.query_params) | changes))
+        return self.url(self.request.url.path, **(self._query() | changes))
+
+    def _query(self) -> dict[str, str]:
+        return dict(self.request.query_params) | self.amended
+
+    def amend(self, **changes: object) -> None:
+        self.amended |= {name: str(value) for name, value in changes.items()}
+
+    def turn_back(self, parameter: str, size: int, total: int | None) -> str:
+        """From an empty page to the last. Without a total, to the one before, and failing that to the first."""
+        if not (offset := self.number(parameter)):
+            return ""
+        end = offset if total is None else min(offset, total)
+        self.amend(**{parameter: 0 if parameter in self.amended else max(0, end - 1) // size * size})
+        raise TurnedBack
 
     def obsidian_url(self, path: str) -> str:
         return f"obsidian://open?path={quote(str(self.vault.root / path), safe='', errors='replace')}"
@@ -111,7 +141,8 @@ class Visit:
         return self.url("/activity/undo", change=change_id) if change_id else ""
 
     def sections(self) -> list[Section]:
-        return [section for section in SECTIONS if self.holds(section.role)]
+        held = (section for section in SECTIONS if self.holds(section.role))
+        return [section for section in held if not (section.whole_vault and self.is_limited)]
 
     def known_vaults(self) -> dict[Path, OpenVault | None]:
         """None for one that is in the app's list, but not open."""
