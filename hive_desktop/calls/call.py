@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,23 +18,30 @@ from hive_desktop.calls.locating import Locator
 from hive_desktop.calls.locks import named_lock
 from hive_desktop.calls.missing import why_missing
 from hive_desktop.calls.record import CallRecord
+from hive_desktop.calls.views.dismissals import VisibleDismissals
 from hive_desktop.calls.views.files import Place, VisibleFiles
 from hive_desktop.calls.views.git import VisibleGit
 from hive_desktop.calls.views.history import VisibleHistory
 from hive_desktop.calls.views.index import VisibleIndex
 from hive_desktop.calls.views.problems import as_told_to
+from hive_desktop.calls.views.proposals import VisibleProposals
 from hive_desktop.calls.views.rules import VisibleRules
 from hive_desktop.calls.views.state import VisibleLessonCounters, VisibleTeam, VisibleUsage
 from hive_desktop.calls.writing import Guard, Saved
+from hive_desktop.engine.commits.status import CommitStatus
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.engine.review.gate import Gate
+from hive_desktop.engine.review.outbox import Outbox
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.engine.writing.writer import Plan, Value
+from hive_desktop.formats.skills import is_skill
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.journal import Origin
+from hive_desktop.state.proposals import Proposal
 from hive_desktop.vault import paths, periodic
 from hive_desktop.vault.access import missing
 from hive_desktop.vault.obsidian import ObsidianConfig
-from hive_desktop.vault.projects import SECTIONS, Project, Projects
+from hive_desktop.vault.projects import ROOT, SECTIONS, Project, Projects
 from hive_desktop.vault.replacing import Edit
 
 if TYPE_CHECKING:
@@ -75,17 +82,38 @@ class Call:
         self.record = record
         self.settings = vault.settings()
         self._access = access = caller.access(self.settings)
-        self.files = VisibleFiles(vault.files, access)
-        self.locator = Locator(vault, self.files)
+        self._author = Origin(
+            tool, caller.name, caller.member.name if caller.member else "", "", caller.connection
+        )
+        self._is_reviewed = caller.role != "owner"
+        self.proposals = VisibleProposals(vault, self._author if self._is_reviewed else None, access)
+        # What a read-only call gathers may be passed on, so it sees only what has been accepted.
+        self._outbox = self._current_outbox() if caller.role in ("agent", "admin") else None
+        self._files = self._outbox.files if self._outbox else vault.files
+        self.files = VisibleFiles(self._files, access)
+        self.locator = Locator(vault, self.files, self.proposed_paths())
         self.history = VisibleHistory(vault.state, access)
         self.git = VisibleGit(vault, caller, access)
         self.usage = VisibleUsage(vault.state, access)
         self.lesson_counters = VisibleLessonCounters(vault.state, access)
+        self.dismissals = VisibleDismissals(vault.state.dismissals, access)
         self.obsidian = ObsidianConfig(vault.root, self.settings)
         self.by_name = NotesByName(self, writes=lambda: registry.named(tool).writes)
         self.by_date = NotesByDate(self)
         self.spend = vault.state.spend
         self.info = VaultInfo(vault.id, vault.name, vault.root, vault.data_folder, vault.opened_at)
+
+    def _current_outbox(self, subject: str = "") -> Outbox:
+        author = replace(self._author, subject=subject)
+        return Outbox(self._vault.state, self._vault.files, author, self._access)
+
+    def proposed_paths(self) -> list[str]:
+        """Of the caller's own proposals. `files` has them as if they were accepted, and the index does not."""
+        return self._outbox.proposed_paths() if self._outbox else []
+
+    def reminders(self) -> list[str]:
+        """For an agent that was shown its own proposals."""
+        return list(self._outbox.reminders()) if self._outbox else []
 
     def as_agent(self) -> "Call":
         """For an owner's operation whose output agents will read."""
@@ -139,9 +167,7 @@ class Call:
     def projects(self) -> Projects:
         indexer = self._vault.indexer
         indexed = indexer.index.catalog.subfolders if indexer.ready else None
-        return Projects(
-            self._vault.files, self.caller.scopes or self.settings.vault_scopes, self._access, indexed
-        )
+        return Projects(self._files, self.caller.scopes or self.settings.vault_scopes, self._access, indexed)
 
     def project(self, reference: str) -> Project:
         project = self.projects.resolve(reference)
@@ -157,6 +183,8 @@ class Call:
             name = NAME.fullmatch(path)
             return self.by_name.place(project, name["link"]) if name else self.by_date.place(path)
         asked = paths.join(project.folder, paths.clean(path))
+        if self._outbox and (unmoved := self._outbox.before_moves(asked)) != asked:
+            project, asked = project if paths.is_within(unmoved, project.folder) else ROOT, unmoved
         self.record.about(Place(project, asked))  # for the record of a refusal
         if self._registry.named(self._tool).writes and not (self._is_planning or self.files.stat(asked)):
             self._vault.reconciler.wait_until_writable()  # A rebase may be about to bring the file back.
@@ -181,7 +209,7 @@ class Call:
                 f"Unknown section '{section}'.", f"Use one of {', '.join(SECTIONS)}, or give a path."
             )
         short = f"{section}.md"
-        has_short = self._vault.files.stat(paths.join(project.folder, short))
+        has_short = self._files.stat(paths.join(project.folder, short))
         return self.place(project, short if has_short else SECTIONS[section])
 
     def require_whole_file(self, place: Place, path: str) -> None:
@@ -248,44 +276,83 @@ class Call:
         subject: str,
         commit: bool = False,
         bypass: Guard | None = None,
+        is_addition: bool = False,
     ) -> tuple[Value, Saved]:
         """Applies all of a plan's edits or none, and returns what the plan did with what was saved.
 
+        If they are held for review, nothing is saved, and the dispatcher answers in the operation's place.
+
         `subject` names the change, and its commit if `commit` makes that at once. `bypass` is for the feature
-        that keeps the files which that guard protects.
+        that keeps the files which that guard protects. `is_addition` says that a file which the plan makes
+        could as well have been there already.
         """
+        origin = replace(self._author, subject=" ".join(subject.split()))
+        gate = Gate(
+            lambda: self._current_outbox(origin.subject),
+            self._key,
+            asks_first=self.caller.asks_first,
+            commit=commit,
+            may_join=is_addition,
+        )
+        return self._write(plan, origin, commit, bypass, gate if self._is_reviewed else None)
+
+    def accept(self, proposal: Proposal, plan: Plan[Value]) -> tuple[Value, Saved]:
+        """For the owner. It is journalled as its author's change, which marks it as accepted."""
+
+        def accepting(draft: Draft) -> Value:
+            self.proposals.waiting(proposal.id)
+            draft.mark_accepting(proposal.id)
+            for change_id in proposal.plan.undoes:
+                draft.mark_undoing(change_id)
+            return plan(draft)
+
+        written = self._write(accepting, proposal.origin, proposal.plan.commit)
+        self._vault.changed.send()
+        return written
+
+    def _write(
+        self,
+        plan: Plan[Value],
+        origin: Origin,
+        commit: bool,
+        bypass: Guard | None = None,
+        gate: Gate | None = None,
+    ) -> tuple[Value, Saved]:
         self.require_writes_allowed()
         self._vault.reconciler.wait_until_writable()
 
         def checked(draft: Draft) -> tuple[Value, list[str], Draft]:
             value, warnings = self._run_plan(plan, draft, bypass)
             self.require_not_cancelled()
-            return value, warnings, draft
+            return value, [*self.by_name.notices, *warnings], draft
 
-        caller = self.caller
-        member = caller.member.name if caller.member else ""
-        origin = Origin(self._tool, caller.name, member, " ".join(subject.split()), caller.connection)
         (value, warnings, draft), change = self._vault.writer.write(
-            checked, origin, self._access, key=self._key
+            checked, origin, self._access, key=self._key, review=gate
         )
+        if gate and gate.proposal_id:
+            self.record.proposed(gate.proposal_id, warnings)
+            if not draft.intent().moved_from:
+                self.caller.reads.proposed(draft.edits())
+            self._vault.changed.send()
+            return value, Saved(None, [], CommitStatus("clean"), warnings)
         written = [edit.path for edit in change.edits] if change else []
         if change:
             self.record.wrote(change)
-            caller.reads.wrote(change, draft.edits())
+            self.caller.reads.wrote(change.edits, draft.edits())
+        # A skill's versions are its commits, so two saves must not share a tick.
+        commit = commit or (len(written) == 1 and is_skill(written[0]))
         # When nothing changed, an earlier write of the same text may still be waiting for its commit.
         status = (
             self.git.commit_queued(written or draft.opened(), origin.subject)
             if commit
             else self.git.leave_queued(written)
         )
-        return value, Saved(
-            change.id if change else None, written, status, [*self.by_name.notices, *warnings]
-        )
+        return value, Saved(change.id if change else None, written, status, warnings)
 
     def rehearse(self, plan: Plan[object]) -> list[Edit]:
         """The edits that `write` would make, or its refusal. Nothing is written."""
         self.require_writes_allowed()
-        self._run_plan(plan, draft := Draft(self._vault.files, self._access))
+        self._run_plan(plan, draft := Draft(self._files, self._access))
         return draft.edits()
 
     def _run_plan(
@@ -299,7 +366,8 @@ class Call:
             for edit in edits:
                 self._access.check_write(edit.path)
                 self._vault.reconciler.check_writable(edit.path)
-            guards = [guard for guard in self._registry.guards if guard is not bypass]
+            # A proposal met the guards when it was made, as its author's write.
+            guards = [] if intent.accepts else [each for each in self._registry.guards if each is not bypass]
             warnings = (
                 warning for edit in edits for guard in guards for warning in guard(self, edit, intent) or ()
             )

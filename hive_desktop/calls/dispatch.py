@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid, Unavailable
 from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.profiles import allows
+from hive_desktop.calls import replies
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.caller import Caller
 from hive_desktop.calls.locks import named_lock
 from hive_desktop.calls.operation import AnyOperation, Input, Operation, Result
 from hive_desktop.calls.record import CallRecord
 from hive_desktop.calls.registry import Registry
-from hive_desktop.calls.writing import AlreadyApplied, Saved
+from hive_desktop.calls.writing import AlreadyApplied, AwaitingReview, Proposed, Saved
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.state.audit import Outcome
@@ -38,8 +39,10 @@ class Dispatcher:
     def run(
         self, vault: OpenVault, caller: Caller, found: Operation[Any, Result], /, **arguments: object
     ) -> Result:
-        """The typed result of an operation."""
+        """The typed result of an operation. A write that is held for review has none, and raises."""
         result: Result = self.dispatch(vault, caller, found, arguments, lambda result: result)
+        if isinstance(result, Proposed):
+            raise AwaitingReview(result)
         return result
 
     def dispatch(
@@ -52,14 +55,16 @@ class Dispatcher:
         retry_key: str = "",
         chosen_key: str = "",
         cancelled: threading.Event | None = None,
+        notify: Callable[[list[str]], object] | None = None,
     ) -> Presented:
         """Runs an operation and presents its result. Raises only HiveError.
 
         `retry_key` is the same for each time that a launcher sends one request. `chosen_key` stands in for
         an `idempotency_key` argument, for operations that have none too. Once `cancelled` is set, a
-        write that has not begun is dropped.
+        write that has not begun is dropped. `notify` is told what an agent should know of its proposals,
+        whether or not the call is refused.
         """
-        record = CallRecord()
+        record, call = CallRecord(), None
         try:
             if not allows(caller.role, found.profile):
                 raise Forbidden(
@@ -69,11 +74,16 @@ class Dispatcher:
             args = found.parse(arguments)
             key = _key(found, caller, args, retry_key, chosen_key)
             call = Call(vault, caller, self._registry, found.name, record, key, cancelled)
-            presented = present(_run_once(vault, found, call, args, key) if key else found(call, args))
+            presented = present(_run_once(vault, found, call, args, key) if key else _run(found, call, args))
         except Exception as error:
             refusal = _as_refusal(found.name, error)
             _store(vault, caller, found, record, refusal=refusal)
             raise refusal from None
+        finally:
+            if notify and call:
+                with logged_failure(log, "An agent was not told of its proposals"):
+                    reminders = [] if record.proposal_id else call.reminders()
+                    notify([*replies.verdicts(call.proposals.take_untold()), *reminders])
         _store(
             vault,
             caller,
@@ -116,12 +126,31 @@ def _key(found: AnyOperation, caller: Caller, args: Input, retry_key: str, chose
     return CallKey(key, digest(json.dumps([found.name, payload], sort_keys=True).encode()))
 
 
+def _run(found: AnyOperation, call: Call, args: Input) -> object:
+    result = found(call, args)
+    if not call.record.proposal_id:
+        return result
+    saved = getattr(result, "saved", None)
+    warnings = saved.warnings if isinstance(saved, Saved) else call.record.warnings
+    return _proposed(call, call.record.proposal_id, warnings)
+
+
+def _proposed(call: Call, proposal_id: int, warnings: list[str]) -> Proposed:
+    found = call.proposals.get(proposal_id)
+    plan = found.plan
+    return Proposed(
+        found.id, found.state, list(plan.paths), plan.is_move, found.first_id != found.id, warnings
+    )
+
+
 def _run_once(vault: OpenVault, found: AnyOperation, call: Call, args: Input, key: CallKey) -> object:
     with named_lock("idempotency key", key.key):
         vault.writer.recover()
         if earlier := vault.state.call_keys.find(key.key):
             return _replay(vault, found, call, key, earlier)
-        result = found(call, args)
+        result = _run(found, call, args)
+        if isinstance(result, Proposed):
+            return result  # Its key was spent together with the proposal.
         if call.record.last_change or not key.key.startswith(RELAY_PREFIX):
             # The write stands, and the journal has already marked the key as used.
             with logged_failure(log, f"The result of {found.name} was not kept for a retry"):
@@ -132,9 +161,11 @@ def _run_once(vault: OpenVault, found: AnyOperation, call: Call, args: Input, ke
 def _replay(vault: OpenVault, found: AnyOperation, call: Call, key: CallKey, earlier: EarlierCall) -> object:
     if earlier.fingerprint != key.fingerprint:
         raise Conflict("This idempotency_key was already used for a different call.", "Use a new key.")
+    if earlier.proposal_id:
+        return _proposed(call, earlier.proposal_id, [])
     change = vault.state.journal.change(earlier.change_id or 0)
     if change and not earlier.unsure:
-        call.caller.reads.wrote(change)
+        call.caller.reads.wrote(change.edits)
     if earlier.result is not None:
         return found.results.validate_json(earlier.result)
     if earlier.unsure or change is None:

@@ -20,8 +20,10 @@ _NAMES_COMPARED = 2000
 class Locator:
     """It never reaches into another folder than the one named: a file elsewhere is only ever suggested."""
 
-    def __init__(self, vault: OpenVault, files: VisibleFiles) -> None:
+    def __init__(self, vault: OpenVault, files: VisibleFiles, proposed: list[str]) -> None:
+        """`proposed` are the files of the caller's own proposals, which the index may not have."""
         self._vault = vault
+        self._proposed = proposed
         self._files = files
 
     def spelling(self, path: str, *, is_folder: bool = False) -> str:
@@ -65,7 +67,7 @@ class Locator:
         # One may have moved, before the watcher has said where.
         if not all(map(self._vault.files.stat, found)):
             found = among(each for each, _ in self._vault.files.walk())
-        return sorted(filter(self._files.stat, found))
+        return sorted(filter(self._files.stat, found | among(iter(self._proposed))))
 
     def plainly_meant(self, place: Place, namesakes: list[str], projects: Projects) -> list[str]:
         """Those that the path names if it starts at another folder, as a listing or an earlier reply has it."""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from hive_desktop.state.journal import Change
+from hive_desktop.state.journal import RecordedEdit
 from hive_desktop.text.diffing import shared_ends
 from hive_desktop.text.encoding import decode
 from hive_desktop.vault.files import digest
@@ -75,12 +75,12 @@ class Reads:
         """To move or restore a note, or to make it from a template, is not to see its text."""
         return read if (read := self.get(path)) and not read.is_own else None
 
-    def wrote(self, change: Change, edits: Sequence[Edit] = ()) -> None:
+    def wrote(self, recorded: Sequence[RecordedEdit], edits: Sequence[Edit] = ()) -> None:
         """A connection's own edit keeps its copy current, unless somebody else's came in between."""
-        before = {edit.path: (self.get(edit.path), edit.before_hash) for edit in change.edits}
+        before = {edit.path: (self.get(edit.path), edit.before_hash) for edit in recorded}
         made = {edit.path: edit for edit in edits}
-        vacated = {edit.moved_from for edit in change.edits}
-        for edit in change.edits:
+        vacated = {edit.moved_from for edit in recorded}
+        for edit in recorded:
             read, replaced = before.get(edit.moved_from or edit.path, (None, None))
             if edit.after_hash is None:
                 # A rendering still counts if the note is brought back.
@@ -96,6 +96,17 @@ class Reads:
                 self._set(edit.path, read or Read(edit.after_hash, is_own=True))
             if (now := self.get(edit.path)) and now.version == edit.after_hash and edit.path in made:
                 self._keep_copy(now.version, made[edit.path].after or b"")
+
+    def proposed(self, edits: Sequence[Edit]) -> None:
+        """Its author reads a proposal as if it were written."""
+
+        def version(data: bytes | None) -> str | None:
+            return None if data is None else digest(data)
+
+        self.wrote(
+            [RecordedEdit(e.path, version(e.before), version(e.after), e.mode, None, False) for e in edits],
+            edits,
+        )
 
     def _keep_copy(self, version: str, data: bytes) -> None:
         if len(data) <= _COPY_BYTES:

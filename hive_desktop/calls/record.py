@@ -6,11 +6,14 @@ from hive_desktop.vault.projects import ROOT
 
 
 class CallRecord:
-    """Operations add to it, and the dispatcher stores it. Nothing that a call does depends on it."""
+    """Operations add to it, and the dispatcher stores it. Nothing that an operation does depends on it."""
 
     def __init__(self) -> None:
         self.target = Place(ROOT, "")
         self.last_change: Change | None = None
+        self.proposal_id: int | None = None
+        self.warnings: list[str] = []
+        """The guards' on that proposal."""
         self.saved_lines = 0
         self.audit_detail = ""
         self.detail_names_paths = False
@@ -21,6 +24,9 @@ class CallRecord:
 
     def wrote(self, change: Change) -> None:
         self.last_change = change
+
+    def proposed(self, proposal_id: int, warnings: list[str]) -> None:
+        self.proposal_id, self.warnings = proposal_id, warnings
 
     def left_out(self, lines: int) -> None:
         """Lines of the notes consulted that the agent does not have to read."""

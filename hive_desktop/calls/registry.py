@@ -33,7 +33,8 @@ class Registry:
         listed = [each for feature in features for each in feature.operations]
         self.operations = {each.name: each for each in sorted(listed, key=lambda each: each.name)}
         self.guards = tuple(guard for feature in features for guard in feature.guards)
-        all_replies = [replies.already_applied, *(reply for feature in features for reply in feature.replies)]
+        all_replies: list[Reply] = [replies.already_applied, replies.proposed]
+        all_replies += (reply for feature in features for reply in feature.replies)
         self._replies = {next(iter(get_type_hints(reply).values())): reply for reply in all_replies}
         if (len(self.operations), len(self._replies)) != (len(listed), len(all_replies)):
             raise ValueError("Two operations have one name, or two replies are for one result.")

@@ -1,11 +1,18 @@
 """The phrases that replies share."""
 
+import json
 from collections.abc import Mapping
 
 from hive_desktop.base import limits
+from hive_desktop.base.plurals import listed, plural
 from hive_desktop.calls import paging
 from hive_desktop.calls.paging import truncated
-from hive_desktop.calls.writing import AlreadyApplied, Saved
+from hive_desktop.calls.writing import AlreadyApplied, Proposed, Saved
+from hive_desktop.state.proposals import Proposal
+
+NOTICE_LINE = "**Notice from Hive Desktop:**"
+_SEE_PROPOSALS = 'vault_list(kind="proposals") shows where each stands.'
+_VERDICTS_TOLD = 5
 
 
 def capped(text: str) -> str:
@@ -24,10 +31,10 @@ def metadata(properties: Mapping[str, object]) -> str:
         return "" if value is None else paging.shortened(" ".join(str(value).split()), 200)
 
     tags = properties.get("tags")
-    listed = (
+    tag_list = (
         paging.shortened(", ".join(map(str, tags)), 500) if isinstance(tags, list | tuple) else shown("tags")
     )
-    return f"type={shown('type')}, status={shown('status')}, tags=[{listed or 'none'}], created={shown('created')}"
+    return f"type={shown('type')}, status={shown('status')}, tags=[{tag_list or 'none'}], created={shown('created')}"
 
 
 def saved_reply(headline: str, saved: Saved) -> str:
@@ -40,3 +47,45 @@ def saved_reply(headline: str, saved: Saved) -> str:
 def already_applied(result: AlreadyApplied) -> str:
     done = result.subject.removeprefix("vault: ")
     return saved_reply(f"Applied once, just before the server restarted: {done}", result.saved)
+
+
+def proposed(result: Proposed) -> str:
+    number, names = result.proposal_id, [f"'{path}'" for path in result.paths]
+    if result.state == "withdrawn":
+        return (
+            "That takes back all that you had proposed there, so the proposal is withdrawn. No file changed."
+        )
+    if result.state != "pending":
+        return f"This call became proposal {number}, which has since been {result.state}. {_SEE_PROPOSALS}"
+    what = f"the move of {names[0]} to {names[1]}" if result.is_move else f"your change to {listed(names)}"
+    together = ", together with what you had proposed there before" if result.builds_on_earlier else ""
+    meanwhile = (
+        "You can already read and edit it by the new path."
+        if result.is_move
+        else "You can build on it: your own reads and edits see it as if it were accepted. Searches do not."
+    )
+    warnings = "".join(f" Warning: {warning}" for warning in result.warnings)
+    return (
+        f"Not applied yet: {what} waits for the owner's review as proposal {number}{together}. The vault is "
+        f"untouched until they accept it, so tell the user, and do not send it again. {meanwhile} "
+        f"The verdict comes with a later reply. {_SEE_PROPOSALS}{warnings}"
+    )
+
+
+def verdict(proposal: Proposal) -> str:
+    """The sentence on one that has been accepted or rejected."""
+    done = "edited and accepted" if proposal.was_edited else proposal.state
+    outcome = " Nothing of it was written." if proposal.state == "rejected" else ""
+    comment = (
+        f" Their comment: {json.dumps(proposal.comment, ensure_ascii=False)}" if proposal.comment else ""
+    )
+    about = proposal.origin.subject.removeprefix("vault: ")
+    return f"The owner {done} your proposal {proposal.id} ({about}).{outcome}{comment}"
+
+
+def verdicts(proposals: list[Proposal]) -> list[str]:
+    """Those with a comment come first, then rejections."""
+    telling = sorted(proposals, key=lambda each: (not each.comment, each.state != "rejected"))
+    more = len(telling) - _VERDICTS_TOLD
+    rest = [f"They also decided on {plural(more, 'more proposal')}. {_SEE_PROPOSALS}"] if more > 0 else []
+    return [*map(verdict, telling[:_VERDICTS_TOLD]), *rest]

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from hive_desktop.base.errors import HiveError
 from hive_desktop.engine.commits.status import CommitStatus
 from hive_desktop.state.journal import Intent
+from hive_desktop.state.proposals import ProposalState
 from hive_desktop.vault.replacing import Edit
 
 if TYPE_CHECKING:
@@ -33,3 +35,29 @@ class AlreadyApplied:
 
     subject: str
     saved: Saved
+
+
+@dataclass(frozen=True)
+class Proposed:
+    """The answer, in place of the operation's own, to a write that was held for the owner's review."""
+
+    proposal_id: int
+    state: ProposalState
+    """Other than `pending` for a retry that comes after the verdict, and for a write that takes a proposal back."""
+    paths: list[str]
+    is_move: bool
+    builds_on_earlier: bool
+    warnings: list[str] = field(default_factory=list)
+
+
+class AwaitingReview(HiveError):
+    """`Proposed`, for a page that needs its operation's own result."""
+
+    status = 409
+
+    def __init__(self, proposed: Proposed) -> None:
+        super().__init__(
+            "This was sent to the vault's owner for review, and changes nothing until they accept it."
+            if proposed.state == "pending"
+            else "That takes back what you had sent for review."
+        )

@@ -12,10 +12,13 @@ _UNIT = 16
 _INK = "#1f1a14"
 _HEXAGON = ((8, 0.1), (15.5, 3.6), (15.5, 12.4), (8, 15.9), (0.5, 12.4), (0.5, 3.6))
 _TRIANGLE = ((8, 0.7), (15.5, 15), (0.5, 15))
+_BUBBLE = ((0.5, 0.5), (15.5, 0.5), (15.5, 13.2), (6.5, 13.2), (3, 15.9), (3, 13.2), (0.5, 13.2))
+_OUTLINES = {"attention": _TRIANGLE, "review": _BUBBLE}
 _BODIES = {
     "clean": "#f4f1ea",
     "uncommitted": "#ffc233",
     "attention": "#ff8f80",
+    "review": "#c9b8ff",
     "paused": "#c9d4e3",
     "unknown": "#c9d4e3",
 }
@@ -25,14 +28,14 @@ Points = tuple[tuple[float, float], ...]
 
 @dataclass(frozen=True)
 class Badge:
-    state: Literal["clean", "uncommitted", "attention", "paused", "unknown"]
+    state: Literal["clean", "uncommitted", "attention", "review", "paused", "unknown"]
     count: int = 0
 
 
 def draw_badge(badge: Badge) -> Image.Image:
     image = Image.new("RGBA", (16 * _UNIT, 16 * _UNIT))
     canvas = ImageDraw.Draw(image)
-    outline = _TRIANGLE if badge.state == "attention" else _HEXAGON
+    outline = _OUTLINES.get(badge.state, _HEXAGON)
     canvas.polygon(_scaled(outline), fill=_BODIES[badge.state], outline=_INK, width=_UNIT * 7 // 8)
     match badge.state:
         case "clean":
@@ -47,6 +50,8 @@ def draw_badge(badge: Badge) -> Image.Image:
             _write(image, "?")
         case "uncommitted":
             _write(image, _short(badge.count))
+        case "review":
+            _write(image, _short(badge.count), raised=_UNIT)
     return image.resize((SIZE, SIZE), Image.Resampling.LANCZOS)
 
 
@@ -66,11 +71,11 @@ def _stroke(canvas: ImageDraw.ImageDraw, points: Points) -> None:
         canvas.circle(point, _UNIT, fill=_INK)
 
 
-def _write(image: Image.Image, text: str) -> None:
+def _write(image: Image.Image, text: str, raised: int = 0) -> None:
     """Longer numbers are narrowed, not shrunk, since height is what keeps a digit legible."""
     mask = Image.new("L", (3 * image.width, image.height))
     font = ImageFont.load_default(12 * _UNIT)
     ImageDraw.Draw(mask).text((_UNIT, 0), text, fill=255, font=font, stroke_width=_UNIT * 3 // 8)
     mask = mask.crop(mask.getbbox())
     mask = mask.resize((min(mask.width, (10 if len(text) < 3 else 12) * _UNIT), 8 * _UNIT))
-    image.paste(_INK, ((image.width - mask.width) // 2, (image.height - mask.height) // 2), mask)
+    image.paste(_INK, ((image.width - mask.width) // 2, (image.height - mask.height) // 2 - raised), mask)

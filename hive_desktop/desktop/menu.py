@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from hive_desktop.base.plurals import plural
 from hive_desktop.desktop import wording
 from hive_desktop.desktop.overview import Overview, VaultOverview
 
@@ -66,6 +67,7 @@ def build_menu(overview: Overview) -> tuple[Item, ...]:
     return (
         *_vaults(overview.vaults),
         SEPARATOR,
+        *_reviews(overview.vaults),
         _commit(*overview.vaults),
         Item("Open dashboard", Show()),
         Item("Recent agent writes", children=tuple(writes) or (Item("None yet"),)),
@@ -113,6 +115,18 @@ def _warning(message: str) -> list[str]:
 
 def _health(vault: VaultOverview) -> Show:
     return Show(f"/?vault={vault.id}")
+
+
+def _reviews(vaults: tuple[VaultOverview, ...]) -> list[Item]:
+    return [
+        Item(
+            f"Review {plural(vault.proposals, 'proposed change')}"
+            + (f" in {wording.one_line(vault.name, 30)}…" if len(vaults) > 1 else "…"),
+            Show(f"/review?vault={vault.id}"),
+        )
+        for vault in vaults
+        if vault.proposals
+    ]
 
 
 def _commit(*vaults: VaultOverview) -> Item:

@@ -1,4 +1,4 @@
-"""Which faults to notify the user of: each once, however long it lasts."""
+"""Which faults and proposals to notify the user of: each once, however long it lasts."""
 
 import math
 import time
@@ -27,6 +27,12 @@ class Notices:
             )
             for vault, problem in overview.errors
         }
+        # Once until the inbox has been emptied, however many follow.
+        for vault in (vault for vault in overview.vaults if vault.proposals):
+            standing[f"{vault.id} review"] = Notice(
+                f"A change to {vault.name} waits for you",
+                "An agent has proposed it. Choose Review in the tray's menu.",
+            )
         if overview.handshake and not overview.handshake.works:
             standing["mcp"] = Notice("Agents cannot connect", overview.handshake.problem)
         now = time.monotonic()

@@ -7,6 +7,7 @@ from pathlib import Path
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.problems import Problem
 from hive_desktop.desktop.icons import Badge
+from hive_desktop.engine.commits.facts.coverage import COMPLETE, Coverage
 from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.machine.handshake import CLIENT_NAME, Handshake
@@ -33,6 +34,9 @@ class VaultOverview:
     """None when git could not answer, which is never the same as 0."""
     oldest_age_s: float | None = None
     git_repo: bool = True
+    coverage: Coverage = COMPLETE
+    proposals: int = 0
+    """How many wait for review."""
     next_commit: NextCommit | None = None
     indexing: bool = False
     paused: bool = False
@@ -60,11 +64,16 @@ class Overview:
         counts = [vault.uncommitted for vault in self.vaults]
         if self.errors or (self.handshake and not self.handshake.works):
             return Badge("attention")
+        if waiting := sum(vault.proposals for vault in self.vaults):
+            return Badge("review", waiting)
         if total := sum(filter(None, counts)):
             return Badge("uncommitted", total)
         if self.paused:
             return Badge("paused")
-        return Badge("unknown" if None in counts or not counts else "clean")
+        is_kept = (
+            counts and None not in counts and all(vault.coverage.extent == "all" for vault in self.vaults)
+        )
+        return Badge("clean" if is_kept else "unknown")
 
     @property
     def writes(self) -> list[AgentWrite]:
@@ -78,11 +87,12 @@ def take_overview(site: Site, handshake: Handshake | None, starts_at_login: bool
 
 
 def _vault_overview(vault: OpenVault) -> VaultOverview:
-    backlog, status = vault.reconciler.backlog(), None
+    backlog, status, proposals = vault.reconciler.backlog(), None, 0
     writes: tuple[AgentWrite, ...] = ()
     # A failing state.db is among the problems, and they must still be shown.
     with contextlib.suppress(HiveError):
         status, writes = vault.reconciler.status(), _recent_writes(vault)
+        proposals = vault.state.proposals.count()
     return VaultOverview(
         vault.id,
         vault.name,
@@ -90,6 +100,8 @@ def _vault_overview(vault: OpenVault) -> VaultOverview:
         uncommitted=backlog.count if backlog else None,
         oldest_age_s=backlog.oldest_age_s if backlog else None,
         git_repo=status.git_repo if status else True,
+        coverage=vault.reconciler.coverage(),
+        proposals=proposals,
         next_commit=status.next_commit if status else None,
         indexing=not vault.indexer.ready,
         paused=vault.settings().paused,

@@ -90,7 +90,7 @@ class Tray:
                 case menu.Quit():
                     self._resident.stop(is_quit=True)
         except HiveError as refusal:
-            self._icon.notify(Notice("Hive Desktop", str(refusal)))
+            self._icon.notify(Notice("Hive Desktop", refusal.for_people or str(refusal)))
         self._stale.set()
 
     def _vaults(self, roots: tuple[Path, ...]) -> list[OpenVault]:
@@ -101,7 +101,7 @@ class Tray:
             if left_out := dispatcher.run(vault, Caller("tray", "owner"), commit_changes).left_out:
                 self._icon.notify(Notice(f"Part of {vault.name} was not committed", left_out))
         except HiveError as refusal:  # the other vaults still get theirs
-            self._icon.notify(Notice(f"{vault.name} was not committed", str(refusal)))
+            self._icon.notify(Notice(f"{vault.name} was not committed", refusal.for_people or str(refusal)))
 
     def _pause(self, vault: OpenVault, paused: bool) -> None:
         self._resident.vaults.configure(vault, {"paused": paused})

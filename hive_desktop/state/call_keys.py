@@ -25,6 +25,8 @@ class EarlierCall:
     """None when the resident died between the write and the reply."""
     change_id: int | None
     unsure: bool
+    proposal_id: int | None
+    """Set when the call was held for review."""
 
 
 class CallKeys:
@@ -35,11 +37,13 @@ class CallKeys:
 
     def find(self, key: str) -> EarlierCall | None:
         rows = self._database.rows(
-            """SELECT fingerprint, result, change_id, state IS NOT 'applied'
+            """SELECT fingerprint, result, change_id, state IS NOT 'applied', proposal_id
                FROM call_keys LEFT JOIN changes ON changes.id = change_id WHERE key = ?""",
             (key,),
         )
-        return EarlierCall(rows[0][0], rows[0][1], rows[0][2], bool(rows[0][3])) if rows else None
+        for fingerprint, result, change_id, unsure, proposal_id in rows:
+            return EarlierCall(fingerprint, result, change_id, bool(unsure), proposal_id)
+        return None
 
     def record(self, key: CallKey, result: str) -> None:
         self._database.rows(
@@ -55,10 +59,11 @@ class CallKeys:
         self._drop_oldest("at < ?", time.time() - limits.UNDO_DAYS * 86_400, _ALWAYS_KEPT)
 
     def _drop_oldest(self, condition: str, value: object, keep: int) -> None:
-        """Oldest by the order of the changes, which no clock can disturb."""
-        self._database.rows(
-            f"""DELETE FROM call_keys WHERE key IN (
-                    SELECT key FROM call_keys WHERE {condition}
-                    ORDER BY change_id DESC, at DESC LIMIT -1 OFFSET ?)""",
-            (value, keep),
-        )
+        """Oldest by the order of the changes, which no clock can disturb. Proposals have an order of their own."""
+        for kind in ("proposal_id ISNULL", "proposal_id NOTNULL"):
+            self._database.rows(
+                f"""DELETE FROM call_keys WHERE key IN (
+                        SELECT key FROM call_keys WHERE {condition} AND {kind}
+                        ORDER BY change_id DESC, proposal_id DESC, at DESC LIMIT -1 OFFSET ?)""",
+                (value, keep),
+            )

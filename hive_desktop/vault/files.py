@@ -117,6 +117,10 @@ class VaultFiles:
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(self.location(path))
 
+    def is_taken(self, path: str) -> bool:
+        """Whether anything has this name, a broken symlink included."""
+        return os.path.lexists(self.location(path))
+
     def require_downloaded(self, path: str) -> None:
         """Before macOS 14, iCloud replaces a file that it has taken off the disk with a hidden placeholder."""
         folder, _, name = path.rpartition("/")

@@ -88,7 +88,7 @@ class VisibleFiles:
 
     def is_taken(self, path: str) -> bool:
         """Whether anything has this name, a broken symlink included."""
-        return self._is_in_an_open_folder(path) and os.path.lexists(self._files.location(path))
+        return self._is_in_an_open_folder(path) and self._files.is_taken(path)
 
     def children(self, folder: str) -> list[Child]:
         """In no particular order."""

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, Unavailable
 from hive_desktop.base.failures import logged_failure
@@ -38,6 +38,16 @@ _ATTEMPTS = 8
 _HIVE_VAULT_LOCKS = (".git/hive.lock", ".hive.lock")
 _FAILURE_SHOWN_S = 600
 _CUT_SHORT_SHOWN_S = 3600
+
+
+class Review(Protocol):
+    """Asked under the write lock, for each run of a plan."""
+
+    def files(self) -> VaultFiles:
+        """What the plan works on."""
+
+    def holds(self, draft: Draft) -> bool:
+        """Whether it has kept the draft for later, in place of the disk."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +90,14 @@ class Writer:
         access: Access,
         *,
         key: CallKey | None = None,
+        review: Review | None = None,
     ) -> tuple[Value, Change | None]:
-        """All of the plan's edits or none. The change is None when they would change nothing."""
+        """All of the plan's edits or none. The change is None when they would change nothing, or were held."""
         with self._lock, self._hive_vault_lock():
             self.recover()
             for attempt in range(_ATTEMPTS):
-                value = plan(draft := Draft(self._files, access))
-                if not (edits := draft.edits()):
+                value = plan(draft := Draft(review.files() if review else self._files, access))
+                if not (edits := draft.edits()) or (review and review.holds(draft)):
                     return value, None
                 try:
                     return value, self._apply(origin, edits, draft.intent(), key)

@@ -13,6 +13,7 @@ from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.files import Place
 from hive_desktop.calls.views.index import VisibleIndex
 from hive_desktop.features.properties.listing import PropertyListing, TagListing, list_properties, list_tags
+from hive_desktop.features.review.listing import ProposalListing, ProposalsInput, list_proposals
 from hive_desktop.features.templates.listing import TemplateListing, list_templates
 from hive_desktop.text import globs
 from hive_desktop.vault import paths
@@ -31,7 +32,7 @@ class ListInput(Input):
     """Alias of path"""
     pattern: str = ""
     """A glob for files at any depth, such as adr-*"""
-    kind: Literal["files", "tags", "properties", "templates"] = "files"
+    kind: Literal["files", "tags", "properties", "templates", "proposals"] = "files"
     offset: int = Field(default=0, ge=0)
 
 
@@ -59,9 +60,13 @@ class Listing:
 
 
 @operation("readonly")
-def vault_list(call: Call, args: ListInput) -> Listing | TagListing | PropertyListing | TemplateListing:
+def vault_list(
+    call: Call, args: ListInput
+) -> Listing | TagListing | PropertyListing | TemplateListing | ProposalListing:
     """List the projects, one's folders and files, the templates, or the tags or properties in use."""
     folder = args.path or args.subpath
+    if args.kind == "proposals":
+        return list_proposals(call, ProposalsInput(offset=args.offset))
     if args.kind == "templates":
         return list_templates(call, args.offset)
     if args.kind == "files" and not (args.project or folder or args.pattern):

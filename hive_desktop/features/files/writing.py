@@ -71,7 +71,9 @@ def vault_write(call: Call, args: WriteInput) -> Written:
     subject = commit_subject(
         "create" if is_new else "update", args.project, place, "" if args.path else args.section
     )
-    (new_file, warnings), saved = call.write(plan, subject=subject, commit=args.commit)
+    (new_file, warnings), saved = call.write(
+        plan, subject=subject, commit=args.commit, is_addition=args.operation in ("append", "prepend")
+    )
     saved = saved.with_warnings(warnings)
     if args.operation == "replace":
         saved = saved.with_warnings(secret_warnings(call, args.content))

@@ -185,7 +185,7 @@ def _append(
 
     what = f"{len(proposals)} lessons" if len(proposals) > 1 else lessons.one_line(proposals[0].title)
     subject = f"vault: capture_lesson {project} — {what}"
-    (added, skipped, warnings), saved = call.write(plan, subject=subject, commit=True)
+    (added, skipped, warnings), saved = call.write(plan, subject=subject, commit=True, is_addition=True)
     for title, confidence in added.items():
         call.lesson_counters.seed(paths.parent(place.path), f"[{today}] {title}", confidence)
     captured.titles, captured.saved = list(added), saved if added else None

@@ -29,6 +29,8 @@ from hive_desktop.vault.folders import Contents
 _ATTEMPTS = 5
 
 Result = TypeVar("Result")
+Relinked = tuple[dict[str, int], Contents | None]
+"""How many links a move rewrote in each file, and what the folder held, if it moved one."""
 
 
 class MoveInput(Input):
@@ -60,19 +62,9 @@ def vault_move(call: Call, args: MoveInput) -> Moved:
     source = _source(call, args)
     old, new = source.path, destination(call, source, args.path, args.to)
     call.record.about(source)
-    is_folder = call.files.is_folder(old)
-    if is_folder:
-        _refuse_leaving_gitignore(call, old, new)
+    plan = move_plan(call, old, new)
 
-    def plan(links: VisibleLinks, draft: Draft) -> tuple[dict[str, int], Contents | None]:
-        contents = draft.folder_contents(old) if is_folder else None
-        if contents:
-            move_folder(call, draft, contents, new)
-        else:
-            draft.move(old, new)
-        return relink(call, links, draft, old, new), contents
-
-    def write(links: VisibleLinks) -> tuple[tuple[dict[str, int], Contents | None], Saved]:
+    def write(links: VisibleLinks) -> tuple[Relinked, Saved]:
         return call.write(partial(plan, links), subject=f"vault: move {old} to {new}", commit=args.commit)
 
     ((rewritten, contents), saved), index = with_current_links(call, write)
@@ -82,6 +74,22 @@ def vault_move(call: Call, args: MoveInput) -> Moved:
     unread = mentions.of_unread_files(call)
     files = len(contents.sizes) if contents else 0
     return Moved(old, new, rewritten, saved.with_warnings(warnings + unread), files, not unread)
+
+
+def move_plan(call: Call, old: str, new: str) -> Callable[[VisibleLinks, Draft], Relinked]:
+    is_folder = call.files.is_folder(old)
+    if is_folder:
+        _refuse_leaving_gitignore(call, old, new)
+
+    def plan(links: VisibleLinks, draft: Draft) -> Relinked:
+        contents = draft.folder_contents(old) if is_folder else None
+        if contents:
+            move_folder(call, draft, contents, new)
+        else:
+            draft.move(old, new)
+        return relink(call, links, draft, old, new), contents
+
+    return plan
 
 
 def with_current_links(call: Call, write: Callable[[VisibleLinks], Result]) -> tuple[Result, VisibleIndex]:
@@ -106,6 +114,7 @@ def move_folder(
         "is a scope folder": call.projects.scopes.values(),
         "is hidden from agents": settings.hidden_folders,
         "is read-only for agents": settings.readonly_folders,
+        "has agents' writes reviewed": settings.review_folders,
     }
     inside = {paths.name_key(each): each for each in (contents.folder, *contents.subfolders)}
     for reason, folders in relied_on.items():

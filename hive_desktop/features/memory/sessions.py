@@ -16,6 +16,8 @@ from hive_desktop.features.memory import store
 from hive_desktop.formats import records, sessions
 from hive_desktop.formats.sessions import Session
 from hive_desktop.index.projections.observations import Selection
+from hive_desktop.notes import frontmatter
+from hive_desktop.text.encoding import decode
 
 
 class StartInput(Input):
@@ -61,10 +63,10 @@ def vault_session_end(call: Call, args: EndInput) -> SessionChanged:
     if not (session_id := args.session_id.strip() or call.caller.session_id):
         raise Invalid("This connection has started no session.", "Give the session_id.")
     known = call.index().observations
-    found = known.sessions(Selection(id=session_id), 1)
+    found = [each for each, _ in known.sessions(Selection(id=session_id), 1)] or _proposed(call, session_id)
     if not found:
         raise NotFound(f"There is no session '{session_id}'.", store.session_hint(known, session_id))
-    session, member = found[0][0], call.caller.member
+    session, member = found[0], call.caller.member
     if member and session.author != member.name and not allows(call.caller.role, "admin"):
         raise Forbidden("That session is somebody else's.")
     ended_at = records.now()
@@ -77,6 +79,13 @@ def vault_session_end(call: Call, args: EndInput) -> SessionChanged:
     if call.caller.session_id == session_id:
         call.caller.set_session("")
     return SessionChanged(session_id, "ended")
+
+
+def _proposed(call: Call, session_id: str) -> list[Session]:
+    """A session whose start still waits for review is not in the index."""
+    notes = ((path, call.files.read(path)) for path in call.proposed_paths() if "/sessions/" in path)
+    found = (sessions.read(path, frontmatter.parse(decode(data))) for path, data in notes if data)
+    return [session for session in found if session and session.id == session_id]
 
 
 class ListInput(Input):

@@ -14,7 +14,7 @@ from hive_desktop.base.errors import Forbidden, Invalid
 from hive_desktop.base.profiles import Role, allows
 from hive_desktop.calls.arguments import fields_of, from_json_text, takes_list
 from hive_desktop.calls.operation import AnyOperation
-from hive_desktop.calls.writing import AlreadyApplied
+from hive_desktop.calls.writing import AlreadyApplied, Proposed
 from hive_desktop.features.catalog import registry
 from hive_desktop.server.http.site import identity_of, perform, record
 from hive_desktop.server.threads import run_in_thread_pool
@@ -85,12 +85,15 @@ async def _answer(endpoint: Endpoint, request: Request) -> Response:
     }
 
     def present(result: object) -> Response:
+        status = 202 if isinstance(result, Proposed) else endpoint.status
         if "text/markdown" in request.headers.get("accept", ""):
-            return PlainTextResponse(registry.reply_text(result), endpoint.status, media_type="text/markdown")
+            return PlainTextResponse(registry.reply_text(result), status, media_type="text/markdown")
         shaped = (
-            endpoint.shape(result) if endpoint.shape and not isinstance(result, AlreadyApplied) else result
+            endpoint.shape(result)
+            if endpoint.shape and not isinstance(result, AlreadyApplied | Proposed)
+            else result
         )
-        return shaped if isinstance(shaped, Response) else json_response(shaped, endpoint.status)
+        return shaped if isinstance(shaped, Response) else json_response(shaped, status)
 
     response: Response = await perform(
         request, "rest", endpoint.operation, arguments | dict(endpoint.fixed), present

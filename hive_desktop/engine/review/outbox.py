@@ -1,0 +1,101 @@
+"""One author's proposals that still wait: what they see of them, and how a new write joins them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hive_desktop.base.errors import Conflict
+from hive_desktop.engine.review.overlay import Overlay
+from hive_desktop.engine.review.rebasing import Rebaser
+from hive_desktop.engine.writing.draft import Draft
+from hive_desktop.state.call_keys import CallKey
+from hive_desktop.state.journal import Intent, Origin
+from hive_desktop.state.proposals import Plan, Proposal, ProposedFile
+from hive_desktop.state.store import State
+from hive_desktop.vault import paths
+from hive_desktop.vault.access import Access
+from hive_desktop.vault.files import VaultFiles
+
+
+class Outbox:
+    """As they stood when it was made. An author is an agent's name, with its member, so it outlasts a connection."""
+
+    def __init__(self, state: State, disk: VaultFiles, author: Origin, access: Access) -> None:
+        self._proposals = state.proposals
+        self._disk = disk
+        self._author = author
+        self._access = access
+        self._by_path: dict[str, Proposal] = {}
+        self._moves: list[tuple[Proposal, str, str]] = []
+        rebaser = Rebaser(state, disk)
+        for proposal in state.proposals.pending(author):
+            now = rebaser.paths(proposal)
+            if not all(map(access.can_see, now)):
+                continue
+            if proposal.plan.is_move:
+                self._moves.append((proposal, now[0], now[1]))
+            else:
+                self._by_path |= dict.fromkeys(now, proposal)
+        self._overlay = Overlay(disk, self._by_path, rebaser.clean_files)
+        self.files = self._overlay if self._by_path else disk
+        self._followed: set[tuple[int, str, str]] = set()
+
+    def proposed_paths(self) -> list[str]:
+        return list(self._by_path)
+
+    def before_moves(self, path: str) -> str:
+        """A file stays where it is until its move is accepted, but its author may already use the new path."""
+        for proposal, old, new in self._moves:
+            if paths.is_within(path, new) and not self.files.stat(new):
+                self._followed.add((proposal.id, old, new))
+                return old + path.removeprefix(new)
+        return path
+
+    def reminders(self) -> Iterator[str]:
+        """Of what this call was shown as if it had been accepted."""
+        for number in sorted(self._overlay.shown):
+            yield f"This includes your proposal {number}, which still waits for the owner's review."
+        for number, old, new in sorted(self._followed):
+            yield f"'{new}' is still '{old}' until the owner accepts your proposal {number}."
+
+    def must_hold(self, draft: Draft, *, asks_first: bool) -> bool:
+        """Also true of an edit that builds on a proposal, even if its folder is no longer reviewed."""
+        edited = (edit.path for edit in draft.edits())
+        return any(
+            asks_first or self._access.needs_review(path) or self._overlay.proposal_at(path)
+            for path in edited
+        )
+
+    def hold(self, draft: Draft, key: CallKey | None, *, commit: bool, may_join: bool) -> int:
+        """Stores a draft that was made on `files`, under the write lock. Returns the proposal's id."""
+        intent = draft.intent()
+        if any(map(self._disk.stat, intent.moved_from.values())):
+            return self._hold_move(intent, key, commit)
+        edits = draft.edits()
+        earlier = {found.id: found for edit in edits if (found := self._overlay.proposal_at(edit.path))}
+        files = {
+            path: file for each in earlier.values() for path, file in self._overlay.files_of(each).items()
+        }
+        for edit in edits:
+            new = ProposedFile(edit.path, edit.before, None, edit.mode, may_join=may_join)
+            is_kept = edit.path in intent.keep_in_git
+            files[edit.path] = replace(files.get(edit.path, new), after=edit.after, keep_in_git=is_kept)
+        changed = [files[path] for path in sorted(files) if files[path].before != files[path].after]
+        taken_in = list(earlier.values())
+        plan = Plan(
+            [file.path for file in changed],
+            commit=commit or any(each.plan.commit for each in taken_in),
+            undoes=[*(number for each in taken_in for number in each.plan.undoes), *intent.undoes],
+        )
+        return self._proposals.add(self._author, plan, changed, taken_in, key)
+
+    def _hold_move(self, intent: Intent, key: CallKey | None, commit: bool) -> int:
+        if intent.undoes:
+            raise Conflict(
+                "This undo would move files, and needs the owner's review, so nothing was changed.",
+                "Propose the move back with vault_move, or ask the owner to undo it in Hive Desktop.",
+            )
+        new, old = (intent.folder.new, intent.folder.old) if intent.folder else min(intent.moved_from.items())
+        earlier = [proposal for proposal, source, _ in self._moves if source == old]
+        return self._proposals.add(
+            self._author, Plan([old, new], is_move=True, commit=commit), [], earlier, key
+        )
