@@ -27,6 +27,8 @@ from hive_desktop.text.nearest import did_you_mean, nearest
 _READING = "reading"
 """The validation context of an operation that changes nothing."""
 _FAULTS_NAMED = 5
+_PYDANTICS_SUBJECT = re.compile(r"(?:Input|String|List|Value) (?=should)")
+_PYDANTICS_ASIDE = re.compile(r", (?:unable to|got a) .*| after validation")
 
 
 class Input(BaseModel):
@@ -100,7 +102,24 @@ class Operation(Generic[Args, Result]):
             hints = list(filter(None, map(_nearest_option, faults[:_FAULTS_NAMED])))
             if any(fault["type"] == "extra_forbidden" for fault in faults):
                 hints.append(f"It takes {', '.join(arguments.fields_of(self.input_type)) or 'no arguments'}.")
-            raise Invalid(f"Bad arguments for {self.name}. {causes}.", " ".join(hints)) from None
+            plainly = " ".join(dict.fromkeys(map(self._for_people, faults[:_FAULTS_NAMED])))
+            raise Invalid(
+                f"Bad arguments for {self.name}. {causes}.", " ".join(hints), for_people=plainly
+            ) from None
+
+    def _for_people(self, fault: ErrorDetails) -> str:
+        """A field's `title` is its label in the window, where that is more than its name."""
+        name = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
+        field = arguments.fields_of(self.input_type).get(name)
+        label = (field and field.title) or name[:80].replace("_", " ").capitalize()
+        said = _PYDANTICS_ASIDE.sub("", fault["msg"].removeprefix("Value error, ")).rstrip(".")
+        if fault["type"] == "missing" or (fault["input"] == "" and fault["type"] != "value_error"):
+            return f"{label} has to be filled in."
+        if fault["type"] == "string_pattern_mismatch":
+            return f"{label} is too long, or has a character that it cannot hold."
+        if subject := _PYDANTICS_SUBJECT.match(said):
+            return f"{label} {said[subject.end() :].replace('a valid integer', 'a whole number')}."
+        return f"{label}: {said}." if label else f"{said[:1].upper()}{said[1:]}."
 
 
 def _cause(fault: ErrorDetails) -> str:

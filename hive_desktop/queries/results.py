@@ -53,3 +53,5 @@ class Result:
     summaries: list[Summary] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     """Sentences on what is left out, or is shown otherwise than in Obsidian."""
+    which_view: str = ""
+    """Sentences that name a base's view and its others, for a reader who is shown no tabs."""

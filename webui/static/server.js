@@ -14,7 +14,7 @@ export async function request(address, options = {}) {
 }
 
 export function refusal({ response, json }) {
-  return new Error(json?.error ?? `Hive Desktop answered with status ${response.status}.`);
+  return new Error(json?.error ?? `That did not work (status ${response.status}). The details are in Hive Desktop's log.`);
 }
 
 export async function ask(address, options) {

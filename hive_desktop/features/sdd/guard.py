@@ -18,6 +18,7 @@ def only_sdd_tools_write_steps(call: Call, edit: Edit, intent: Intent) -> None:
         raise Forbidden(
             f"'{edit.path}' is part of a project's SDD record, which only the SDD tools change.",
             "Use vault_sdd_phase and vault_qa_checkpoint.",
+            for_people=f"'{edit.path}' records a project's SDD phases, so it cannot be changed from here.",
         )
 
 

@@ -14,7 +14,7 @@ from hive_desktop.base.locations import bundled
 from hive_desktop.features.catalog import registry
 from hive_desktop.features.files.viewing import BACKLINK_ROWS
 from hive_desktop.features.queries.rendering.limits import ROWS
-from hive_desktop.server.pages import filters, theme
+from hive_desktop.server.pages import filters, theme, wording
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 
 if TYPE_CHECKING:
@@ -42,7 +42,9 @@ def _environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(filters.FILTERS)
+    environment.filters.update(
+        filters.FILTERS, for_people=wording.for_people, advice_for_people=wording.advice_for_people
+    )
     environment.globals.update(
         version=__version__,
         operations=registry.operations,

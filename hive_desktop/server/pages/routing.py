@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from urllib.parse import unquote_to_bytes
 
 from starlette.datastructures import ImmutableMultiDict
@@ -17,6 +18,7 @@ from hive_desktop.base.profiles import Role
 from hive_desktop.features.health.report import vault_problems
 from hive_desktop.server.pages.rendering import render
 from hive_desktop.server.pages.visit import Done, TurnedBack, View, Visit
+from hive_desktop.server.pages.wording import for_people
 from hive_desktop.server.rest.endpoints import json_response
 from hive_desktop.server.threads import run_in_thread_pool
 
@@ -70,7 +72,9 @@ def _reply(visit: Visit, work: Callable[[Visit], Done | View | Response], role: 
     result = work(visit)
     if isinstance(result, View):
         return render(visit, result)
-    return result if isinstance(result, Response) else json_response(result)
+    if isinstance(result, Done):
+        return json_response(replace(result, message=for_people(result.message)))
+    return result
 
 
 def _require(visit: Visit, role: Role) -> None:
@@ -84,8 +88,13 @@ def _require(visit: Visit, role: Role) -> None:
 
 def _route(path: str, method: str, answer: Callable[[Visit], Response]) -> Route:
     async def handle(request: Request) -> Response:
-        visit = Visit(request, await _read_form(request))
-        return await run_in_thread_pool(lambda: answer(visit))
+        try:
+            visit = Visit(request, await _read_form(request))
+            return await run_in_thread_pool(lambda: answer(visit))
+        except HiveError as error:
+            reworded = HiveError(for_people(error))
+            reworded.status = error.status
+            raise reworded from error
 
     return Route(path, handle, methods=[method])
 

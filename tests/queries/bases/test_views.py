@@ -51,7 +51,8 @@ def test_a_base_with_no_views_lists_every_file_by_name(run):
     for source in ("", "\ufeff\r\n", "views: []", "# nothing yet"):
         result = run(source)
         assert names(result) == "cover.png, Dune, emma, Herbert, Part 2, Part 10, Unrated"
-        assert (result.columns, result.notices) == (["file name"], ["This is the view 'Table'."])
+        assert (result.columns, result.notices) == (["file name"], [])
+        assert result.which_view == "This is the view 'Table'."
         assert result.rows[1].cells[0].text == "[[Dune]]"
 
 
@@ -78,7 +79,7 @@ def test_filters_nest_and_those_of_the_base_apply_too(run):
 def test_the_first_syntax_for_an_empty_property_is_read_and_pointed_out(run):
     assert names(run(view("filters: empty(rating)"))) == "Unrated"
     result = run(view("filters: not(empty(note.author))"))
-    assert names(result) == "Dune, Part 10" and "`!note.author.isEmpty()`" in result.notices[1]
+    assert names(result) == "Dune, Part 10" and "`!note.author.isEmpty()`" in result.notices[0]
 
 
 def test_columns_are_property_ids_with_display_names(run):
@@ -203,8 +204,8 @@ views:
 def test_views_are_chosen_by_name_and_a_fault_spoils_only_its_own(run):
     assert view_names(SEVERAL) == ["Café", "2026", "Board"]
     assert run(SEVERAL) == run(SEVERAL.replace("\n", "\r\n"), "cafe\u0301")
-    named, layout, unknown = run(SEVERAL).notices
-    assert named == "This is the view 'Café'. The base's other views: '2026', 'Board'."
+    layout, unknown = run(SEVERAL).notices
+    assert run(SEVERAL).which_view == "This is the view 'Café'. The base's other views: '2026', 'Board'."
     assert "as cards" in layout and "'shadow'" in unknown
     for name, expected in {
         "2026": "formula.bad.*nonsense",
@@ -273,19 +274,17 @@ def test_a_damaged_base_is_read_or_refused(start, length, piece):
 
 def test_texts_among_numbers_are_named_where_they_change_an_order_or_a_sum(run):
     notices = run(view("order: [shelf]", f"sort: [{by('shelf')}]", "summaries: {shelf: Sum}")).notices
-    assert notices[1:] == [
+    assert notices == [
         "Sorting by 'shelf' met texts among numbers, as in 'Books/Dune.md'. They count as greater.",
         "The Sum of 'shelf' met texts among numbers, as in 'Books/emma.md'. They are passed over.",
     ]
-    assert not run(view("order: [shelf]", f"sort: [{by('rating')}]", "summaries: {shelf: Unique}")).notices[
-        1:
-    ]
+    assert not run(view("order: [shelf]", f"sort: [{by('rating')}]", "summaries: {shelf: Unique}")).notices
 
 
 @pytest.mark.parametrize("test", ['note["due date"] >= "2026-03"', '"today" > note["due date"]'])
 def test_a_date_is_not_silently_compared_with_a_text_that_is_none(run, test):
     result = run(view(f"filters: '{test}'"))
-    assert "The filter failed on 2 files" in result.notices[1] and "is not a date" in result.notices[1]
+    assert "The filter failed on 2 files" in result.notices[0] and "is not a date" in result.notices[0]
     assert run(view("""filters: 'shelf > "d"'""")).total == 2
 
 

@@ -57,7 +57,9 @@ def _computed(query: Query, way_on: str) -> str:
     if 0 < len(result.rows) < result.total:
         count = f"rows {start + 1} to {start + len(result.rows)} of {result.total}"
     what = f"from {query.path}" if query.path else f"by a {_KINDS[query.language]}"
-    opening = _mark(" ".join([f"Computed {what}: {count}.", *result.notices]), way_on)
+    opening = _mark(
+        " ".join([f"Computed {what}: {count}.", *filter(None, [result.which_view]), *result.notices]), way_on
+    )
     rows = _unmarked(as_markdown(result)) if result.rows else ""
     if query.language == "dataview" and result.layout == "list":
         origins = _origins(result.rows)

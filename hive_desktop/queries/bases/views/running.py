@@ -64,7 +64,13 @@ def run_base(source: str, context: Context, *, this: File | None, view: str = ""
             cell = _summary_cell(summarize, [values[file] for file in members], context)
             said.append(Summary(number, name, cell, heading))
     return Result(
-        "table", labels, shown, total, said, [*_notices(chosen), *compiler.notices, *rows.notices()]
+        "table",
+        labels,
+        shown,
+        total,
+        said,
+        [*_notices(chosen), *compiler.notices, *rows.notices()],
+        _which_view(chosen),
     )
 
 
@@ -93,9 +99,12 @@ def _summary_cell(summarize: Summarize, values: list[Value], context: Context) -
         return error_cell(error)
 
 
-def _notices(view: View) -> Iterator[str]:
+def _which_view(view: View) -> str:
     others = f" The base's other views: {quoted_names(view.other_views)}." if view.other_views else ""
-    yield f"This is the view '{view.name[:80]}'.{others}"
+    return f"This is the view '{view.name[:80]}'.{others}"
+
+
+def _notices(view: View) -> Iterator[str]:
     if view.layout in _LAYOUT_NOTICES:
         yield _LAYOUT_NOTICES[view.layout]
     if view.unknown_keys:

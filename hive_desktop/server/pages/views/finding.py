@@ -6,6 +6,7 @@ from hive_desktop.features.links.targets import MOST_TARGETS, resolve_links
 from hive_desktop.features.queries.finding import FoundNotes, split_expressions, vault_find
 from hive_desktop.notes import links
 from hive_desktop.server.pages.visit import PAGE_ROWS, Visit
+from hive_desktop.server.pages.wording import for_people
 
 MODE = "obsidian"
 _FIELDS = {"`query`": "the search", "`where`": "Filter", "include_excluded=true": "“Excluded files too”"}
@@ -50,4 +51,4 @@ def with_field_names(message: str) -> str:
     """The tool's messages name its parameters, which the page labels otherwise."""
     for parameter, label in _FIELDS.items():
         message = message.replace(parameter, label)
-    return message
+    return for_people(message)

@@ -17,6 +17,7 @@ from hive_desktop.features.queries.rendering.renderer import is_base
 from hive_desktop.notes import frontmatter
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import Done, View, Visit
+from hive_desktop.server.pages.wording import for_people
 from hive_desktop.text.diffing import file_diff
 from hive_desktop.vault.paths import is_note
 
@@ -83,7 +84,7 @@ def _attachment_preview(visit: Visit, note: ViewedNote, first_page: int) -> Prev
         assert isinstance(read, PdfText | CanvasCards)
         text, is_cut = read.text, read.next_offset is not None
     except HiveError as refusal:
-        text, is_cut = refusal.cause, False
+        text, is_cut = for_people(refusal), False
     paragraphs = (html.escape(each).replace("\n", "<br>") for each in text.strip().split("\n\n"))
     return Preview(note, text, is_cut, html="".join(f"<p>{each}</p>" for each in paragraphs))
 

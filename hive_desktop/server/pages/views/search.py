@@ -38,7 +38,7 @@ def search(visit: Visit) -> View:
             if path := visit.text("note") or next(present, ""):
                 shown = preview(visit, path, _page_of_hit(results, path))
     except HiveError as refusal:
-        error = HiveError(finding.with_field_names(refusal.cause), refusal.hint)
+        error = finding.with_field_names(refusal.for_people or str(refusal))
     found = notes_and_attachments(results.total, results.total_attachments) if results else ""
     if table:
         found = notes_and_attachments(table.found.total, table.found.attachments)
