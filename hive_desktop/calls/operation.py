@@ -20,6 +20,7 @@ from pydantic_core import ErrorDetails
 
 from hive_desktop.base.errors import Invalid
 from hive_desktop.base.profiles import Role
+from hive_desktop.base.validation import fault_for_people
 from hive_desktop.calls import arguments
 from hive_desktop.calls.call import Call
 from hive_desktop.text.nearest import did_you_mean, nearest
@@ -27,8 +28,6 @@ from hive_desktop.text.nearest import did_you_mean, nearest
 _READING = "reading"
 """The validation context of an operation that changes nothing."""
 _FAULTS_NAMED = 5
-_PYDANTICS_SUBJECT = re.compile(r"(?:Input|String|List|Value) (?=should)")
-_PYDANTICS_ASIDE = re.compile(r", (?:unable to|got a) .*| after validation")
 
 
 class Input(BaseModel):
@@ -112,14 +111,7 @@ class Operation(Generic[Args, Result]):
         name = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
         field = arguments.fields_of(self.input_type).get(name)
         label = (field and field.title) or name[:80].replace("_", " ").capitalize()
-        said = _PYDANTICS_ASIDE.sub("", fault["msg"].removeprefix("Value error, ")).rstrip(".")
-        if fault["type"] == "missing" or (fault["input"] == "" and fault["type"] != "value_error"):
-            return f"{label} has to be filled in."
-        if fault["type"] == "string_pattern_mismatch":
-            return f"{label} is too long, or has a character that it cannot hold."
-        if subject := _PYDANTICS_SUBJECT.match(said):
-            return f"{label} {said[subject.end() :].replace('a valid integer', 'a whole number')}."
-        return f"{label}: {said}." if label else f"{said[:1].upper()}{said[1:]}."
+        return fault_for_people(label, fault)
 
 
 def _cause(fault: ErrorDetails) -> str:
