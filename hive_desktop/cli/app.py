@@ -13,6 +13,7 @@ from hive_desktop.cli import (
     computer,
     imports,
     knowledge,
+    review,
     running,
     searching,
     team,
@@ -20,7 +21,7 @@ from hive_desktop.cli import (
 from hive_desktop.cli.plain import say
 
 app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]})
-for module in (running, searching, checking, changes, calling, computer, team, knowledge, imports):
+for module in (running, searching, checking, changes, review, calling, computer, team, knowledge, imports):
     app.add_typer(module.commands)
 
 

@@ -15,6 +15,7 @@ from hive_desktop.notes.edits import replace_whole
 from hive_desktop.state.proposals import Proposal, ProposedFile
 from hive_desktop.text.encoding import decode, is_text, with_lf
 from hive_desktop.vault.files import digest
+from hive_desktop.vault.paths import folders_above
 
 
 class EditedFile(Input):
@@ -38,7 +39,10 @@ class Terms:
 def follow_renames(call: Call, proposals: Iterable[Proposal]) -> None:
     """The watcher reports a rename a moment late, and a file that seems gone may just have had one."""
     waiting = (each for each in proposals if each.state == "pending")
-    if not all(call.files.stat(path) for each in waiting for path in call.proposals.paths(each)):
+    named = {path for each in waiting for path in call.proposals.paths(each)}
+    index = call.index_as_it_is()
+    absent = (each for path in named for each in (path, *folders_above(path)) if not call.files.stat(each))
+    if any(index.count(each) or not call.is_new_to_index(each) for each in absent):
         call.notice_renames()
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from pydantic import Field
+
 from hive_desktop.base.errors import HiveError
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
@@ -16,11 +18,13 @@ from hive_desktop.state.proposals import Proposal, ProposedFile
 from hive_desktop.text.encoding import decode, is_text
 from hive_desktop.text.word_diff import Run, word_diff
 
-SHOWN_CHARS = 1_000_000
-
 
 class ShowInput(Input):
     id: int
+    max_chars: int = Field(default=1_000_000, ge=1)
+    """Of all its diffs together"""
+    with_links: bool = True
+    """For a move, work out which links change, which takes a scan of the vault"""
     with_text: bool = False
     """Add each file's text, for editing"""
 
@@ -46,7 +50,7 @@ class ShownFile:
 class ShownProposal:
     proposal: ProposalRow
     files: list[ShownFile]
-    """For a move, those whose links change. None once it has been accepted or replaced."""
+    """For a move, those whose links change. Empty once it has been accepted or replaced."""
     obstacle: str = ""
     """Why it cannot be accepted as things stand, not even over a conflict."""
     version: str = ""
@@ -63,14 +67,16 @@ def show_proposal(call: Call, args: ShowInput) -> ShownProposal:
     proposal, obstacle = call.proposals.get(args.id), ""
     follow_renames(call, [proposal])
     try:
-        files = _files(call, proposal)
+        files = _files(call, proposal, args.with_links)
     except HiveError as error:
         files, obstacle = [], error.for_people or error.cause
     (row,) = rows(call, [proposal])
-    return ShownProposal(row, list(_shown(files, args.with_text)), obstacle, version_of(files))
+    return ShownProposal(
+        row, list(_shown(files, args.max_chars, args.with_text)), obstacle, version_of(files)
+    )
 
 
-def _files(call: Call, proposal: Proposal) -> list[Rebased]:
+def _files(call: Call, proposal: Proposal, with_links: bool) -> list[Rebased]:
     if proposal.state != "pending":
         return (
             list(map(Rebased, call.proposals.as_proposed(proposal))) if proposal.state == "rejected" else []
@@ -81,6 +87,8 @@ def _files(call: Call, proposal: Proposal) -> list[Rebased]:
     if old == new:
         return []
     require_movable(call, old, new)
+    if not with_links:
+        return []
     plan = move_plan(call, old, new)
     edits, _ = with_current_links(call, lambda links: call.rehearse(partial(plan, links)))
     befores = {edit.path: edit.before for edit in edits}
@@ -92,8 +100,7 @@ def _files(call: Call, proposal: Proposal) -> list[Rebased]:
     return [Rebased(file) for file in relinked if file.before != file.after]
 
 
-def _shown(files: Iterable[Rebased], with_text: bool) -> Iterator[ShownFile]:
-    room = SHOWN_CHARS
+def _shown(files: Iterable[Rebased], room: int, with_text: bool) -> Iterator[ShownFile]:
     for each in files:
         path, before, after = each.file.path, each.file.before, each.file.after
         is_textual = all(is_text(path, data) for data in (before, after) if data)

@@ -1,0 +1,131 @@
+"""The Review page: what agents propose, session by session, to accept, edit or reject."""
+
+from hive_desktop.base.errors import Conflict
+from hive_desktop.base.plurals import plural
+from hive_desktop.features.review.deciding import (
+    COMMENT_CHARS,
+    Verdicts,
+    accept_proposals,
+    reject_proposals,
+    reopen_proposals,
+)
+from hive_desktop.features.review.listing import ProposalRow, list_proposals
+from hive_desktop.features.review.showing import ShownProposal, show_proposal
+from hive_desktop.server.pages.routing import action, page, part
+from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
+from hive_desktop.text.encoding import with_lf
+
+_LISTED_CHARS = 10_000
+"""Of one proposal's diffs in the list. Its own page has the rest."""
+
+
+def review(visit: Visit) -> View:
+    offset = visit.number("offset")
+    if visit.text("tab") == "decided":
+        decided = visit.run(list_proposals, state="decided", offset=offset, limit=PAGE_ROWS)
+        return View("review.html", decided=decided.proposals, total=decided.total, pending=decided.pending)
+    waiting = visit.run(list_proposals, state="pending", limit=1000)
+    sessions: dict[str, list[ShownProposal]] = {}
+    for row in _by_session(waiting.proposals)[offset : offset + PAGE_ROWS]:
+        shown = visit.run(show_proposal, id=row.id, max_chars=_LISTED_CHARS, with_links=False)
+        sessions.setdefault(row.session, []).append(shown)
+    return View(
+        "review.html",
+        sessions=sessions,
+        total=waiting.total,
+        pending=waiting.pending,
+        comment_chars=COMMENT_CHARS,
+    )
+
+
+def _by_session(rows: list[ProposalRow]) -> list[ProposalRow]:
+    """A proposal keeps its place while its agent builds on it."""
+    rows = sorted(rows, key=lambda row: row.first_id)
+    starts = {row.session: row.first_id for row in reversed(rows)}
+    return sorted(rows, key=lambda row: starts[row.session])
+
+
+def one(visit: Visit) -> View:
+    shown = visit.run(show_proposal, id=visit.number("id"))
+    if successor := shown.proposal.replaced_by:
+        shown = visit.run(show_proposal, id=successor)
+    return View("proposal.html", shown=shown, comment_chars=COMMENT_CHARS)
+
+
+def links(visit: Visit) -> View:
+    return View("parts/relinked.html", shown=visit.run(show_proposal, id=visit.number("id")))
+
+
+def editor(visit: Visit) -> View:
+    shown = visit.run(show_proposal, id=visit.number("id"), with_text=True)
+    if shown.proposal.state != "pending":
+        raise Conflict("This proposal has been decided or added to meanwhile.", "Update the page.")
+    return View("dialogs/edit_proposal.html", shown=shown, comment_chars=COMMENT_CHARS)
+
+
+def accept(visit: Visit) -> Done:
+    force = bool(visit.text("force"))
+    verdicts = visit.run(
+        accept_proposals,
+        ids=visit.form.getlist("id"),
+        comment=visit.text("comment"),
+        force=force,
+        version=visit.text("version") if force else "",
+    )
+    return _accepted(visit, verdicts)
+
+
+def accept_edited(visit: Visit) -> Done:
+    number, fields = visit.number("id"), (visit.form.getlist(name) for name in ("path", "base", "text"))
+    files = visit.run(show_proposal, id=number, with_text=True).files
+    as_proposed = {(file.path, file.text) for file in files if not file.conflict}
+    edits = [
+        {"path": path, "base": base, "text": text}
+        for path, base, text in zip(*fields, strict=False)
+        if (path, with_lf(text)) not in as_proposed
+    ]
+    return _accepted(
+        visit, visit.run(accept_proposals, ids=[number], comment=visit.text("comment"), edits=edits)
+    )
+
+
+def _accepted(visit: Visit, verdicts: Verdicts) -> Done:
+    only = verdicts.decided[0].change_id if len(verdicts.decided) == 1 else None
+    return _done("Accepted", verdicts, visit.undo_url(only))
+
+
+def reject(visit: Visit) -> Done:
+    verdicts = visit.run(reject_proposals, ids=visit.form.getlist("id"), comment=visit.text("comment"))
+    rejected = ",".join(str(each.id) for each in verdicts.decided)
+    return _done("Rejected", verdicts, visit.url("/review/reopen", ids=rejected))
+
+
+def reopen(visit: Visit) -> Done:
+    return _done("Put back", visit.run(reopen_proposals, ids=visit.text("ids").split(",")))
+
+
+def _done(verb: str, verdicts: Verdicts, undo: str = "") -> Done:
+    reasons = [each.reason for each in verdicts.left]
+    if not verdicts.decided:
+        raise Conflict(
+            reasons[0], f"{plural(len(reasons) - 1, 'other')} could not be either." * (len(reasons) > 1)
+        )
+    notices = list(dict.fromkeys(notice for each in verdicts.decided for notice in each.notices))
+    if reasons:
+        notices.append(
+            f"Left {len(reasons)} as {'it was' if len(reasons) == 1 else 'they were'}. {reasons[0]}"
+        )
+    message = " ".join([f"{verb} {plural(len(verdicts.decided), 'proposal')}.", *notices])
+    return Done(message, undo=undo, is_partial=bool(notices))
+
+
+ROUTES = [
+    page("/review", review, "owner"),
+    page("/review/proposal", one, "owner"),
+    part("/review/links", links, "owner"),
+    part("/review/editor", editor, "owner"),
+    action("/review/accept", accept),
+    action("/review/accept-edited", accept_edited),
+    action("/review/reject", reject),
+    action("/review/reopen", reopen),
+]
