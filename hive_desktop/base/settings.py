@@ -2,10 +2,12 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -25,15 +27,32 @@ TICK_CEILING_S = 300
 _OLD_NAMES = {"OPENROUTER_API_KEY": "openrouter_api_key", "HIVE_OPENROUTER_BUDGET": "worker_budget_usd"}
 
 
+Level = Literal["hidden_folders", "readonly_folders", "review_folders"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+"""The settings that protect folders, strictest first."""
+FolderLists = Mapping[Level, tuple[str, ...]]
+
+
+def split_names(text: str) -> list[str]:
+    """A list as people type one: with commas, or one name a line."""
+    return [name.strip() for name in re.split(r"[,\r\n]", text) if name.strip()]
+
+
+def _each_split(items: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for item in items for name in split_names(item)))
+
+
 def _as_list(value: object) -> object:
     if not isinstance(value, str):
         return value
     if value.lstrip().startswith("["):
         return json.loads(value)
-    return [item.strip() for item in value.split(",") if item.strip()]
+    return split_names(value)
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Folders = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+"""An item with a comma may be one folder or several, which only the vault can tell."""
+Names = Annotated[Folders, AfterValidator(_each_split)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
@@ -43,16 +62,16 @@ class Settings(BaseModel):
     vault_scopes: dict[str, str] = DEFAULT_SCOPES
     """Scope names and their folders, in search order. In the environment, a JSON object."""
     required_properties: Names = ("id", "type", "status")
-    """Properties that notes inside scope folders must have."""
+    """Properties that notes in scope folders must have. With no such folder, a list that you set binds every note."""
     stale_threshold_days: int = Field(default=180, gt=0)
     """Days without a change after which an active note is stale."""
-    hidden_folders: Names = ()
+    hidden_folders: Folders = ()
     """Folders that agents may not see."""
-    readonly_folders: Names = ()
+    readonly_folders: Folders = ()
     """Folders that agents may read but not change."""
-    review_folders: Names = ()
+    review_folders: Folders = ()
     """Folders in which an agent's write waits for your review."""
-    excluded_folders: Names = ()
+    excluded_folders: Folders = ()
     """Folders or files that search and health leave out, from the vault's root. `*` and `**` are wildcards."""
     exclude_dependencies: bool = True
     """Leave out `node_modules`, virtual environments and the like."""
@@ -139,8 +158,10 @@ class Settings(BaseModel):
 
     @field_validator("hidden_folders", "readonly_folders", "review_folders", "excluded_folders")
     @classmethod
-    def _inner_folders(cls, folders: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(_inner_folder(folder) for folder in folders)
+    def _inner_or_absolute(cls, folders: tuple[str, ...]) -> tuple[str, ...]:
+        """Whether an absolute path lies in a vault is for each vault to say."""
+        slashed = (folder.replace("\\", "/") for folder in folders)
+        return tuple(each if is_absolute(each) else _inner_folder(each) for each in slashed)
 
     @field_validator("rules_file")
     @classmethod
@@ -162,10 +183,18 @@ SECRET_SETTINGS = frozenset(
 )
 
 
+def is_absolute(slashed: str) -> bool:
+    return slashed.startswith("/") or slashed[1:2] == ":"
+
+
+def folder_lists(settings: Settings) -> FolderLists:
+    return {level: getattr(settings, level) for level in LEVELS}
+
+
 def _inner_folder(folder: str) -> str:
     slashed = folder.replace("\\", "/")
     parts = [part for part in slashed.split("/") if part not in ("", ".")]
-    if not parts or ".." in parts or slashed.startswith("/") or slashed[1:2] == ":":
+    if not parts or ".." in parts or is_absolute(slashed):
         raise ValueError(f"{folder!r} is not a path inside the vault")
     return "/".join(parts)
 

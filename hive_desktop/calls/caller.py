@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from hive_desktop.base.profiles import Role
-from hive_desktop.base.settings import Settings, validate
+from hive_desktop.base.settings import FolderLists, Settings, validate
 from hive_desktop.calls.reads import Reads
+from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.state.members import Member
 from hive_desktop.vault.access import Access
@@ -57,9 +58,24 @@ class Caller:
     def actor(self) -> str:
         return f"{self.member.name} ({self.name})" if self.member else self.name
 
-    def access(self, settings: Settings) -> Access:
+    @property
+    def folder_lists(self) -> FolderLists:
+        return {
+            "hidden_folders": self.hidden_folders,
+            "readonly_folders": self.readonly_folders,
+            "review_folders": self.review_folders,
+        }
+
+    def access(self, vault: OpenVault | Settings) -> Access:
+        """As the vault's folders lie at this moment."""
         if self.role == "owner":
             return Access()
+        if isinstance(vault, OpenVault):
+            if vault.undecided:
+                return Access(hold="all")
+            self.member = self.member and vault.protection.member_now(self.member)
+            return vault.protection.access(self.folder_lists, self.member.folders if self.member else None)
+        settings = vault
         return Access(
             settings.hidden_folders + self.hidden_folders,
             settings.readonly_folders + self.readonly_folders,
@@ -74,6 +90,8 @@ class Caller:
     def introduce(self, name: str) -> None:
         """A client's name ends up in menus and commits, so it is kept to one short line."""
         self.name = "".join(filter(str.isprintable, redact(name[:500])[:60])).strip() or self.name
+        if self.name in ("window", "cli", "tray"):  # the owner's own, which pages show as "You"
+            self.name += " (MCP)"
 
     def resume(self, kept: Mapping[str, str]) -> None:
         self.session_id = kept.get(_SESSION, "")

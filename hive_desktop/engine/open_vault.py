@@ -13,12 +13,14 @@ from hive_desktop.base.signals import Signal
 from hive_desktop.engine.commits.reconciler import Reconciler
 from hive_desktop.engine.indexing.indexer import Indexer
 from hive_desktop.engine.indexing.watcher import Watcher
+from hive_desktop.engine.protection.protection import Protection
 from hive_desktop.engine.sentinel import Sentinel
 from hive_desktop.engine.vault_identity import data_folder, vault_id
 from hive_desktop.engine.vault_settings import VaultSettings
 from hive_desktop.engine.writing.writer import Writer
 from hive_desktop.git.holdings import Holdings
 from hive_desktop.state.store import State
+from hive_desktop.vault.access import Access
 from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
@@ -40,6 +42,8 @@ class OpenVault:
         """Faults of the resident as a whole, which every vault's health shows."""
         self.closed_folders: dict[object, tuple[str, ...]] = {}
         """By connection, the hidden and read-only folders that it has beyond those in the settings."""
+        self.undecided: Problem | None = None
+        """Keeps agents out while the owner has yet to say whether this is a vault that was moved or copied."""
         self.data_folder = data_folder(root)
 
         self.files = VaultFiles(root, settings)
@@ -50,8 +54,10 @@ class OpenVault:
             holdings,
             lambda: settings().undo_store_mib * limits.MIB,
         )
+        index_path = self.data_folder / "index.db"
+        self.protection = Protection(self.files, settings, self.state, index_path)
         self.indexer = Indexer(
-            self.files, self.data_folder / "index.db", self.state.renames, settings, self.changed.send
+            self.files, index_path, self.state.renames, settings, self._access_of_models, self.changed.send
         )
         self.reconciler: Reconciler = Reconciler(root, self.state.journal, settings, self.changed.send)
         self.writer = Writer(
@@ -66,12 +72,17 @@ class OpenVault:
         self.sync = self.reconciler.create_sync(self.state.audit, self.writer.exclusive, self._files_changed)
         self._tidy_at = time.monotonic() + 10
 
+    def _access_of_models(self) -> Access:
+        return Access(hold="all") if self.undecided else self.protection.access()
+
     def _files_changed(self, paths: set[str]) -> None:
+        self.protection.files_changed(paths)
         self.indexer.refresh(paths)
         self.reconciler.files_changed(paths)
 
     def rescan(self) -> None:
         """After a change of settings, which can alter what is indexed and when commits are due."""
+        self.protection.look()
         self._files_changed({""})
         self.changed.send()
 
@@ -79,6 +90,7 @@ class OpenVault:
         self._recover()
         # The watcher goes first, so that no edit falls between the first scan and the first event.
         self.watcher.start()
+        self.protection.look()  # while the index still has the vault as it was when we stopped
         self.indexer.start()
         self.reconciler.start()
         self.sync.start()
@@ -93,6 +105,7 @@ class OpenVault:
     def housekeeping(self) -> None:
         """Called every few seconds. What fails now is tried again next time."""
         self._recover()
+        self.protection.look()
         self.state.usage.flush()
         try:
             self.state.undo.housekeeping()
@@ -107,12 +120,14 @@ class OpenVault:
         """Commits what is queued. Each part is stopped even if an earlier one fails to."""
         with contextlib.ExitStack() as parts:
             parts.callback(self.state.close)
+            parts.callback(self.protection.look, is_last=True)
             for part in (self.indexer, self.watcher, self.reconciler, self.sync):  # stopped last to first
                 parts.callback(part.stop)
 
     def problems(self) -> list[Problem]:
         """Errors first, as the owner is told them. `Call.problems` has what another caller may be told."""
         parts = (
+            self.protection,
             self.writer,
             self.indexer,
             self.indexer.exclusions,
@@ -124,5 +139,9 @@ class OpenVault:
             self.settings,
             Sentinel(self.files, self.settings()),
         )
-        found = [*self.app_problems, *(problem for part in parts for problem in part.problems())]
+        found = [
+            *filter(None, [self.undecided]),
+            *self.app_problems,
+            *(problem for part in parts for problem in part.problems()),
+        ]
         return sorted(found, key=lambda problem: problem.severity != "error")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from hive_desktop.base.config import Config
 from hive_desktop.base.problems import Problem
-from hive_desktop.base.settings import Settings, validate
+from hive_desktop.base.settings import LEVELS, FolderLists, Settings, folder_lists, validate
 
-_ONLY_ADDED_TO = ("hidden_folders", "readonly_folders", "review_folders", "private_patterns")
-_PER_CONNECTION = ("vault_scopes", "hidden_folders", "readonly_folders", "review_folders")
+_ONLY_ADDED_TO = (*LEVELS, "private_patterns")
+_PER_CONNECTION = ("vault_scopes", *LEVELS)
 
 
 def _layered(base: Mapping[str, object], overrides: Mapping[str, object]) -> Settings:
@@ -22,8 +22,9 @@ def _layered(base: Mapping[str, object], overrides: Mapping[str, object]) -> Set
 class VaultSettings:
     def __init__(self, root: Path, config: Config, environment: Mapping[str, str]) -> None:
         self._root = root
-        self._config = config
         self._environment = dict(environment)
+        self.unsaved: dict[str, object] = {}
+        """In force until `config.toml` can be written again. Call `reload` after a change."""
         self._claimed = False
         self._disagreements: dict[str, tuple[str, str]] = {}
         self.reload(config)
@@ -37,8 +38,24 @@ class VaultSettings:
         return frozenset(self._environment.keys() - _ONLY_ADDED_TO)
 
     def reload(self, config: Config) -> None:
-        self._current = _layered(config.values_for(self._root), self._environment)
-        self._config = config
+        values = config.values_for(self._root) | self.unsaved
+        self._current = _layered(values, self._environment)
+        self.saved = validate(values)
+        """Without the environment."""
+        self.saved_folders: FolderLists = folder_lists(self.saved)
+        self.added_folders: FolderLists = folder_lists(validate(self._environment))
+        self.other_vaults = {*config.vaults, *filter(None, [config.default_vault])} - {self._root}
+        self.config = config
+
+    def for_vault(self, root: Path) -> "VaultSettings":
+        """Those that another vault would be opened with."""
+        return VaultSettings(
+            root, self.config, {key: self._environment[key] for key in self._environment.keys() & LEVELS}
+        )
+
+    def is_shared(self, key: str) -> bool:
+        """Whether its saved value comes from the part of `config.toml` that is for every vault."""
+        return key not in self.config.vaults.get(self._root, {})
 
     def offer(self, values: Mapping[str, str], launcher: str, *, opened_vault: bool) -> None:
         """A launcher's settings apply if it opened the vault, or is the first launcher to bring any.
@@ -49,11 +66,11 @@ class VaultSettings:
         if not self._claimed and (opened_vault or shared):
             self._claimed = True
             self._environment = shared | self._environment
-            self.reload(self._config)
+            self.reload(self.config)
         elif patterns := validate(shared).private_patterns:
             known = dict.fromkeys(self._current.private_patterns + patterns)
             self._environment["private_patterns"] = json.dumps(list(known))
-            self.reload(self._config)
+            self.reload(self.config)
         wanted = _layered(self._current.model_dump(), shared)
         if differing := [key for key in shared if getattr(wanted, key) != getattr(self._current, key)]:
             self._disagreements[launcher] = ("A host", ", ".join(f"HIVE_{key.upper()}" for key in differing))

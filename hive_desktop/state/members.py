@@ -4,11 +4,12 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hive_desktop.base.errors import Conflict, NotFound
 from hive_desktop.base.profiles import Profile
+from hive_desktop.base.signals import Signal
 from hive_desktop.state.database import Database
 
 TOKEN_PREFIX = "hive_"
@@ -42,6 +43,7 @@ def _new_token() -> str:
 class Members:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.added = Signal()
 
     def add(
         self, name: str, team: str, profile: Profile, folders: Sequence[str] | None, expires_at: float | None
@@ -56,6 +58,8 @@ class Members:
                 "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
                 (name, team, profile, limited_to, _hash(token), time.time(), expires_at),
             )
+            self._remember(token, name)
+        self.added.send()
         self._database.back_up()
         return token
 
@@ -63,11 +67,21 @@ class Members:
         if not self.named(name).active:
             raise Conflict(f"'{name}' is revoked or expired.", "Add them again.")
         token = _new_token()
+        self._remember(token, name)
         self._update(name, "token_hash = ?", _hash(token))
         return token
 
     def revoke(self, name: str) -> None:
         self._update(self.named(name).name, "token_hash = NULL, revoked_at = ?", time.time())
+
+    def move_folders(self, moves: Mapping[str, str]) -> None:
+        """Takes the old and new path of each project that was renamed."""
+        for member in self.limited():
+            folders = json.dumps([moves.get(folder, folder) for folder in member.folders or ()])
+            self._database.rows("UPDATE members SET folders = ? WHERE name = ?", (folders, member.name))
+
+    def _remember(self, token: str, name: str) -> None:
+        self._database.rows("INSERT INTO issued_tokens VALUES (?, ?)", (_hash(token), name))
 
     def _update(self, name: str, assignment: str, value: object) -> None:
         with self._database.transaction(durable=True) as connection:
@@ -84,6 +98,15 @@ class Members:
         return next(
             (member for member in self._select("token_hash = ?", _hash(token)) if member.active), None
         )
+
+    def issued_to(self, token: str) -> Member | None:
+        """Whose token this is or was, even if it no longer works."""
+        condition = "name = (SELECT member FROM issued_tokens WHERE token_hash = ?)"
+        return next(iter(self._select(condition, _hash(token))), None)
+
+    def limited(self) -> list[Member]:
+        """Those who are limited to projects, and not revoked."""
+        return self._select("folders NOTNULL AND revoked_at ISNULL")
 
     def all(self) -> list[Member]:
         return self._select("1")

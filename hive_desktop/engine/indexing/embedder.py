@@ -54,6 +54,7 @@ class Embedder:
         index: Index,
         path: Path,
         settings: Callable[[], Settings],
+        access: Callable[[], Access],
         excluded: Callable[[], Callable[[str], bool]],
         changed: Callable[[], object],
     ) -> None:
@@ -61,6 +62,7 @@ class Embedder:
         self._index = index
         self._path = path
         self._settings = settings
+        self._access = access
         self._excluded = excluded
         self._changed = changed
         self._asked = self._answered = 0
@@ -161,6 +163,8 @@ class Embedder:
             self._unload()
             return
         model, store = self._load(settings)
+        if self._access().hold == "all":  # The vectors stay as they are until the owner has decided.
+            return
         if self._problem:
             model.query("ready?")
             self._problem = None
@@ -173,7 +177,7 @@ class Embedder:
                 vectors += list(model.passages(texts[start : start + model.batch_size]))
             return vectors
 
-        wanted, embedded = self._wanted(settings), store.hashes()
+        wanted, embedded = self._wanted(), store.hashes()
         stale = [path for path in wanted if embedded.get(path) != wanted[path]]
         for done, path in enumerate(stale):
             self.progress = (done, len(stale))
@@ -188,12 +192,13 @@ class Embedder:
         store.remove([path for path in embedded if path not in wanted])
         self.progress = (len(stale), len(stale))
 
-    def _wanted(self, settings: Settings) -> dict[str, str]:
+    def _wanted(self) -> dict[str, str]:
         """Newest first, with their versions. Hidden and excluded notes reach no model."""
-        can_see, is_excluded = Access(settings.hidden_folders).can_see, self._excluded()
         rows = self._index.database.rows(
             "SELECT path, hash FROM files WHERE facts NOT NULL ORDER BY mtime DESC"
         )
+        # After the rows, so that a folder renamed in between is still known to be hidden.
+        can_see, is_excluded = self._access().can_see, self._excluded()
         return {
             path: self._version(path, each) for path, each in rows if can_see(path) and not is_excluded(path)
         }

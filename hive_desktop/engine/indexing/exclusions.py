@@ -8,9 +8,11 @@ from pathlib import Path
 from hive_desktop.base.errors import Invalid
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
+from hive_desktop.engine.protection.entries import names_in
 from hive_desktop.index.catalog import Catalog
 from hive_desktop.text import globs
 from hive_desktop.vault import obsidian
+from hive_desktop.vault.access import is_pattern
 from hive_desktop.vault.dependencies import DependencyFolders
 from hive_desktop.vault.files import VaultFiles
 from hive_desktop.vault.paths import is_note
@@ -93,6 +95,12 @@ class Exclusions:
             self._read_at = forgotten
         return choices
 
+    def _names_in(self, entry: str) -> list[str]:
+        files = self._files
+        if is_pattern(entry) and "," not in entry and not entry.startswith(("/", "~/")):
+            return [entry]  # Here `Inbox/*.md` means just the notes.
+        return names_in(entry, files.root, lambda name: bool(files.stat(files.spelling(name))))
+
     def _read(self, settings: Settings) -> _Choices:
         app_json = f"{obsidian.config_folder(self._files.root, settings)}/app.json"
         problems = []
@@ -103,7 +111,8 @@ class Exclusions:
         in_obsidian = obsidian.IgnoreFilters(self._last_good_filters)
         if in_obsidian.faults:
             problems.append(_bad_filters(app_json, in_obsidian.faults))
-        patterns = [f"/{pattern}" for pattern in settings.excluded_folders]
+        names = (name for entry in settings.excluded_folders for name in self._names_in(entry))
+        patterns = [f"/{name}" for name in names]
 
         def excludes(path: str) -> bool:
             return in_obsidian.match(path) or any(globs.matches(pattern, path) for pattern in patterns)

@@ -22,6 +22,7 @@ from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.index import Index
 from hive_desktop.index.updating import Updater
 from hive_desktop.state.renames import Renames
+from hive_desktop.vault.access import Access
 from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
@@ -43,6 +44,7 @@ class Indexer:
         db_path: Path,
         renames: Renames,
         settings: Callable[[], Settings],
+        access: Callable[[], Access],
         changed: Callable[[], object],
     ) -> None:
         self.index = Index(db_path, self._report_damage)
@@ -50,7 +52,7 @@ class Indexer:
         """Whether the catalog has been compared with the whole vault."""
         self.exclusions = Exclusions(files, settings)
         self.embedder = Embedder(
-            self.index, db_path.with_name("vectors.db"), settings, self.exclusions.current, changed
+            self.index, db_path.with_name("vectors.db"), settings, access, self.exclusions.current, changed
         )
         self.extractor = Extractor(
             files,

@@ -1,0 +1,375 @@
+"""Where the folders that a name has led to are now.
+
+Each question is put to the disk, at the cost of a `stat` or two for each folder, so the answer never waits for a file
+event. A folder that has gone is looked for by its inode, and then by its files.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from hive_desktop.base.errors import HiveError
+from hive_desktop.base.failures import log_throttled
+from hive_desktop.engine.protection.searching import Search, contents, name_of
+from hive_desktop.engine.protection.survey import Stamp, Survey, stamp_of
+from hive_desktop.state.followed_folders import Fingerprint, Folder, FollowedFolders, Key, Purpose, Record
+from hive_desktop.text import globs
+from hive_desktop.vault import paths
+from hive_desktop.vault.access import EVERYTHING, is_pattern
+from hive_desktop.vault.creation_time import creation_time
+from hive_desktop.vault.files import VaultFiles
+
+log = logging.getLogger(__name__)
+
+_GRANTS = ("member", "project")
+"""Following these lets somebody in, where following the others keeps somebody out."""
+_RECENT_S = 120
+"""How long a sync or a checkout may take between deleting files and making them anew."""
+_SMALL_FOLDER = 20
+_FILES_SAMPLED = 8
+_FILES_LISTED_PER_S = 100
+_GONE_KEPT = 5
+_HINTS_KEPT = 1000
+
+Recall = Callable[[str], dict[str, Fingerprint]]
+"""The files that are known to have been in a folder that we never saw."""
+
+
+class Whereabouts(NamedTuple):
+    present: tuple[str, ...] = ()
+    """What the name leads to now, the likeliest first."""
+    former: tuple[str, ...] = ()
+    suspects: tuple[str, ...] = ()
+    """Where a lost folder's notes seem to be, when that is not clear. Blank is the vault's root."""
+    was_seen: bool = False
+
+
+class _Checked(NamedTuple):
+    stamps: dict[str, Stamp | None]
+    whereabouts: Whereabouts
+
+
+class Follower:
+    def __init__(
+        self,
+        files: VaultFiles,
+        records: dict[Key, Record],
+        store: FollowedFolders | None = None,
+        recall: Recall = lambda _: {},
+    ) -> None:
+        """With no `store`, what it learns lasts only as long as it does."""
+        self.lock = threading.RLock()
+        self._files = files
+        self._records = records
+        self._store = store
+        self._recall = recall
+        self._survey = Survey(files)
+        self._checked: dict[Key, _Checked] = {}
+        self._stale: set[Key] = set()
+        self._due_for_listing: set[Key] = set()
+        self._unsaved: set[Key] = set()
+        self._hints: set[str] = set()
+        self._hints_lock = threading.Lock()
+
+    def files_changed(self, changed: Iterable[str]) -> None:
+        """Returns at once."""
+        with self._hints_lock:
+            self._hints.update(path for path in changed if not (path.startswith(".") or "/." in path))
+            if len(self._hints) > _HINTS_KEPT:
+                self._hints = {""}
+
+    def is_known(self, name: str) -> bool:
+        """Whether something has this name, or had it when it was followed."""
+        with self.lock:
+            was_seen = any(key[1] == name and record.was_seen for key, record in self._records.items())
+        return was_seen or (_is_inner(name) and bool(self._files.stat(self._files.spelling(name))))
+
+    def names(self, purpose: Purpose) -> list[str]:
+        with self.lock:
+            return [name for each, name in self._records if each == purpose]
+
+    def follow(self, purpose: Purpose, names: Collection[str]) -> dict[str, Whereabouts]:
+        if not names:
+            return {}
+        with self.lock:
+            self._take_hints()
+            found = {name: self._current((purpose, name)) for name in names}
+            self._save()
+            return found
+
+    def keep_only(self, purpose: Purpose, names: Collection[str]) -> None:
+        with self.lock:
+            for key in [(purpose, name) for name in self.names(purpose) if name not in names]:
+                del self._records[key]
+                self._checked.pop(key, None)
+                self._unsaved.add(key)
+            self._save()
+
+    def settle(self, key: Key, places: Iterable[str]) -> None:
+        """The owner's word on a folder that we could not place: it is now these, or none."""
+        with self.lock:
+            record = self._records[key]
+            for folder in [folder for folder in record.folders if folder.suspects]:
+                record.folders.remove(folder)
+                _add_former_path(record, folder.path)
+                if not folder.gone_at:
+                    self._add(record, folder.path)
+            for place in places:
+                self._add(record, place)
+            self._changed(key)
+
+    def release(self, key: Key, path: str) -> None:
+        """Stops following a name to one of the places that it has led to."""
+        with self.lock:
+            record = self._records[key]
+            record.folders = [folder for folder in record.folders if folder.path != path]
+            record.former_paths = [former for former in record.former_paths if former != path]
+            self._changed(key)
+
+    def housekeeping(self, *, is_last: bool = False) -> None:
+        """Lists the large folders that have changed, each the less often the larger it is."""
+        with self.lock:
+            self._take_hints()
+            for key in self._due_for_listing & self._checked.keys():
+                folders = [folder for folder in self._records[key].folders if not folder.gone_at]
+                if is_last or all(
+                    time.time() - each.listed_at > len(each.files) / _FILES_LISTED_PER_S for each in folders
+                ):
+                    self._update(key, in_full=True)
+            self._save()
+
+    def _changed(self, key: Key) -> None:
+        self._stale.add(key)
+        self._unsaved.add(key)
+        self._save()
+
+    def _take_hints(self) -> None:
+        with self._hints_lock:
+            hints, self._hints = self._hints, set()
+        keys = set(map(paths.name_key, hints))
+        for key, checked in self._checked.items() if keys else ():
+            watched = map(paths.name_key, checked.stamps)
+            if any(paths.is_within(a, b) or paths.is_within(b, a) for a in watched for b in keys):
+                self._stale.add(key)
+
+        seeking = {
+            key: lost
+            for key in self._checked
+            if (lost := list(filter(_lost_files, self._records[key].folders))) or _is_sought(key[1])
+        }
+        if not seeking:
+            return
+        if "" in hints or any(_is_recent(folder) for lost in seeking.values() for folder in lost):
+            self._survey.look_everywhere()
+        else:
+            self._survey.look_around(hints)
+        arrivals = self._survey.take_arrivals()
+        names = arrivals.union(map(name_of, hints))
+        has_new_folder = any(name.endswith("/") for name in arrivals)
+        for key, lost in seeking.items() if names else ():
+            if has_new_folder or any(name_of(path) in names for folder in lost for path in folder.files):
+                self._stale.add(key)
+
+    def _current(self, key: Key) -> Whereabouts:
+        checked = self._checked.get(key)
+        if (
+            checked is None
+            or key in self._stale
+            or any(stamp_of(self._files, path) != stamp for path, stamp in checked.stamps.items())
+        ):
+            return self._update(key, in_full=checked is None)
+        return checked.whereabouts
+
+    def _update(self, key: Key, *, in_full: bool) -> Whereabouts:
+        name, record = key[1], self._records.setdefault(key, Record())
+        if not self._files.online():  # Its folders are not gone, but out of reach.
+            return _whereabouts(record)
+        # Stamps come first, so that a change made while we look is met by the next question.
+        stamps = {path: stamp_of(self._files, path) for path in _watched(name, record)}
+        before = _summary(record)
+        self._due_for_listing.discard(key)
+        named = self._named(name)
+        if not (named or record.was_seen or key[0] == "member") and (files := self._recall(name)):
+            record.folders, record.was_seen = [Folder(name, listed_at=time.time(), files=files)], True
+        for folder in list(record.folders):
+            self._check(key, record, folder, in_full=in_full)
+        for path in named:
+            self._add(record, path)
+        _prune(record, grants=key[0] in _GRANTS)
+
+        self._stale.discard(key)
+        if _summary(record) != before:
+            self._unsaved.add(key)
+        if _watched(name, record) != stamps.keys():
+            self._stale.add(key)
+        whereabouts = _whereabouts(record, [path for path in named if not self._files.is_folder(path)])
+        self._checked[key] = _Checked(stamps, whereabouts)
+        return whereabouts
+
+    def _named(self, name: str) -> list[str]:
+        """What has this name on the disk, or matches this pattern."""
+        if _is_sought(name):
+            self._survey.look_everywhere()
+            found = {path for path in self._survey.inodes() if globs.matches(f"/{name}", path)}
+            return sorted(path for path in found if paths.parent(path) not in found)
+        real = self._real(name) if _is_inner(name) else ""
+        return [real] if real and self._files.stat(real) else []
+
+    def _real(self, path: str) -> str:
+        try:
+            return self._files.follow(self._files.spelling(path))
+        except HiveError:
+            return path
+
+    def _identity(self, path: str) -> tuple[int, float] | None:
+        """An inode alone will not do: a new folder often gets that of one just deleted."""
+        found = self._files.stat(path) if self._files.is_folder(path) else None
+        return found and (found.st_ino, creation_time(self._files.location(path), found))
+
+    def _check(self, key: Key, record: Record, folder: Folder, *, in_full: bool) -> None:
+        just_lost = not _lost_files(folder)
+        if path := self._find(folder):
+            if in_full or path != folder.path or not self._is_much_as_listed(folder):
+                self._place(record, folder, path)
+            else:
+                self._due_for_listing.add(key)
+        elif not folder.gone_at:
+            folder.gone_at, just_lost = time.time(), True
+        if not (lost := _lost_files(folder)):
+            folder.suspects = []
+            return
+        verdict = Search(self._files, folder, lost).verdict(just_lost=just_lost, grants=key[0] in _GRANTS)
+        if not verdict.path:
+            folder.suspects = list(verdict.suspects) or folder.suspects
+            return
+        for path in lost:
+            del folder.files[path]
+        folder.left_at, folder.suspects = {}, []
+        if folder.gone_at:
+            self._place(record, folder, verdict.path)
+        else:
+            self._add(record, verdict.path)
+
+    def _find(self, folder: Folder) -> str | None:
+        """The same folder, wherever it is; or else a copy of it in its place."""
+        identity, here = (folder.inode, folder.created_at), self._real(folder.path)
+        if (now := self._identity(here)) == identity:
+            return here
+        # Some disks keep no creation time, and some number their files anew each time that they are mounted.
+        if now and now[0] == folder.inode and any(self._has(here, path) for path in folder.files):
+            return here
+        self._survey.look_everywhere()
+        for path, inode in self._survey.inodes().items() if folder.inode else ():
+            if inode == folder.inode and self._identity(path) == identity:
+                return path
+        return here if now and Search(self._files, folder, folder.files).finds_them_at(here) else None
+
+    def _has(self, folder: str, path: str) -> bool:
+        return self._files.stat(paths.join(folder, path)) is not None
+
+    def _is_much_as_listed(self, folder: Folder) -> bool:
+        """Spares a call the listing of a large folder in which a note was saved."""
+        if folder.gone_at or folder.left_at or len(folder.files) <= _SMALL_FOLDER:
+            return False
+        sample = list(folder.files)[:: len(folder.files) // _FILES_SAMPLED]
+        return all(self._has(folder.path, path) for path in sample)
+
+    def _add(self, record: Record, path: str) -> None:
+        is_followed = any(folder.path == path and not folder.gone_at for folder in record.folders)
+        if not is_followed and self._files.is_folder(path):
+            record.folders.append(folder := Folder(path))
+            record.was_seen = True
+            self._place(record, folder, path)
+
+    def _place(self, record: Record, folder: Folder, path: str) -> None:
+        """Notes that a folder is at `path`, and what is in it."""
+        if path != folder.path:
+            _add_former_path(record, folder.path)
+        now, identity = time.time(), self._identity(path)
+        folder.path, folder.gone_at = path, 0
+        present = contents(self._files, folder)
+        if identity:
+            folder.inode, folder.created_at = identity
+        left_at = {path: folder.left_at.get(path, now) for path in folder.files.keys() - present.keys()}
+        if present and not folder.suspects:
+            left_at = {path: at for path, at in left_at.items() if now - at < _RECENT_S}
+        folder.files = present | {path: folder.files[path] for path in left_at}
+        folder.left_at = left_at
+        if not left_at:  # A search asks which folders are new since all was last well.
+            folder.listed_at = now
+
+    def _save(self) -> None:
+        try:
+            while self._store and self._unsaved:
+                key = min(self._unsaved)
+                if key in self._records:
+                    self._store.save(key, self._records[key])
+                else:
+                    self._store.forget(key)
+                self._unsaved.remove(key)
+        except HiveError as error:
+            log_throttled(log, f"What is known of the folders of {self._files.root} was not saved", error)
+
+
+def _is_inner(name: str) -> bool:
+    return paths.is_storable(name) and not name.startswith("/") and name[1:2] != ":"
+
+
+def _is_sought(name: str) -> bool:
+    return is_pattern(name) and name != EVERYTHING
+
+
+def _lost_files(folder: Folder) -> Collection[str]:
+    """All of a folder that has gone. Of one that stands, those that have left, if they are several and most of it."""
+    if folder.gone_at:
+        return folder.files.keys() | ()
+    return folder.left_at.keys() | () if 2 * len(folder.left_at) > max(len(folder.files), 2) else ()
+
+
+def _is_recent(folder: Folder) -> bool:
+    return time.time() - (folder.gone_at or max(folder.left_at.values())) < _RECENT_S
+
+
+def _watched(name: str, record: Record) -> set[str]:
+    """One file of each folder too, since a folder's own stamp says nothing of its subfolders."""
+    watched = {name} if _is_inner(name) else set()
+    for folder in record.folders:
+        deep = next((path for path in folder.files if "/" in path and path not in folder.left_at), "")
+        watched |= {folder.path, paths.join(folder.path, deep)}
+    return watched
+
+
+def _add_former_path(record: Record, path: str) -> None:
+    if path not in record.former_paths:
+        record.former_paths.append(path)
+
+
+def _prune(record: Record, *, grants: bool) -> None:
+    standing: dict[str, Folder] = {}
+    gone = [each for each in record.folders if each.gone_at and (not grants or _is_recent(each))]
+    for folder in record.folders:
+        if not folder.gone_at:
+            standing.setdefault(folder.path, folder)
+    kept = [*standing.values(), *(each for each in gone if each.suspects or each in gone[-_GONE_KEPT:])]
+    record.folders = [folder for folder in record.folders if any(folder is each for each in kept)]
+
+
+def _summary(record: Record) -> object:
+    """Differs after any change that is worth saving."""
+    return [
+        (each.path, each.inode, each.gone_at, dict(each.files), dict(each.left_at), list(each.suspects))
+        for each in record.folders
+    ]
+
+
+def _whereabouts(record: Record, named_files: Iterable[str] = ()) -> Whereabouts:
+    standing = [folder for folder in record.folders if not folder.gone_at]
+    standing.sort(key=lambda folder: len(folder.files) == len(folder.left_at))  # emptied ones last
+    present = (*(folder.path for folder in standing), *named_files)
+    former = dict.fromkeys([*record.former_paths, *(folder.path for folder in record.folders)])
+    suspects = dict.fromkeys(path for folder in record.folders for path in folder.suspects)
+    return Whereabouts(
+        present, tuple(path for path in former if path not in present), tuple(suspects), record.was_seen
+    )

@@ -1,0 +1,65 @@
+"""The rules that lists of folders come to, once their entries are understood and their folders followed."""
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from hive_desktop.base.settings import FolderLists, Level
+from hive_desktop.engine.protection.entries import names_in
+from hive_desktop.engine.protection.following import Follower, Whereabouts
+from hive_desktop.state.followed_folders import Key, Purpose
+from hive_desktop.vault import paths
+from hive_desktop.vault.access import Access
+
+
+class Rule(NamedTuple):
+    level: Level
+    purpose: Purpose
+    entry: str
+    """As it was typed."""
+    name: str
+    """One folder or pattern that the entry means."""
+    whereabouts: Whereabouts
+    vault: Path | None = None
+    """The vault whose rule it is, if that is another."""
+
+    @property
+    def key(self) -> Key:
+        return self.purpose, self.name
+
+    def covered(self) -> list[str]:
+        """Earlier paths too: history and git still know the notes by them, and a new folder may take one."""
+        literal = [] if paths.is_within(self.entry, self.name) or "*" in self.entry else [self.entry]
+        return [self.name, *literal, *self.whereabouts.present, *self.whereabouts.former]
+
+
+def rules_from(
+    lists: FolderLists, purpose: Purpose, root: Path, follower: Follower, other_vaults: Collection[Path]
+) -> list[Rule]:
+    meant = [
+        (level, entry, name)
+        for level, entries in lists.items()
+        for entry in entries
+        for name in names_in(entry, root, follower.is_known, other_vaults)
+    ]
+    found = follower.follow(purpose, {name for *_, name in meant})
+    return [Rule(level, purpose, entry, name, found[name]) for level, entry, name in meant]
+
+
+def covered_by(rules: Iterable[Rule]) -> Mapping[Level, tuple[str, ...]]:
+    covered: dict[Level, list[str]] = {"hidden_folders": [], "readonly_folders": [], "review_folders": []}
+    for rule in rules:
+        covered[rule.level] += rule.covered()
+    return {level: tuple(dict.fromkeys(folders)) for level, folders in covered.items()}
+
+
+def undecided(rules: Collection[Rule]) -> list[Rule]:
+    """Those that have lost a folder, whose notes may be somewhere that is less well protected."""
+    if not (unsure := [rule for rule in rules if rule.whereabouts.suspects]):
+        return []
+    protected, enough = covered_by(rules), list[str]()
+    open_to = {}
+    for level, folders in protected.items():  # strictest first
+        enough += folders
+        open_to[level] = Access(enough).can_see
+    return [rule for rule in unsure if any(map(open_to[rule.level], rule.whereabouts.suspects))]
