@@ -38,7 +38,9 @@ class VaultSettings:
         return frozenset(self._environment.keys() - _ONLY_ADDED_TO)
 
     def reload(self, config: Config) -> None:
-        values = config.values_for(self._root) | self.unsaved
+        stored = config.values_for(self._root)
+        self.unsaved = {key: value for key, value in self.unsaved.items() if stored.get(key) != value}
+        values = stored | self.unsaved
         self._current = _layered(values, self._environment)
         self.saved = validate(values)
         """Without the environment."""

@@ -185,7 +185,9 @@ def test_a_vault_that_has_vanished_is_reported_and_not_called_clean(plain_hive):
 
 
 def test_a_hidden_folder_changes_no_reply(hive):
-    hive.configure(hidden_folders=["10_projects/p/Private", "10_projects/secret"])
+    hive.configure(hidden_folders=(hidden := ["10_projects/p/Private", "10_projects/secret"]))
+    for folder in hidden:  # or health warns of an entry that matches nothing
+        (hive.root / folder).mkdir(parents=True)
     hive.put("10_projects/p/s.md", note(body="[[Diary]] [[Diarry]] [[Journal]] [[Diary#Day]]"))
     hive.put("10_projects/p/docs/alone.md", note())
 
