@@ -21,6 +21,7 @@ _PARSER = pyromark.Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_MATH 
 _OPAQUE_INLINES = frozenset({"Code", "InlineMath", "DisplayMath", "InlineHtml"})
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _BOLD_MARK = re.compile(rb"\*\*(?<!\*\*\*)(?!\*)")
+_MAY_BE_A_PRICE = re.compile(r"\$(?<=\S\$)\d")
 _REFERENCES = ("Reference", "Collapsed", "Shortcut")
 
 Span = tuple[int, int]
@@ -92,8 +93,23 @@ def _as_ascii(text: str) -> str:
 
     Bold marks are replaced too: we read nothing from them, and they are a sixth of the parsing time.
     """
-    plain = text.encode("ascii", "replace").replace(b"?", b"%")  # `<?` would open an HTML block.
-    return _BOLD_MARK.sub(b"%%", plain).decode()
+    plain = bytearray(_BOLD_MARK.sub(b"%%", _ascii_bytes(text)))
+    for position in currency_signs(text):
+        plain[position] = ord("%")
+    return plain.decode()
+
+
+def _ascii_bytes(text: str) -> bytes:
+    return text.encode("ascii", "replace").replace(b"?", b"%")  # `<?` would open an HTML block.
+
+
+def currency_signs(text: str) -> list[int]:
+    """The `$` signs that the parser would take for maths, as in `$10 or US$5`. Maths never ends before a digit."""
+    if not _MAY_BE_A_PRICE.search(text) or is_too_dense(text):
+        return []
+    found = _PARSER.events_with_range(_ascii_bytes(text).decode())
+    maths = ((where["start"], where["end"]) for event, where in found if "InlineMath" in event)
+    return [sign for start, end in maths if text[end : end + 1].isdecimal() for sign in (start, end - 1)]
 
 
 def _masked(text: str, spans: list[Span]) -> str:

@@ -13,8 +13,8 @@ TARGETS = {"My note": "a/My note.md", "My note.md": "a/My note.md", "pic.png": "
 NOTE = "/note?path=a%2FMy+note.md"
 
 
-def rendered(body):
-    return note_html(body, TARGETS, lambda page, **query: f"{page}?{urlencode(query)}").replace(
+def rendered(body, **options):
+    return note_html(body, TARGETS, lambda page, **query: f"{page}?{urlencode(query)}", **options).replace(
         ' rel="noopener noreferrer"', ""
     )
 
@@ -43,11 +43,24 @@ def rendered(body):
         ("`[[My note]] #a`\n\n```\n==b== %%c%%\n```", "<code>[[My note]] #a</code></p>\n<pre><code>==b== %%c%%\n"),
         ("a <progress value=4 max=9 onclick=b></progress>", '<progress value="4" max="9"></progress>'),
         ("short\nlines", "short<br>\nlines"),
+        ("long " * 30 + "line \nnext", "line<br>\nnext"),
+        ("$10 for [[My note]], or US$5", f'<p>$10 for <a href="{NOTE}">My note</a>, or US$5</p>'),
+        ("$5-$6 and ($2x$)", '$5-$6 and (<span class="math">2x</span>)'),
+        ("a ^[See [[My note]] and `b`.] c", f'<p>See <a href="{NOTE}">My note</a> and <code>b</code>.</p>\n</div>'),
+        ("a^[b] c", '">1</a></sup> c</p>'),
+        ("`^[a]` \\^[b] %%^[c]%%", "<p><code>^[a]</code> ^[b]</p>"),
+        ("[a](zotero://select/items/1_AB)", '<a class="outside" href="zotero://select/items/1_AB">a</a>'),
+        ("[a](<file:///C:/My files/a.pdf>)", '<a class="copied" href="#" title="file:///C:/My%20files/a.pdf">a</a>'),
+        ("[a](obsidian://new?name=x)", '<a class="copied" href="#" title="obsidian://new?name=x">a</a>'),
         ("a[^1]\n\n[^1]: b", '<a href="#note-1">1</a>'),
     ],
 )  # fmt: skip
 def test_obsidians_syntax_is_rendered(body, expected):
     assert expected in rendered(body)
+
+
+def test_strict_line_breaks_join_lines():
+    assert rendered("one\ntwo  \nthree", strict_breaks=True) == "<p>one\ntwo<br>\nthree</p>\n"
 
 
 @pytest.mark.parametrize("level", ["> ", "<div>", "<div></i>"])
@@ -80,7 +93,7 @@ PIECES = [
 def test_no_note_can_run_script_load_from_elsewhere_or_pose_as_the_window(pieces):
     for tag, attributes in Elements(rendered("".join(pieces))).found:
         assert tag not in ("script", "style", "form", "iframe", "svg", "input")
-        assert attributes.keys() <= {"href", "src", "alt", "width", "class", "id", "open"}
+        assert attributes.keys() <= {"href", "src", "alt", "width", "class", "id", "open", "title"}
         assert attributes.get("src", "/image?").startswith("/image?")
         assert attributes.get("href", "#").startswith(("#", "/note?", "/search?", "https://"))
         assert attributes.get("id", "note-").startswith("note-")

@@ -38,6 +38,7 @@ function selected() {
   return isCollapsed ? [] : [anchorNode, focusNode].map((node) => (node.matches ? node : node.parentElement));
 }
 
+// `data-hold` marks what is being read, which must not vanish.
 export function attended() {
   const main = document.querySelector("main");
   const elements = [

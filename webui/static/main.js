@@ -2,7 +2,7 @@
 
 import { clearTicks } from "./drafts.js";
 import { toggleDrawer } from "./drawers.js";
-import { report, showDialog, showingProgress } from "./feedback.js";
+import { report, showDialog, showingProgress, toast } from "./feedback.js";
 import "./forms.js";
 import { listShortcuts } from "./keys.js";
 import { go, listen, refresh } from "./page.js";
@@ -26,6 +26,12 @@ async function copy(button) {
   await navigator.clipboard?.writeText(source.textContent).then(() => (button.textContent = "Copied"));
 }
 
+// A link to a file or another app could run anything, so the person opens it themselves.
+async function copyAddress({ title: address }) {
+  const isCopied = await navigator.clipboard?.writeText(address).then(() => true, () => false);
+  toast(`Hive Desktop does not open this kind of link. ${isCopied ? "Its address is copied" : "Its address is"}: ${address}`);
+}
+
 const CLICKS = {
   "a[data-in-place]": followInPlace,
   "[data-drawer]": toggleDrawer,
@@ -33,6 +39,7 @@ const CLICKS = {
   "[data-lists-shortcuts]": listShortcuts,
   "[data-closes]": (button) => button.closest("dialog").close(),
   "[data-copy]": copy,
+  "a.copied": copyAddress,
   "[data-ticked] button": clearTicks,
   "#held button": () => {
     showWaiting();

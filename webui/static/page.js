@@ -4,6 +4,7 @@ import { editedFields } from "./drafts.js";
 import { refreshDrawers } from "./drawers.js";
 import { report, showingProgress } from "./feedback.js";
 import { morphChildren } from "./morph.js";
+import { showHit } from "./search.js";
 import { refusal, request } from "./server.js";
 import { offer, show } from "./still.js";
 import { showAges } from "./times.js";
@@ -54,9 +55,16 @@ async function fetchAndShow(address, signal, isAskedFor) {
   Object.assign(app.dataset, wanted.dataset);
   amendAddress(app.dataset.amended);
   if (topic() !== streamTopic) listen();
+  followRename(wanted);
   if (isAskedFor) show(app, wanted);
   else if (!offer(app, wanted)) return showSidebar(wanted);
   refreshDrawers(isAskedFor);
+}
+
+// What is being read stays the same element under its new key, and so keeps its scroll position.
+function followRename(wanted) {
+  const [shown, fetched] = [app, wanted].map((root) => root.querySelector("[data-was]"));
+  if (shown && shown.dataset.key === fetched?.dataset.was) shown.dataset.key = fetched.dataset.key;
 }
 
 // Its tallies stay true while the rest of the page waits.
@@ -78,6 +86,7 @@ async function showAddress() {
   shownAddress = withoutFragment();
   const focused = document.activeElement;
   await showingProgress(load(location.href, true)).catch(report);
+  showHit();
   if (!focused.isConnected) document.querySelector("main [data-row]")?.focus({ preventScroll: true });
 }
 
@@ -138,3 +147,4 @@ export function listen() {
 }
 
 amendAddress(app.dataset.amended);
+addEventListener("load", showHit);

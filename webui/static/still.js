@@ -50,7 +50,7 @@ function settle(live) {
 
 function attempt(live, wanted) {
   const staying = attended();
-  const visible = staying.filter(isOnScreen);
+  const visible = staying.filter((element) => isOnScreen(element) && !element.hasAttribute("data-hold"));
   const state = () => JSON.stringify([visible.map(place), staying.map(purpose), String(getSelection())]);
   const [before, takeBack] = [state(), recordChanges(live)];
   let isStill = false;

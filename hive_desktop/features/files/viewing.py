@@ -43,6 +43,8 @@ class PathInput(Input):
 
 class ViewInput(PathInput):
     backlinks_from: int = Field(default=0, ge=0)
+    follow: bool = False
+    """If the file has been renamed or moved, show it where it is now"""
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class ViewedNote:
 def view_note(call: Call, args: ViewInput) -> ViewedNote:
     """A whole file, where its links lead, and a page of its backlinks. It reinforces no lesson."""
     place = call.locate("", args.path)
+    if args.follow and not call.files.stat(place.path) and (moved := call.moved_to(place.path)):
+        place = call.locate("", moved)
     is_pdf = kind_of(place.path) == "pdf"  # It may be far larger than a note, and is never edited.
     data = b"" if is_pdf and call.files.stat(place.path) else call.read(place)
     text = None if is_pdf or image_type(place.path) else encoding.decode(data)

@@ -6,7 +6,7 @@ from functools import partial
 
 from pydantic import Field
 
-from hive_desktop.base.errors import Invalid
+from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.base.garbage import few_collections
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import operation
@@ -38,6 +38,8 @@ class ViewedRendering:
     is_alone: bool
     targets: dict[str, str]
     """The file that each link in what was filled in names."""
+    strict_breaks: bool
+    """Obsidian's "Strict line breaks": a single line break does not show."""
 
 
 @operation("readonly", tool=False)
@@ -63,7 +65,14 @@ def view_rendering(call: Call, args: RenderingInput) -> ViewedRendering:
         for link in in_markdown(each)
     }
     targets = {target: file.path for target, file in files.items() if file}
-    return ViewedRendering(pieces, isinstance(rendering, Query), targets)
+    return ViewedRendering(pieces, isinstance(rendering, Query), targets, _has_strict_breaks(call))
+
+
+def _has_strict_breaks(call: Call) -> bool:
+    try:
+        return call.obsidian.read("app.json").get("strictLineBreaks") is True
+    except Conflict:  # Obsidian cannot use a damaged file either.
+        return False
 
 
 def _markdown_in(insert: Insert) -> Iterator[str]:

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hive_desktop.notes.tags import read_tags
+
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _WIKILINK = re.compile(r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]")
 _MARKS = re.compile(r"^ *(?:#+|[-*>]+(?: \[.\])?) |\[!\w+\][+-]?|\*\*|`", re.MULTILINE)
@@ -43,6 +45,11 @@ def from_home(path: Path | str) -> str:
 def property_values(value: object) -> list[str]:
     values = value if isinstance(value, list) else [] if value is None else [value]
     return [each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in values]
+
+
+def property_tags(value: object, name: str) -> tuple[str, ...]:
+    """As the index reads them, and none for a property that holds no tags."""
+    return read_tags({str(name): value}, "")
 
 
 def as_prose(markdown: str) -> str:
@@ -91,5 +98,15 @@ def diff_rows(diff: str) -> Iterator[DiffRow]:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     each.__name__: each
-    for each in (count, moment, duration, from_home, property_values, as_prose, split_at_words, diff_rows)
+    for each in (
+        count,
+        moment,
+        duration,
+        from_home,
+        property_values,
+        property_tags,
+        as_prose,
+        split_at_words,
+        diff_rows,
+    )
 }

@@ -29,8 +29,11 @@ _PARSER = pyromark.Markdown(
     | Options.ENABLE_MATH
 )
 _ID_PREFIX = "note-"
-# Obsidian's other actions can write to a vault.
-_OUTSIDE = re.compile(r"https?://|mailto:|obsidian://open/?\?", re.IGNORECASE)
+# These only show something. Other addresses can write to a vault or run a program, so a click copies them.
+_OUTSIDE = re.compile(
+    r"https?://|mailto:|obsidian://open/?\?|zotero://(?:select|open-pdf|open)/", re.IGNORECASE
+)
+_COPIED = re.compile(r"(?!javascript:|vbscript:|data:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _DEEPEST = 200
 _PLAIN = re.compile(r"(?:[^\W_]|[ ,.-])*")
 _LEAD = "<span></span> "
@@ -49,7 +52,7 @@ _TAGS = set(
 )
 _ATTRIBUTES = {
     "*": {"id"},
-    "a": {"href"},
+    "a": {"href", "title"},
     "img": {"src", "alt", "width"},
     "ol": {"start"},
     "details": {"open"},
@@ -58,7 +61,7 @@ _ATTRIBUTES = {
     "th": {"colspan", "rowspan"},
 }
 _CLASSES = {
-    "a": {"tag", "unresolved", "outside"},
+    "a": {"tag", "unresolved", "outside", "copied"},
     "span": {"embed", "task", "done", "math", "math-display", "unseen"},
     "div": {"footnote-definition", *CALLOUT_CLASSES},
     "details": CALLOUT_CLASSES,
@@ -68,10 +71,12 @@ _CLASSES = {
 }
 
 
-def note_html(body: str, targets: Mapping[str, str], url: Callable[..., str]) -> str:
+def note_html(
+    body: str, targets: Mapping[str, str], url: Callable[..., str], *, strict_breaks: bool = False
+) -> str:
     """`targets` holds the file that each link names, and `url` makes the address of one of our pages."""
     addresses = _Addresses(targets, url)
-    rendered = with_callouts(_PARSER.html(as_commonmark(body)))
+    rendered = with_callouts(_PARSER.html(as_commonmark(body, strict_breaks=strict_breaks)))
     if _nests_too_deeply(rendered):
         return f"<pre>{html.escape(body)}</pre>"
     rendered = _HEADING.sub(_heading, rendered)
@@ -84,7 +89,7 @@ def note_html(body: str, targets: Mapping[str, str], url: Callable[..., str]) ->
         attributes=_ATTRIBUTES,
         allowed_classes=_CLASSES,
         attribute_filter=addresses.vet,
-        url_schemes={"http", "https", "mailto", "obsidian"},
+        url_schemes={"http", "https", "mailto", "obsidian", "zotero"},
     )
 
 
@@ -141,7 +146,7 @@ class _Addresses:
             tag = unquote(written.removeprefix(TAG_SCHEME))
             return f'<a class="tag" href="{self._own(self._url("/search", tag=tag))}"'
         if is_external(written):
-            return f'<a class="outside" href="{hit[1]}"'
+            return self._external(written)
         name, _, subpath = (unquote(piece).strip() for piece in written.partition("#"))
         if name and name not in self._targets:
             return '<a class="unresolved"'
@@ -155,7 +160,8 @@ class _Addresses:
         written, alt = html.unescape(hit[1]), html.unescape(hit[2] or "")
         size, described = _IMAGE_SIZE.search(alt), html.escape(_IMAGE_SIZE.sub("", alt))
         if is_external(written):
-            return f'<a class="outside" href="{hit[1]}">{described or "Picture on the web"}</a>'
+            where = "on the web" if written.lower().startswith("http") else "outside the vault"
+            return f"{self._external(written)}>{described or f'Picture {where}'}</a>"
         name = unquote(written.partition("#")[0]).strip()
         if (path := self._targets.get(name)) is None:
             return f'<a class="unresolved">{html.escape(name)}</a>'
@@ -165,6 +171,11 @@ class _Addresses:
         width = f' width="{size[1]}"' if size else ""
         source = self._own(self._url("/image", path=path))
         return f'<img src="{source}" alt="{described or html.escape(name)}"{width}>'
+
+    def _external(self, address: str) -> str:
+        if _COPIED.match(address) and not _OUTSIDE.match(address):
+            return f'<a class="copied" href="{self._own("#")}" title="{html.escape(address)}"'
+        return f'<a class="outside" href="{html.escape(address)}"'
 
     def vet(self, element: str, attribute: str, value: str) -> str | None:
         if attribute == "id":

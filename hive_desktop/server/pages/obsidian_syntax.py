@@ -1,15 +1,19 @@
 """Obsidian's additions to Markdown, rewritten as HTML. Nothing here is trusted: the sanitiser runs last."""
 
 import html
+import itertools
 import re
+import zlib
 from urllib.parse import quote
 
 from hive_desktop.features.files.viewing import image_type
-from hive_desktop.notes.markdown import outline
+from hive_desktop.notes.markdown import currency_signs, outline
 
 TAG_SCHEME = "tag:"
-# A break after a line this long is taken for hard wrapping, which would look ragged in a narrow pane.
-_WRAPPED_CHARS = 80
+_INLINE_FOOTNOTE = re.compile(
+    r"\\.|%%(?s:.*?)%%"
+    r"|\^\[(?!\[[^\[\]\n]*+\]\])(?P<text>(?:[^\[\]\n]|\[\[[^\[\]\n]*+\]\]|\[[^\[\]\n]*+\])++)\]"
+)
 _SYNTAX = re.compile(
     r"(?P<escaped>\\[^\n])"
     r"|(?P<comment>%%(?s:.*?)%%)"
@@ -19,8 +23,8 @@ _SYNTAX = re.compile(
     r"|(?<!\S)#(?P<tag>(?!\d+(?![\w/-]))[\w/-]++)"
     r"|(?<!\S)\^(?P<block>[A-Za-z0-9-]++)$"
     r"|(?<=[-*+.] )\[(?P<task>[^\]\[ xX\n])\](?= )"
-    r"|(?<![^\s(])(?P<address>https?://[^\s<>\0\]|]*[^\s<>\0\]|.,;:!?)'\"*_])"
-    r"|(?<=\S)(?P<end>\n)",
+    r"|(?<![^\s(])(?P<address>(?:https?|file|obsidian|zotero)://[^\s<>\0\]|]*[^\s<>\0\]|.,;:!?)'\"*_])"
+    r"|(?<=\S)(?P<end> ?\n)",
     re.MULTILINE,
 )
 _CALLOUT = re.compile(
@@ -36,8 +40,9 @@ _CALLOUT_TONES = {
 CALLOUT_CLASSES = {"callout", "callout-title", "info", *_CALLOUT_TONES}
 
 
-def as_commonmark(body: str) -> str:
-    """Code and maths are left as they are."""
+def as_commonmark(body: str, *, strict_breaks: bool = False) -> str:
+    """Code and maths are left as they are. Each line break shows, unless Obsidian is set to `strict_breaks`."""
+    body = _with_footnotes_defined(_with_prices_escaped(body))
     prose = outline(body).prose
     pieces, position, is_marking = [], 0, False
     for hit in _SYNTAX.finditer(prose):
@@ -47,14 +52,32 @@ def as_commonmark(body: str) -> str:
             if is_marking or "==" in line_rest:
                 written, is_marking = "</mark>" if is_marking else "<mark>", not is_marking
         elif hit["end"]:
-            is_short = "\n" in prose[max(0, hit.start() - _WRAPPED_CHARS) : hit.start()]
-            is_first_short = hit.start() < _WRAPPED_CHARS
-            written = "  \n" if (is_short or is_first_short) and body[hit.start() - 1] != "\\" else written
+            written = written if strict_breaks or body[hit.start() - 1] == "\\" else "  \n"
         else:
             written = _rewritten(hit, written)
         pieces += [body[position : hit.start()], written]
         position = hit.end()
     return "".join([*pieces, body[position:]])
+
+
+def _with_prices_escaped(body: str) -> str:
+    cuts = [0, *currency_signs(body), len(body)]
+    return "\\".join(body[start:end] for start, end in itertools.pairwise(cuts))
+
+
+def _with_footnotes_defined(body: str) -> str:
+    """Each `^[text]` becomes an ordinary footnote. Its label comes from its text, so an embed's never clashes."""
+    if "^[" not in body:
+        return body
+    pieces, definitions, position = [], {}, 0
+    for hit in _INLINE_FOOTNOTE.finditer(outline(body).prose):
+        if hit["text"]:
+            text = body[hit.start("text") : hit.end("text")]
+            label = f"[^inline{zlib.crc32(text.encode(errors='replace')):x}]"
+            definitions[label] = f"\n\n{label}: {text}"
+            pieces += [body[position : hit.start()], label]
+            position = hit.end()
+    return "".join([*pieces, body[position:], *definitions.values()])
 
 
 def _rewritten(hit: re.Match[str], written: str) -> str:
@@ -72,7 +95,7 @@ def _rewritten(hit: re.Match[str], written: str) -> str:
 
 
 def _wikilink(inside: str, *, embed: bool) -> str:
-    target, _, label = inside.replace("\\|", "|").partition("|")
+    target, _, label = inside.replace("\\|", "|").replace("\\$", "$").partition("|")
     address = quote(target.strip(), safe="#")
     if embed and image_type(target.partition("#")[0].strip()):
         # The span keeps a picture that stands alone on its line from starting a block of raw HTML.

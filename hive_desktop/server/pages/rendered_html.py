@@ -20,7 +20,7 @@ _VALUE_CHARS = 400
 _TAG = r'<(?:[^>"]|"[^"]*+")*+>'
 _HEADING_ID = re.compile(r'(<h[2-6]) id="[^"]*"')
 _TASK = re.compile(r"\[(.)\] ")
-_ADDRESS = re.compile(r"https?://[^\s<>]+")
+_ADDRESS = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]+://|mailto:)[^\s<>]+")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]*)\]\((<[^<>\n]*>|[^\s<>]*)\)")
 
 
@@ -37,9 +37,12 @@ class Item(NamedTuple):
 
 
 class RenderedHtml:
-    def __init__(self, targets: Mapping[str, str], url: Callable[..., str]) -> None:
+    def __init__(
+        self, targets: Mapping[str, str], url: Callable[..., str], *, strict_breaks: bool = False
+    ) -> None:
         self._targets = targets
         self._url = url
+        self._strict_breaks = strict_breaks
         self._inlines: dict[str, str] = {}
 
     def parts(self, pieces: list[Piece], *, is_embedded: bool = False) -> Iterator[tuple[str, str | Insert]]:
@@ -56,7 +59,7 @@ class RenderedHtml:
                 source.append(f"{'###### ' * piece.written.is_block}{stem}{len(waiting)}x")
                 source.append("\n" * (not piece.written.text))
                 waiting.append(piece)
-        rendered = note_html("".join(source), self._targets, self._url)
+        rendered = note_html("".join(source), self._targets, self._url, strict_breaks=self._strict_breaks)
         if is_embedded:  # A link to one of the note's headings must not stop at an embedded namesake.
             rendered = _HEADING_ID.sub(r"\1", rendered)
         word, position = rf"{stem}(\d+)x", 0

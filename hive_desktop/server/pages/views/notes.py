@@ -47,7 +47,7 @@ def preview(
 ) -> Preview:
     from hive_desktop.server.pages.rendered_html import RenderedHtml
 
-    note = visit.run(view_note, path=path, backlinks_from=visit.number("links_from"))
+    note = visit.run(view_note, path=path, follow=True, backlinks_from=visit.number("links_from"))
     if is_searched(note.path):
         return _attachment_preview(visit, note, first_page)
     whole = note.text or ""
@@ -62,7 +62,9 @@ def preview(
         plain,
         rendering=rendering,
         view_problem=view_problem,
-        texts=RenderedHtml(note.targets | rendering.targets, visit.url),
+        texts=RenderedHtml(
+            note.targets | rendering.targets, visit.url, strict_breaks=rendering.strict_breaks
+        ),
     )
     if rendering.is_alone:
         return replace(shown, is_cut=False)
@@ -89,6 +91,12 @@ def _attachment_preview(visit: Visit, note: ViewedNote, first_page: int) -> Prev
     return Preview(note, text, is_cut, html="".join(f"<p>{each}</p>" for each in paragraphs))
 
 
+def follow(visit: Visit, parameter: str, note: ViewedNote) -> None:
+    """Keeps the address on this note, which may have a new name."""
+    if visit.text(parameter) != note.path:
+        visit.amend(**{parameter: note.path})
+
+
 def show_note(visit: Visit) -> View:
     shown = preview(
         visit,
@@ -97,6 +105,7 @@ def show_note(visit: Visit) -> View:
         offset=visit.number("offset"),
         as_source=bool(visit.text("source")),
     )
+    follow(visit, "path", shown.note)
     return View("note.html", preview=shown, has_source=_is_rendered(shown.note))
 
 
@@ -108,7 +117,8 @@ def image(visit: Visit) -> Response:
 
 
 def editor(visit: Visit) -> View:
-    note = visit.run(view_note, path=visit.text("path"))
+    note = visit.run(view_note, path=visit.text("path"), follow=True)
+    follow(visit, "path", note)
     if note.text is None:
         raise Invalid(f"'{note.path}' is not a text file.")
     origins = {section.path for section in visit.sections()}
@@ -121,14 +131,20 @@ def editor(visit: Visit) -> View:
 
 
 def save(visit: Visit) -> Done | View:
-    path, text, version = visit.text("path"), visit.text("text").replace("\r\n", "\n"), visit.text("version")
+    return _save(visit, visit.text("path"))
+
+
+def _save(visit: Visit, path: str) -> Done | View:
+    text, version = visit.text("text").replace("\r\n", "\n"), visit.text("version")
     try:
         edited = visit.run(edit_note, path=path, text=text, version=version)
     except Conflict:
         try:
-            theirs = visit.run(view_note, path=path)
+            theirs = visit.run(view_note, path=path, follow=True)
         except NotFound:
             return View("dialogs/edit_conflict.html", version="", diff=None)
+        if theirs.path != path:
+            return _save(visit, theirs.path)
         if theirs.version == version:
             raise
         diff = file_diff(path, (theirs.text or "").encode(), text.encode())
