@@ -12,6 +12,7 @@ from hive_desktop.server.pages.views import (
     hosts,
     memory,
     notes,
+    review,
     scrolls,
     search,
     sentinel,
@@ -22,7 +23,7 @@ from hive_desktop.server.pages.views import (
     team,
 )
 
-_VAULT = (health, changes, activity, search, notes, memory)
+_VAULT = (health, review, changes, activity, search, notes, memory)
 _SHARING = (scrolls, skills, sentinel, sync, team, audit)
 _COMPUTER = (setup, hosts, settings)
 
