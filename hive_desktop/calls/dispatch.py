@@ -68,7 +68,8 @@ class Dispatcher:
         try:
             if not allows(caller.role, found.profile):
                 raise Forbidden(
-                    f"{found.name} needs the {found.profile} profile, and this connection has {caller.role}."
+                    f"{found.name} needs the {found.profile} profile, and this connection has {caller.role}.",
+                    for_people=f"This needs the {found.profile} profile, and you are signed in with {caller.role}.",
                 )
             _require_unicode(arguments)
             args = found.parse(arguments)
@@ -105,11 +106,16 @@ def _as_refusal(name: str, error: Exception) -> HiveError:
     if isinstance(error, HiveError):
         return error
     if isinstance(error, OverflowError):
-        return Invalid("A number or date among the arguments is out of range.")
+        return Invalid(
+            "A number or date among the arguments is out of range.",
+            for_people="A number or date is out of range.",
+        )
     log.error("%s failed", name, exc_info=error)
     return Unavailable(
         f"{name} met a fault in Hive Desktop ({type(error).__name__}).",
         "The details are in its log. vault_history shows whether anything was written.",
+        for_people="Hive Desktop met a fault. The details are in its log, and the Activity page shows whether "
+        "anything was written.",
     )
 
 

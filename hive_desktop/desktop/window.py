@@ -19,7 +19,7 @@ _OPEN_LINKS_OUTSIDE = r"""
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
   if (!(link instanceof HTMLAnchorElement) || link.origin === location.origin) return;
-  if (/^(https?:|mailto:|obsidian:\/\/open\/?\?)/.test(link.href)) link.target = "_blank";
+  if (/^(https?:|mailto:|obsidian:\/\/open\/?\?|zotero:\/\/(select|open-pdf|open)\/)/.test(link.href)) link.target = "_blank";
   else event.preventDefault();
 }, true);
 """

@@ -30,6 +30,7 @@ def labels(*vaults):
         ((WAITING, WAITING, CLEAN), Badge("uncommitted", 6)),
         ((UNKNOWN, CLEAN), Badge("unknown")),
         ((), Badge("unknown")),
+        ((WAITING, replace(CLEAN, proposals=2)), Badge("review", 2)),
         ((WAITING, CONFLICT), Badge("attention")),
         ((replace(CLEAN, paused=True),), Badge("paused")),
     ],
@@ -96,6 +97,7 @@ def test_a_failed_handshake_needs_attention():
 def test_icons_differ_at_16_pixels_in_black_and_white(panel):
     badges = [Badge(state) for state in ("clean", "attention", "paused", "unknown")]
     badges += [Badge("uncommitted", count) for count in (1, 2, 12, 300, 2000)]
+    badges += [Badge("review", count) for count in (1, 2)]
     seen = [Image.new("1", (16, 16), panel)]
     for badge in badges:
         shown = Image.alpha_composite(Image.new("RGBA", (16, 16), panel), draw_badge(badge).resize((16, 16)))

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from tests.support.scratch import eventually
 
 CLEAN, UNCOMMITTED, ATTENTION, GREY = (244, 241, 234), (255, 194, 51), (255, 143, 128), (201, 212, 227)
+REVIEW = (201, 184, 255)
 
 
 def write(host, path):
@@ -56,7 +57,9 @@ def test_the_icon_follows_a_write_and_the_menu_commits_pauses_and_quits(desktop,
     assert "Traceback" not in app.output()
 
 
-def test_a_stuck_backlog_is_notified_once_and_the_server_outlives_the_display(desktop, sandbox, launch):
+def test_a_stuck_backlog_and_proposals_are_each_notified_once_and_the_server_outlives_the_display(
+    desktop, sandbox, launch
+):
     desktop.start_panel()
     desktop.start_notifier()
     app = launch("--background", HIVE_COMMIT_TICK_S="0.1", **desktop.environment)
@@ -74,6 +77,12 @@ def test_a_stuck_backlog_is_notified_once_and_the_server_outlives_the_display(de
     lock.unlink()
     eventually(lambda: desktop.icons_of(CLEAN) == 1)
     assert desktop.notifications() == 1
+
+    asking = sandbox.connect("careful", HIVE_REVIEW_FOLDERS="10_projects")
+    for count in (1, 2):
+        write(asking, f"proposed-{count}.md")
+        eventually(lambda count=count: f"Review {count} proposed change" in desktop.menu_text())
+    eventually(lambda: (desktop.icons_of(REVIEW), desktop.notifications()) == (1, 2))
 
     for program in ("dbus-daemon", "Xvfb"):
         desktop.end(program)

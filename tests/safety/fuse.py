@@ -71,7 +71,7 @@ def install(fuse_file, vault):
                 worker_step(f"{event} {path.removeprefix(vault)}")
 
     def on_statement(sql):
-        if sql.startswith(("BEGIN", "COMMIT", "INSERT INTO call_keys VALUES")):
+        if sql.startswith(("BEGIN", "COMMIT", "INSERT INTO call_keys", "UPDATE proposals")):
             worker_step(sql[:21])
 
     def connect(database, *arguments, connect=sqlite3.connect, **options):

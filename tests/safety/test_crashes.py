@@ -1,9 +1,12 @@
 """SIGKILL, with real launchers that have to carry on as if nothing had happened."""
 
+import contextlib
 import itertools
 
 import pytest
 
+from hive_desktop.base.errors import HiveError
+from hive_desktop.client.link import Link
 from tests.safety import checks, storm
 from tests.support.scratch import eventually
 
@@ -130,6 +133,47 @@ def test_a_kill_during_recovery_is_recovered_from_too(box, fuse):
     for step in range(1, 40, 1 if checks.THOROUGH else 7):
         assert len(rounds.play("os.rename", step)) == 2
     rounds.finish()
+
+
+@pytest.mark.timeout(900)
+def test_a_proposal_is_made_once_and_applied_once_whichever_step_is_killed(box, fuse):
+    checks.start_users_work(box)
+    host = box.connect(HIVE_COMMIT_TICK_S="1000", HIVE_REVIEW_FOLDERS="Journal")
+    numbers = itertools.count(1)
+
+    def owner(name, **arguments):
+        with contextlib.closing(Link(str(box.home))) as link:
+            return link.ask("call", vault=str(box.root), name=name, arguments=arguments)
+
+    def play(proposing, accepting):
+        notes = [f"Journal/{next(numbers)}.md" for _ in range(2)]
+        for path in notes:
+            box.put(path, "Mine.\n")
+        host.call("vault_write", path=notes[0], content="First.\n")
+        fuse.light(*proposing)
+        host.call("vault_set_properties", paths=notes, set="seen: true")
+        died_at = fuse.put_out()
+        (waiting,) = owner("list_proposals", state="pending")["proposals"]
+        assert (waiting["paths"], list(map(box.read, notes))) == (sorted(notes), ["Mine.\n"] * 2), died_at
+
+        fuse.light(*accepting)
+        with contextlib.suppress(HiveError, OSError):
+            owner("accept_proposals", all=True, comment="Thanks")
+        died_at += fuse.put_out()
+        host.call("vault_search", query="start the next resident")
+        owner("accept_proposals", all=True, comment="Thanks")
+        head = "---\nseen: true\n---\nMine.\n"
+        assert list(map(box.read, notes)) == [f"{head}First.\n", head], died_at
+        assert host.call("vault_history", path=notes[1]).count("vault_set_properties") == 1, died_at
+        verdict = owner("list_proposals")["proposals"][0]
+        assert (verdict["id"], verdict["state"], verdict["comment"]) == (waiting["id"], "accepted", "Thanks")
+        return died_at
+
+    for name, stride, steps in (("propose", 6, lambda n: ([n], [])), ("accept", 7, lambda n: ([], [n]))):
+        tried = itertools.count(1, 1 if checks.THOROUGH else stride)
+        deaths = list(itertools.takewhile(bool, (play(*steps(step)) for step in tried)))
+        print(name, len(deaths), deaths)
+        assert len(deaths) >= 2
 
 
 def test_a_request_that_kills_every_resident_is_given_up_on_and_the_launcher_lives(box, fuse):

@@ -1,0 +1,83 @@
+"""The Review page, by keyboard, while agents and the user go on working."""
+
+from playwright.sync_api import expect
+
+from tests.support.browser import look_away, serious_violations, update
+from tests.support.scratch import eventually
+
+DAY = "Journal/day.md"
+
+
+def test_proposals_are_accepted_edited_and_rejected_by_keyboard(box, page):
+    box.put(DAY, "Rain at noon.\n")
+    host = box.connect("cursor", HIVE_REVIEW_FOLDERS="Journal")
+    host.call("vault_patch", path=DAY, find="Rain", replace="<b>Sun</b>")
+    for name in "bcde":
+        host.call("vault_write", path=f"Journal/{name}.md", content=f"Draft {name}.\n")
+    page.goto("/review")
+    cards, keys = page.locator(".proposal"), page.keyboard
+    expect(cards.first.locator("del, ins")).to_have_text(["Rain", "<b>Sun</b>"])
+    assert serious_violations(page) == []
+
+    # What the agent adds while the owner is reading is not accepted unseen.
+    keys.press("j")
+    host.call("vault_write", path=DAY, content="Unseen.\n")
+    expect(page.locator("#held")).to_be_visible()
+    keys.press("a")
+    expect(page.get_by_role("alert")).to_contain_text("cursor has built on proposal 1")
+    update(page)
+    expect(cards.first).to_contain_text("Unseen.")
+    box.put(DAY, "Rain at dusk.\n")
+    keys.press("a")
+    expect(cards).to_have_count(4)
+    assert box.read(DAY) == "<b>Sun</b> at dusk.\nUnseen.\n"
+
+    keys.press("e")
+    expect(page.get_by_role("dialog").locator("textarea")).to_be_focused()
+    keys.press("Control+End")
+    keys.type("Mine.")
+    page.get_by_role("button", name="Accept this text").press("Enter")
+    expect(cards).to_have_count(3)
+    assert box.read("Journal/b.md").endswith("Draft b.\nMine.")
+
+    expect(cards.first.locator("[data-row]")).to_be_focused()
+    keys.press("c")
+    keys.type("Not a real day\n")
+    keys.press("Tab")
+    keys.press("Enter")
+    expect(cards).to_have_count(2)
+    assert '"Not a real day"' in host.call("vault_list", kind="proposals")
+    page.get_by_role("button", name="Undo").last.click()
+    expect(cards).to_have_count(3)
+
+    box.put("Journal/e.md", "My own.\n")
+    cards.first.locator("[data-row]").focus()
+    keys.press("A")
+    expect(cards).to_have_count(1)
+    expect(cards).to_contain_text("another of that name has been made since")
+    assert box.read("Journal/e.md") == "My own.\n"
+    page.get_by_role("button", name="Accept anyway").click()
+    page.locator("#confirm").get_by_role("button", name="Accept anyway").click()
+    expect(page.get_by_role("heading", name="Nothing waits for you")).to_be_visible()
+    assert box.read("Journal/e.md").endswith("Draft e.\nMy own.\n")
+
+    look_away(page)
+    page.get_by_role("link", name="Decided").click()
+    expect(page.locator("#decided li")).to_have_count(5)
+    assert serious_violations(page) == []
+
+
+def test_a_program_over_rest_is_told_that_its_write_waits_and_cannot_reach_the_page(box, owner):
+    (box.root / "Inbox").mkdir()
+    with (box.home / "config.toml").open("a") as config:
+        config.write(f'\n[vaults."{box.root.as_posix()}"]\nreview_folders = ["Inbox"]\n')
+    eventually(lambda: "review_folders" in owner.get("/admin/audit").text)
+    reply = box.http().post("/api/v1/ops/vault_write", json={"path": "Inbox/a.md", "content": "x"})
+    assert (reply.status_code, reply.json()["state"], reply.json()["paths"]) == (
+        202,
+        "pending",
+        ["Inbox/a.md"],
+    )
+    assert box.http().post("/api/v1/ops/accept_proposals", json={"all": True}).status_code == 403
+    assert box.http().get("/review").status_code == 403
+    assert not (box.root / "Inbox/a.md").exists()
