@@ -81,7 +81,7 @@ class Call:
         self.caller = caller
         self.record = record
         self.settings = vault.settings()
-        self._access = access = caller.access(self.settings)
+        self._access = access = caller.access(vault)
         self._author = Origin(
             tool, caller.name, caller.member.name if caller.member else "", "", caller.connection
         )
@@ -243,8 +243,27 @@ class Call:
 
     def is_closed_to_a_host(self, folder: str) -> bool:
         """Whether a connected host's own settings name this very folder as hidden or read-only."""
-        named = {each for folders in tuple(self._vault.closed_folders.values()) for each in folders}
-        return paths.name_key(folder) in map(paths.name_key, named)
+        return self._vault.protection.is_closed_to_a_host(folder)
+
+    def require_entry(self) -> None:
+        self._access.check_entry()
+
+    def require_same_access(self) -> None:
+        """A folder that is renamed while a call runs may have been read, or planned for, as an open one."""
+        if not self.caller.access(self._vault).is_same_as(self._access):
+            raise Conflict(
+                "What is open to you changed while this call ran, so it did nothing.", "Try again."
+            )
+
+    def folder_now(self, folder: str) -> str:
+        """Where a project's folder has gone since it was first asked about, unless that is hidden."""
+        now = self._vault.protection.folder_now(folder)
+        return now if self._access.can_see(now) else folder
+
+    def moved_folders(self) -> dict[str, str]:
+        """The old and present path of each that `folder_now` knows to have moved."""
+        moved = self._vault.protection.moved_folders()
+        return {old: now for old, now in moved.items() if self._access.can_see(now)}
 
     def is_new_to_index(self, path: str) -> bool:
         return self._access.can_see(path) and not self._vault.indexer.index.catalog.entry(path)
@@ -324,6 +343,7 @@ class Call:
         def checked(draft: Draft) -> tuple[Value, list[str], Draft]:
             value, warnings = self._run_plan(plan, draft, bypass)
             self.require_not_cancelled()
+            self.require_same_access()
             return value, [*self.by_name.notices, *warnings], draft
 
         (value, warnings, draft), change = self._vault.writer.write(

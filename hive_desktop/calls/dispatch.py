@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 Presented = TypeVar("Presented")
 
 _RECORDED_CHARS = 300
+_ANSWERED_WHILE_CLOSED = ("vault_health", "vault_problems")
 
 
 class Dispatcher:
@@ -75,6 +76,8 @@ class Dispatcher:
             args = found.parse(arguments)
             key = _key(found, caller, args, retry_key, chosen_key)
             call = Call(vault, caller, self._registry, found.name, record, key, cancelled)
+            if found.name not in _ANSWERED_WHILE_CLOSED:
+                call.require_entry()
             presented = present(_run_once(vault, found, call, args, key) if key else _run(found, call, args))
         except Exception as error:
             refusal = _as_refusal(found.name, error)
@@ -133,7 +136,11 @@ def _key(found: AnyOperation, caller: Caller, args: Input, retry_key: str, chose
 
 
 def _run(found: AnyOperation, call: Call, args: Input) -> object:
-    result = found(call, args)
+    try:
+        result = found(call, args)
+    finally:
+        if not found.writes:  # A write is checked just before it is applied.
+            call.require_same_access()
     if not call.record.proposal_id:
         return result
     saved = getattr(result, "saved", None)
@@ -200,7 +207,7 @@ def _store(
         return redact(text[: 8 * _RECORDED_CHARS], settings.private_patterns)[:_RECORDED_CHARS]
 
     def audit(outcome: Outcome, detail: str, *, names_paths: bool) -> None:
-        hidden = caller.access(settings).hidden_folders if names_paths else None
+        hidden = caller.access(vault).hidden_folders if names_paths else None
         vault.state.audit.record(
             caller.actor, found.name, outcome, target, detail=scrubbed(detail), hidden_from_actor=hidden
         )
