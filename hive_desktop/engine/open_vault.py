@@ -56,6 +56,7 @@ class OpenVault:
         )
         index_path = self.data_folder / "index.db"
         self.protection = Protection(self.files, settings, self.state, index_path)
+        self.protection.changed.subscribe(self.rescan)
         self.indexer = Indexer(
             self.files, index_path, self.state.renames, settings, self._access_of_models, self.changed.send
         )

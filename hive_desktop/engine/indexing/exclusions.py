@@ -82,6 +82,11 @@ class Exclusions:
         """Obsidian's settings may have changed."""
         self._forgotten += 1
 
+    def absent(self) -> list[str]:
+        """The excluded folders that the vault does not have, patterns apart."""
+        names = (name for entry in self._settings().excluded_folders for name in self._names_in(entry))
+        return [name for name in names if set(name).isdisjoint("*?[") and not self._exists(name)]
+
     def problems(self) -> list[Problem]:
         return self._current_choices().problems
 
@@ -96,10 +101,12 @@ class Exclusions:
         return choices
 
     def _names_in(self, entry: str) -> list[str]:
-        files = self._files
         if is_pattern(entry) and "," not in entry and not entry.startswith(("/", "~/")):
             return [entry]  # Here `Inbox/*.md` means just the notes.
-        return names_in(entry, files.root, lambda name: bool(files.stat(files.spelling(name))))
+        return names_in(entry, self._files.root, self._exists)
+
+    def _exists(self, path: str) -> bool:
+        return self._files.stat(self._files.spelling(path)) is not None
 
     def _read(self, settings: Settings) -> _Choices:
         app_json = f"{obsidian.config_folder(self._files.root, settings)}/app.json"

@@ -32,7 +32,7 @@ def lost(rule: Rule) -> Problem:
         "error",
         f"Notes from the {KINDS[rule.level]} folder {_shown(rule)} seem to be in "
         f"{quoted(rule.whereabouts.suspects)} now. {who} {until} until you decide what to protect.",
-        f"Decide {_IN_SETTINGS}, or run `hive-desktop folders`.",
+        f"Decide {_IN_SETTINGS}, or run `hive-desktop folders list`.",
         without_quote=f"A protected folder may have moved. {who} {until} until the vault's owner decides.",
     )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import FolderLists
+from hive_desktop.base.signals import Signal
 from hive_desktop.engine.protection import nesting, problems
 from hive_desktop.engine.protection.following import Follower, Whereabouts
 from hive_desktop.engine.protection.rules import Rule, covered_by, rules_from, undecided
@@ -55,6 +56,8 @@ class Protection:
     def __init__(self, files: VaultFiles, settings: VaultSettings, state: State, index_path: Path) -> None:
         self.open_vaults: Callable[[], Iterable[Protection]] = tuple
         """Those of every vault that the resident has open."""
+        self.changed = Signal()
+        """Sent when the owner has changed what is protected, other than through the settings."""
         self._files = files
         self._settings = settings
         self._state = state
@@ -64,6 +67,8 @@ class Protection:
         self.own = OwnRules(files, settings, self._follower)
         self._unopened: dict[Path, OwnRules] = {}
         self._hosts: dict[object, FolderLists] = {}
+        self._held: dict[object, FolderLists] = {}
+        """The lists of callers that were kept out. The owner is asked about them even after they have left."""
         state.members.added.subscribe(self._follow_members)
 
     def access(self, added: FolderLists | None = None, only: tuple[str, ...] | None = None) -> Access:
@@ -72,6 +77,8 @@ class Protection:
         unsure = {rule.level for rule in undecided(rules)}
         hidden, readonly, reviewed = covered_by(rules).values()
         hold: Hold | None = "all" if "hidden_folders" in unsure else "writes" if unsure else None
+        if hold and added:
+            self._held[tuple(added.items())] = added
         return _access(hidden, readonly, only, reviewed, hold)
 
     def rules(self) -> list[Rule]:
@@ -82,7 +89,8 @@ class Protection:
     def undecided(self) -> list[Rule]:
         # One host's own folders protect nothing from the others.
         common = self._for_everyone()
-        each = (undecided([*common, *self._of_host(lists)]) for lists in ({}, *tuple(self._hosts.values())))
+        hosts = [{}, *(self._hosts | self._held).values()]
+        each = (undecided([*common, *self._of_host(lists)]) for lists in hosts)
         return list(dict.fromkeys(rule for rules in each for rule in rules))
 
     def connect(self, connection: object, lists: FolderLists) -> None:
@@ -101,9 +109,11 @@ class Protection:
 
     def settle(self, rule: Rule, places: Iterable[str]) -> None:
         self._follower.settle(rule.key, places)
+        self.changed.send()
 
     def release(self, rule: Rule, path: str) -> None:
         self._follower.release(rule.key, path)
+        self.changed.send()
 
     def folder_now(self, folder: str) -> str:
         """Where a project's folder has gone since it was first asked about."""
