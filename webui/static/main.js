@@ -3,6 +3,7 @@
 import { clearTicks } from "./drafts.js";
 import { toggleDrawer } from "./drawers.js";
 import { report, showDialog, showingProgress, toast } from "./feedback.js";
+import "./folders.js";
 import "./forms.js";
 import { listShortcuts } from "./keys.js";
 import { go, listen, refresh } from "./page.js";

@@ -83,7 +83,7 @@ class Visit:
 
     @cached_property
     def access(self) -> Access:
-        return self._caller.access(self.vault.settings())
+        return self._caller.access(self.vault)
 
     @property
     def is_limited(self) -> bool:

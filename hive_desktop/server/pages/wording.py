@@ -17,7 +17,7 @@ _PAGES = {
 SETTING_LABELS = {
     "hidden_folders": "Hidden folders",
     "readonly_folders": "Read-only folders",
-    "review_folders": "Folders to review",
+    "review_folders": "Ask me first",
     "excluded_folders": "Excluded folders",
     "required_properties": "Required properties",
     "stale_threshold_days": "Days until a note is stale",
