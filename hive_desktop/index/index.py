@@ -24,7 +24,7 @@ from hive_desktop.privacy.redaction import Secret
 
 # Raise the number when the same bytes would be indexed differently.
 _SCHEMA = f"""
--- 8 {Note._fields}
+-- 9 {Note._fields}
 CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE,
     stamp INTEGER, mtime REAL, size INTEGER, hash TEXT, facts TEXT, created REAL

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from tests.support.browser import follow, serious_violations
+from tests.support.browser import follow, look_away, serious_violations
 from tests.support.scratch import eventually
 
 SCRIPT = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
@@ -38,6 +38,7 @@ def test_a_base_opens_as_a_live_table_with_its_views_and_its_source(box, page):
     expect(page.locator("tfoot")).to_have_text("Sum 5")
     box.put("films/Cats.md", "---\nstars: 4\n---\n")
     expect(page.locator("tfoot")).to_have_text("Sum 9")
+    look_away(page)
     box.put("Films.base", FILMS.replace("Good", "Best"))
     expect(page.locator(".notice")).to_contain_text(["There is no view 'Good'."])
 

@@ -6,7 +6,7 @@ const drafts = new Map();
 
 const isBox = (field) => field.type === "checkbox" || field.type === "radio";
 const rowKey = (element) => element.closest("[data-key]")?.dataset.key;
-const formKey = (form) => JSON.stringify([form.getAttribute("action"), rowKey(form)]);
+const formKey = (form) => JSON.stringify([form.getAttribute("action"), rowKey(form), form.closest("section")?.id]);
 const fieldKey = (field) => formKey(field.form) + JSON.stringify([field.name, isBox(field) ? field.value : rowKey(field)]);
 
 // A form that sends itself as it is changed has no draft.

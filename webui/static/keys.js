@@ -61,7 +61,7 @@ export function listShortcuts() {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.isComposing || document.querySelector("dialog[open]")) return;
+  if (event.isComposing || event.defaultPrevented || document.querySelector("dialog[open]")) return;
   const editor = document.querySelector("#editor");
   if ((event.ctrlKey || event.metaKey) && key === "s" && editor) {
     event.preventDefault();

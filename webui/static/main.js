@@ -8,7 +8,6 @@ import "./forms.js";
 import { listShortcuts } from "./keys.js";
 import { go, listen, refresh } from "./page.js";
 import { ask } from "./server.js";
-import { showWaiting } from "./still.js";
 import { showAges } from "./times.js";
 
 const AGES_EVERY_MS = 30_000;
@@ -42,10 +41,7 @@ const CLICKS = {
   "[data-copy]": copy,
   "a.copied": copyAddress,
   "[data-ticked] button": clearTicks,
-  "#held button": () => {
-    showWaiting();
-    return refresh();
-  },
+  "#held button": refresh,
 };
 
 // The first click of two can bring another row's button under the pointer.

@@ -38,10 +38,6 @@ export function offer(live, wanted) {
   return isShown;
 }
 
-export function showWaiting() {
-  for (const [live, wanted] of waiting) show(live, wanted);
-}
-
 function settle(live) {
   restoreDrafts();
   for (const behind of waiting.keys()) if (behind === live || !behind.isConnected) waiting.delete(behind);
@@ -104,6 +100,9 @@ function undo({ type, target, attributeName, oldValue, addedNodes, removedNodes,
   for (const node of addedNodes) node.remove();
   for (const node of removedNodes) target.insertBefore(node, nextSibling);
 }
+
+// Pressing Update leaves the focus and the selection where they are.
+notice.addEventListener("mousedown", (event) => event.preventDefault());
 
 function retrySoon() {
   clearTimeout(retryTimer);
