@@ -19,7 +19,8 @@ _OPEN_LINKS_OUTSIDE = r"""
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
   if (!(link instanceof HTMLAnchorElement) || link.origin === location.origin) return;
-  if (/^(https?:|mailto:|obsidian:\/\/open\/?\?|zotero:\/\/(select|open-pdf|open)\/)/.test(link.href)) link.target = "_blank";
+  const onlyOpens = /^(https?:|mailto:|obsidian:\/\/open\/?\?|zotero:\/\/(select|open-pdf|open)\/)/;
+  if (onlyOpens.test(link.href)) link.target = "_blank";
   else event.preventDefault();
 }, true);
 """
