@@ -36,6 +36,7 @@ class NotesByName:
             raise Invalid("The link names no note.", "Write it as [[Note]] or [[Note#Heading]].")
         call = self._call
         best, others = self._matches(project, target)
+        best = best or [path for path in call.proposed_paths() if _fits(path, target)]
         if not best:
             call.notice_renames()  # It may have been made or renamed a moment ago.
             best, others = self._matches(project, target)

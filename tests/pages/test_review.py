@@ -13,7 +13,7 @@ def test_proposals_are_accepted_edited_and_rejected_by_keyboard(box, page):
     host = box.connect("cursor", HIVE_REVIEW_FOLDERS="Journal")
     host.call("vault_patch", path=DAY, find="Rain", replace="<b>Sun</b>")
     for name in "bcde":
-        host.call("vault_write", path=f"Journal/{name}.md", content=f"Draft {name}.\n")
+        host.call("vault_write", path=f"Journal/{name}.md", content=f"Draft {name}.\n", operation="create")
     page.goto("/review")
     cards, keys = page.locator(".proposal"), page.keyboard
     expect(cards.first.locator("del, ins")).to_have_text(["Rain", "<b>Sun</b>"])

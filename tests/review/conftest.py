@@ -1,5 +1,7 @@
 import pytest
 
+from hive_desktop.features.catalog import dispatcher, registry
+
 
 class Inbox:
     """A vault whose Journal is reviewed, with the owner's side of the review."""
@@ -20,6 +22,12 @@ class Inbox:
 
     def reject(self, *ids, **arguments):
         return [each.reason for each in self._decide("reject_proposals", ids, arguments).left]
+
+    def notices(self, tool, **arguments):
+        """What the agent is told beside the reply."""
+        hive, told = self.hive, []
+        dispatcher.dispatch(hive.vault, hive.caller, registry.named(tool), arguments, str, notify=told.extend)
+        return told
 
     def rename(self, old, new):
         """As the user does, with the watcher yet to report it."""

@@ -88,6 +88,7 @@ def test_it_builds_on_the_owners_later_edits_too_but_not_on_a_conflict(vault, in
     vault.call("vault_write", path=DAY, content="Three.\n")
     vault.put(DAY, "Uno.\n\nTwo, mine.\n")
     assert vault.call("vault_query", path=DAY).endswith("Uno.\n\nTwo, mine.\n")
+    assert "conflicts with a later edit" in inbox.notices("vault_query", path=DAY)[0]
     vault.call("vault_write", path=DAY, content="Four.\n")
     assert len(inbox.accept()) == 1
     assert vault.read(DAY) == "Uno.\n\nTwo, mine.\nFour.\n"
@@ -111,7 +112,7 @@ def test_taking_everything_back_withdraws_the_proposal(vault, inbox):
 def test_a_file_whose_move_waits_can_be_edited_by_its_new_path(vault, inbox, order):
     fill(vault)
     vault.call("vault_move", path=DAY, to="Journal/Monday.md")
-    vault.call("vault_patch", path="Journal/Monday.md", find="Rain", replace="Sun")
+    vault.call("vault_patch", path="[[Monday]]", find="Rain", replace="Sun")
     vault.put("late.md", "[[day]]\n")
     assert [inbox.accept(number) for number in order] == [[], []]
     assert (vault.read("Journal/Monday.md")[:3], vault.read("late.md")) == ("Sun", "[[Monday]]\n")

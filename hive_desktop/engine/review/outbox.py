@@ -40,7 +40,8 @@ class Outbox:
         self._followed: set[tuple[int, str, str]] = set()
 
     def proposed_paths(self) -> list[str]:
-        return list(self._by_path)
+        """With the new path of each move."""
+        return [*self._by_path, *(new for _, _, new in self._moves)]
 
     def before_moves(self, path: str) -> str:
         """A file stays where it is until its move is accepted, but its author may already use the new path."""
@@ -54,6 +55,11 @@ class Outbox:
         """Of what this call was shown as if it had been accepted."""
         for number in sorted(self._overlay.shown):
             yield f"This includes your proposal {number}, which still waits for the owner's review."
+        for number in sorted(self._overlay.left_out):
+            yield (
+                f"Your proposal {number} conflicts with a later edit, so this leaves it out. "
+                "It still waits for the owner's review."
+            )
         for number, old, new in sorted(self._followed):
             yield f"'{new}' is still '{old}' until the owner accepts your proposal {number}."
 

@@ -44,6 +44,8 @@ class Overlay(VaultFiles):
         self._loaded: dict[int, dict[str, ProposedFile]] = {}
         self.shown: set[int] = set()
         """The proposals whose text has been read."""
+        self.left_out: set[int] = set()
+        """Those whose files have been read from the disk, because they conflict."""
 
     def proposal_at(self, path: str) -> Proposal | None:
         return self._proposals[path] if self._file(path) else None
@@ -57,10 +59,10 @@ class Overlay(VaultFiles):
         return self.files_of(self._proposals[path]).get(path) if path in self._proposals else None
 
     def read(self, path: str) -> bytes | None:
-        if (file := self._file(path)) is None:
-            return super().read(path)
-        self.shown.add(self._proposals[path].id)
-        return file.after
+        file = self._file(path)
+        if proposal := self._proposals.get(path):
+            (self.shown if file else self.left_out).add(proposal.id)
+        return file.after if file else super().read(path)
 
     def stat(self, path: str) -> os.stat_result | None:
         if file := self._file(path):
