@@ -30,6 +30,7 @@ from hive_desktop.calls.views.state import VisibleLessonCounters, VisibleTeam, V
 from hive_desktop.calls.writing import Guard, Saved
 from hive_desktop.engine.commits.status import CommitStatus
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.engine.protection.protection import Protection
 from hive_desktop.engine.review.gate import Gate
 from hive_desktop.engine.review.outbox import Outbox
 from hive_desktop.engine.writing.draft import Draft
@@ -128,6 +129,12 @@ class Call:
         """Refuses a member who is limited to projects."""
         owners = {name for name, found in self._registry.operations.items() if found.profile == "owner"}
         return VisibleTeam(self._vault.state, self.caller, self._access, owners)
+
+    def protection(self) -> Protection:
+        """For the owner only, since it names hidden folders."""
+        if self.caller.role != "owner":
+            raise Forbidden("This is for the vault's owner.")
+        return self._vault.protection
 
     def rules(self) -> VisibleRules:
         return VisibleRules(self._vault.files, self.settings, self._access)

@@ -11,6 +11,7 @@ from hive_desktop.cli import (
     changes,
     checking,
     computer,
+    folders,
     imports,
     knowledge,
     review,
@@ -21,7 +22,19 @@ from hive_desktop.cli import (
 from hive_desktop.cli.plain import say
 
 app = typer.Typer(context_settings={"help_option_names": ["-h", "--help"]})
-for module in (running, searching, checking, changes, review, calling, computer, team, knowledge, imports):
+for module in (
+    running,
+    searching,
+    checking,
+    changes,
+    review,
+    calling,
+    computer,
+    folders,
+    team,
+    knowledge,
+    imports,
+):
     app.add_typer(module.commands)
 
 
