@@ -2,6 +2,7 @@
 
 import time
 
+from hive_desktop.base.plurals import plural
 from hive_desktop.desktop.overview import AgentWrite, Overview, VaultOverview
 
 _LABEL_CHARS = 72
@@ -15,10 +16,12 @@ def one_line(text: str, limit: int = _LABEL_CHARS) -> str:
 
 
 def backlog(vault: VaultOverview) -> str:
+    if vault.coverage.extent == "none" or not vault.git_repo:
+        return "Not tracked by git"
     if vault.uncommitted is None:
-        return "Uncommitted changes unknown" if vault.git_repo else "Not tracked by git"
+        return "Uncommitted changes unknown"
     if not vault.uncommitted:
-        return "Everything is committed"
+        return "Everything is committed" if vault.coverage.extent == "all" else vault.coverage.summary
     return f"{vault.uncommitted:,} uncommitted, oldest {_age(vault.oldest_age_s or 0)}"
 
 
@@ -55,6 +58,8 @@ def write(done: AgentWrite) -> str:
 def tooltip(overview: Overview) -> str:
     if overview.badge.state == "attention":
         return "Hive Desktop: needs attention"
+    if overview.badge.state == "review":
+        return f"Hive Desktop: {plural(overview.badge.count, 'proposed change')} to review"
     if len(overview.vaults) == 1:
         return f"Hive Desktop: {backlog(overview.vaults[0]).lower()}"
     if count := overview.badge.count:

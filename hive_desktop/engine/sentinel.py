@@ -34,6 +34,10 @@ def report(findings: Iterable[Finding], bad_rules: list[Finding], page: slice = 
     return Report(errors, warnings, len(ordered), ordered[page], bad_rules)
 
 
+def is_exempt(path: str, rules_file: str) -> bool:
+    return path.lower().endswith(_ATTACHMENTS) or name_key(path) == name_key(rules_file)
+
+
 class Sentinel:
     """The rules as they are on disk at this moment. With no rules file, there are none."""
 
@@ -53,8 +57,7 @@ class Sentinel:
         """A rule that takes too long joins `bad_rules`, and is not tried on later files."""
         findings = []
         for path in paths if self.rules else ():
-            is_exempt = path.lower().endswith(_ATTACHMENTS) or name_key(path) == name_key(self.path)
-            if is_exempt or not (applying := rules_for(path, self.rules)):
+            if is_exempt(path, self.path) or not (applying := rules_for(path, self.rules)):
                 continue
             try:
                 lines = lines_of(data := read(path))

@@ -21,6 +21,8 @@ from hive_desktop.vault.paths import folders_above
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+Check = Callable[[Repository, Mapping[str, entries.Difference]], None]
+"""Is given what a commit would change, and raises PathsRefused to keep paths out of it."""
 
 FALLBACK_IDENTITY = {"name": "Hive Desktop", "email": "hive-desktop@localhost"}
 LOCK_WAIT_S = 2.0
@@ -71,7 +73,12 @@ def _wait_for_locks(repository: Repository) -> None:
 
 
 def commit_staged(
-    copy: Scratch, is_ours: Callable[[str], bool], message: Callable[[list[str]], str], *, verify: bool
+    copy: Scratch,
+    is_ours: Callable[[str], bool],
+    message: Callable[[list[str]], str],
+    *,
+    verify: bool,
+    check: Check | None = None,
 ) -> Commit | None:
     """Commits our paths as `copy.next` has them. Whatever else is staged stays staged."""
     staged = entries.staged(copy.next, copy.head)
@@ -83,6 +90,8 @@ def commit_staged(
                 copy.publish(None, "")
         return None
 
+    if check:
+        check(copy.repository, {path: staged[path] for path in paths})
     config = copy.repository.config()
     hooks = Hooks(copy.repository, config)
     checked = verify and hooks.exists("pre-commit")

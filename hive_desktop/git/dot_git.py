@@ -106,6 +106,12 @@ def history_stamp(repository: Repository) -> tuple[object, ...]:
     return (branch, stamp(own / "HEAD"), stamp(own / files[1]), *(stamp(common / file) for file in files))
 
 
+def remotes_stamp(repository: Repository) -> tuple[object, ...]:
+    """Changes with a fetch or a push, and when a remote is added."""
+    common = repository.common_dir
+    return tuple(map(stamp, [common / "config", *sorted(common.glob("refs/remotes/*"))]))
+
+
 def setup_stamp(repository: Repository) -> tuple[object, ...]:
     """Changes with the usual places of configuration, hooks and ignore rules."""
     home = os.path.expanduser("~")

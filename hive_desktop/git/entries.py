@@ -131,6 +131,13 @@ def staged_files(repository: Repository) -> dict[str, bytes]:
     Inside a hook, pass `repository.with_index(GIT_INDEX_FILE)`: `git commit -a` stages in another file.
     """
     blobs = {p: d.new.sha for p, d in staged(repository, repository.head()).items() if d.new.is_file}
+    return read_blobs(repository, blobs)
+
+
+def read_blobs(repository: Repository, blobs: Mapping[str, str]) -> dict[str, bytes]:
+    """Each key's blob as git stores it, with no filter run."""
+    if not blobs:
+        return {}
     output = repository.run("cat-file", "--batch", stdin="".join(f"{s}\n" for s in blobs.values()).encode())
     files, position = {}, 0
     for path in blobs:

@@ -16,23 +16,26 @@ class LoggedCommit:
     subject: str
     paths: tuple[str, ...]
     """Those within the folder or file that was asked for."""
+    body: str = ""
 
 
 def read_log(repository: Repository, head: str, within: str, *limits: str) -> list[LoggedCommit]:
     # Each commit starts with an empty field, which cannot be mistaken for a path.
-    shape = ("--format=%x00%H%x00%ct%x00%an%x00%s", "--name-only", "-z")
+    shape = ("--format=%x00%H%x00%ct%x00%an%x00%s%x00%b", "--name-only", "-z")
     output = repository.run(
         "-c", "log.follow=false", "log", *_PLAIN, *shape, *limits, head, *literal([within])
     )
     fields = nul_split(output)
     commits, position = [], 0
     while position < len(fields):
-        sha, at, author, subject = fields[position + 1 : position + 5]
-        position = end = position + 5
+        sha, at, author, subject, body = fields[position + 1 : position + 6]
+        position = end = position + 6
         while end < len(fields) and fields[end]:
             end += 1
         paths = tuple(path.removeprefix("\n") for path in fields[position:end])
-        commits.append(LoggedCommit(sha, float(at), _printable(author), _printable(subject), paths))
+        commits.append(
+            LoggedCommit(sha, float(at), _printable(author), _printable(subject), paths, _printable(body))
+        )
         position = end
     return commits
 

@@ -26,7 +26,8 @@ def merged_commit(copy: Scratch, theirs: str, upstream: Upstream, *, keep_both: 
         return theirs
     # Two clones of an empty remote share no history, so unrelated histories are merged. But a remote that
     # the user never set as the upstream may be another project.
-    if not upstream.configured and not git.line("merge-base", copy.head, theirs, ok=(0, 1)):
+    is_related = bool(git.line("merge-base", copy.head, theirs, ok=(0, 1)))
+    if not (upstream.configured or is_related):
         raise GitTrouble(
             TroubleKind.SYNC_UNRELATED,
             f"This vault and {upstream.name} have no history in common, so nothing was synced.",
@@ -39,7 +40,7 @@ def merged_commit(copy: Scratch, theirs: str, upstream: Upstream, *, keep_both: 
         resolved = {path: _auto_resolve(git, path, sides) for path, sides in conflicts.items()}
         chosen = {path: entry for path, entry in resolved.items() if entry}
         if (real := sorted(conflicts.keys() - chosen.keys())) and not keep_both:
-            raise _conflict(real, upstream)
+            raise _conflict(real, upstream, is_related)
         for path in real:
             chosen |= _both_sides(path, conflicts[path], theirs)
         entries.put(merging, chosen)
@@ -55,7 +56,7 @@ def _merge_trees(git: Repository, ours: str, theirs: str) -> tuple[str, dict[str
     )
     tree, *listed = nul_split(finished.out) or [""]
     if not tree or (finished.code and not listed):
-        hint = "Sync needs git 2.38 or later to combine two machines' changes. 'git pull' does it by hand."
+        hint = "Sync needs git 2.38 or later to combine two machines' changes. Install it from git-scm.com."
         output = "" if finished.code == _USAGE_ERROR else finished.errors
         raise GitTrouble(
             TroubleKind.SYNC_MERGE, "Git could not merge, and nothing was changed.", hint, output=output
@@ -84,12 +85,16 @@ def _both_sides(path: str, sides: dict[str, Entry], theirs: str) -> dict[str, En
     return dict(zip((path, f"{stem} (Conflicted copy {theirs[:8]}){extension}"), kept, strict=False))
 
 
-def _conflict(paths: list[str], upstream: Upstream) -> GitTrouble:
+def _conflict(paths: list[str], upstream: Upstream, is_related: bool) -> GitTrouble:
+    # By default git refuses a bare `git pull` once both sides have commits.
+    pull = ["git", "pull", "--no-rebase", *([] if is_related else ["--allow-unrelated-histories"])]
+    pull += [] if upstream.configured else [upstream.remote, upstream.ref.removeprefix("refs/heads/")]
     return GitTrouble(
         TroubleKind.SYNC_CONFLICT,
         "Sync has stopped, because this machine and another changed the same text in different ways.",
         f"Nothing was changed: your version is in the vault, and the other is in git as {upstream.name}. "
-        "Choose 'Keep both' on the Changes page to get the other as a copy, or run 'git pull'.",
+        "Press 'Keep both' on the Sync page to get the other as a copy. To combine them by hand, commit your "
+        f"edits and run '{' '.join(pull)}' in the vault's folder.",
         repository_paths=paths,
     )
 
@@ -116,7 +121,7 @@ def move_to(copy: Scratch, target: str, deadline: float) -> list[str]:
             raise GitTrouble(
                 TroubleKind.SYNC_UNCOMMITTED,
                 "Sync is waiting, because another machine changed files that have uncommitted edits here.",
-                "Commit them with Commit now, and sync goes on by itself.",
+                "Commit them on the Changes page, or move them away, so that the next sync can go on.",
                 repository_paths=blocked,
                 severity="warning",
             )

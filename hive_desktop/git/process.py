@@ -118,7 +118,7 @@ def _timed_out(doing: str) -> GitTrouble:
     return GitTrouble(
         TroubleKind.TIMEOUT,
         f"{doing} took too long and was stopped.",
-        "Look for a git hook or a passphrase prompt that waits, or raise commit_flush_deadline_s.",
+        "The usual causes are a slow git hook, git waiting for a passphrase, and a poor connection.",
     )
 
 
@@ -134,7 +134,7 @@ def _start(
     if program is None:
         raise GitTrouble(
             TroubleKind.MISSING,
-            "Git is not installed, or is not on the PATH.",
+            "Git is not installed, or Hive Desktop cannot find it on the PATH.",
             "Install it from git-scm.com. Notes are saved meanwhile, and committed once it is there.",
         )
     return subprocess.Popen(

@@ -44,8 +44,9 @@ def find_upstream(repository: Repository) -> Upstream:
         return Upstream("origin" if "origin" in remotes else remotes.pop(), ref, configured=False)
     raise GitTrouble(
         TroubleKind.SYNC_NO_REMOTE,
-        "The vault's repository has no remote to sync with.",
-        "Add one with 'git remote add origin ADDRESS', or set sync_interval_s to 0.",
+        "This vault has no remote (a copy on a server) to sync with.",
+        "Make an empty private repository, on GitHub for example, and run 'git remote add origin ADDRESS' in "
+        "the vault's folder.",
         severity="warning",
     )
 
@@ -82,7 +83,7 @@ def _unreachable(doing: str, said: str) -> GitTrouble:
     return GitTrouble(
         TroubleKind.SYNC_REMOTE,
         f"{doing} failed. Your notes are safe on this machine.",
-        "Sync keeps trying. If you are online, check that 'git fetch' and 'git push' work in the vault "
+        "If you are online, check that 'git fetch' and 'git push' work in the vault's folder "
         "without asking for a password.",
         output=said,
         severity="warning",

@@ -29,7 +29,7 @@ def failure(command: str, finished: Finished) -> GitTrouble:
     if "safe.directory" in finished.errors:
         cause = "Git does not trust the repository, because another user owns it (dubious ownership)."
         hint = "Make it yours, or run 'git status' in the vault and follow its advice on safe.directory."
-    return GitTrouble(TroubleKind.FAILED, cause, f"{hint} Hive Desktop keeps trying.", output=finished.errors)
+    return GitTrouble(TroubleKind.FAILED, cause, hint, output=finished.errors)
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ def _refusal(finished: Finished) -> GitTrouble:
         reason = "a filter that they need, such as Git LFS, failed or is not installed"
         hint = "Install or repair the filter that .gitattributes names for them."
     elif "would be replaced by" in said:
-        reason = "core.safecrlf forbids converting their line endings"
+        reason = "its setting core.safecrlf forbids converting their line endings"
         hint = "Run 'git config core.safecrlf warn', or commit them with the line endings that git expects."
     elif "Ignoring path " in said:
         reason, hint = "it does not allow their names", "Rename them."

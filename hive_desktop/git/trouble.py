@@ -1,16 +1,16 @@
 """Why git could not do something, in words for people who do not use git."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
 from hive_desktop.base.errors import Unavailable
+from hive_desktop.base.plurals import listed
 from hive_desktop.base.problems import Problem, Severity
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault.access import Access
 
-_NAMED_PATHS = 5
 _OUTPUT_CHARS = 400
 _SAID = " It said: "
 
@@ -31,6 +31,7 @@ class TroubleKind(StrEnum):
     HOOK = "git-hook"
     COMMIT = "git-commit"
     REFUSED = "git-refused"
+    SENTINEL = "git-sentinel"
     NO_IDENTITY = "git-identity"
     IGNORED = "git-ignored"
     EDITED_SINCE = "git-edited-since"
@@ -75,6 +76,7 @@ class GitTrouble(Unavailable):
         repository_paths: Iterable[str] = (),
         paths: Iterable[str] = (),
         also_about: Iterable[str] = (),
+        lines: Mapping[str, int] | None = None,
         location: Path | None = None,
         output: str = "",
         severity: Severity = "error",
@@ -87,6 +89,8 @@ class GitTrouble(Unavailable):
         """The vault paths that the message lists."""
         self.also_about = tuple(also_about)
         """Vault paths that it concerns but does not list, such as the folder of a nested repository."""
+        self.lines = lines or {}
+        """By vault path, the line that it is about."""
         self.location = location
         """The file or folder of this machine that the hint names."""
         self.output = " ".join(redact(output[-8 * _OUTPUT_CHARS :]).split())[-_OUTPUT_CHARS:]
@@ -98,7 +102,9 @@ class GitTrouble(Unavailable):
             return f"{self.kind}-{self.location.name}"
         return self.kind.value
 
-    def with_vault_paths(self, paths: Iterable[str], also_about: Iterable[str]) -> "GitTrouble":
+    def with_vault_paths(
+        self, paths: Iterable[str], also_about: Iterable[str], lines: Mapping[str, int] | None = None
+    ) -> "GitTrouble":
         """A copy that has `paths` in place of its `repository_paths`."""
         return GitTrouble(
             self.kind,
@@ -106,6 +112,7 @@ class GitTrouble(Unavailable):
             self.hint,
             paths=(*self.paths, *paths),
             also_about=also_about,
+            lines=lines or self.lines,
             location=self.location,
             output=self.output,
             severity=self.severity,
@@ -130,9 +137,8 @@ class GitTrouble(Unavailable):
     def _cause_and_paths(self, access: Access) -> str:
         if not (visible := [path for path in self.paths if access.can_see(path)]):
             return self.cause
-        more = len(visible) - _NAMED_PATHS
-        named = ", ".join(visible[:_NAMED_PATHS]) + (f" and {more} more" if more > 0 else "")
-        return f"{self.cause.removesuffix('.')}: {named}."
+        named = [f"{path}:{self.lines[path]}" if path in self.lines else path for path in visible]
+        return f"{self.cause.removesuffix('.')}: {listed(named)}."
 
     def for_log(self) -> tuple[str, str]:
         # Its wording can change while it lasts, as a lock file's age does.
@@ -156,7 +162,9 @@ class Overtaken(GitTrouble):
 
     def __init__(self) -> None:
         super().__init__(
-            TroubleKind.BUSY, "Another program keeps changing the repository.", "Hive Desktop will try again."
+            TroubleKind.BUSY,
+            "Another program keeps changing the repository.",
+            "Nothing was changed, and that usually passes.",
         )
 
 

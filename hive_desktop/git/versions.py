@@ -1,11 +1,38 @@
 """Whether a commit holds one of a note's versions, though filters and line-end rules change its bytes."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 from hive_desktop.base.errors import NotFound
-from hive_desktop.git import staging
-from hive_desktop.git.repository import Repository
+from hive_desktop.git import entries, staging
+from hive_desktop.git.repository import Repository, literal, nul_joined, nul_split
+from hive_desktop.git.worktree import fits_command_line
 from hive_desktop.vault.files import digest
+
+
+def contents(repository: Repository, blobs: Mapping[str, str]) -> dict[str, bytes]:
+    """By path, what each blob holds. A filter, such as encryption, is undone; line ends may be either kind."""
+    if not blobs:
+        return {}
+    found = entries.read_blobs(repository, blobs)
+    asked = ("check-attr", "-z", "--stdin", "filter", "working-tree-encoding")
+    fields = nul_split(repository.run(*asked, stdin=nul_joined(blobs)))
+    for name in {
+        name for name, value in zip(fields[::3], fields[2::3], strict=True) if value != "unspecified"
+    }:
+        if not (filtered := repository.attempt("cat-file", "--filters", f"--path={name}", blobs[name])).code:
+            found[name] = filtered.out
+    return found
+
+
+def last_committed(repository: Repository, names: Collection[str]) -> dict[str, bytes]:
+    """The `contents` of those paths that are files in the last commit."""
+    if (head := repository.head()) is None:
+        return {}
+    listed = repository.run("ls-tree", "-r", "-z", head, *literal(names if fits_command_line(names) else []))
+    rows = (row.partition("\t") for row in nul_split(listed))
+    return contents(
+        repository, {name: row.split()[2] for row, _, name in rows if name in names and " blob " in row}
+    )
 
 
 class CommittedFile:

@@ -5,15 +5,18 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from hive_desktop.base.errors import Conflict
+from hive_desktop.base.plurals import listed
 from hive_desktop.calls.caller import Caller
-from hive_desktop.engine.commits.backlog import Backlog
+from hive_desktop.engine.commits.backlog import Backlog, printable_path
+from hive_desktop.engine.commits.facts.authors import Authors
 from hive_desktop.engine.commits.facts.coverage import Coverage
 from hive_desktop.engine.commits.status import CommitStatus, ReconcilerStatus
 from hive_desktop.engine.commits.sync import Synced, SyncStatus
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.git.log import LoggedCommit
-from hive_desktop.git.trouble import Audience, GitTrouble
+from hive_desktop.git.trouble import Audience, GitTrouble, TroubleKind
 from hive_desktop.state.journal import Origin
+from hive_desktop.state.path_writes import PathWrites
 from hive_desktop.vault.access import Access, missing
 
 
@@ -39,9 +42,33 @@ class VisibleGit:
             return backlog
         return Backlog.of(entry for entry in backlog.entries if self._can_see(entry.path))
 
-    def coverage(self) -> Coverage:
+    def coverage(self, *, fresh: bool = True) -> Coverage:
         """Whether git really keeps the notes that the caller sees. Any claim that it does comes from here."""
-        return self._reconciler.coverage(self._access.can_see, fresh=True)
+        return self._reconciler.coverage(self._access.can_see, fresh=fresh)
+
+    def authors(self, backlog: Backlog) -> dict[str, Authors]:
+        """Who changed each of its files."""
+        writes, paths = PathWrites(self._vault.state.database), [entry.path for entry in backlog.entries]
+        return self._reconciler.authorship.of(paths, writes, self._can_see)
+
+    def draft_notice(self, paths: Collection[str]) -> str:
+        """For a person about to change these files: blank, unless that would commit a draft. It runs git."""
+        if (backlog := self.backlog(fresh=True)) is None:
+            return ""
+        authors = self.authors(Backlog.of(entry for entry in backlog.entries if entry.path in paths))
+        if not (drafts := [path for path, found in authors.items() if found.has_draft]):
+            return ""
+        which = (
+            "This note also has"
+            if len(paths) == 1
+            else f"{listed(drafts)} also {'has' if len(drafts) == 1 else 'have'}"
+        )
+        whose = "edits of yours" if self._caller.role == "owner" else "edits by the vault's owner"
+        return f"{which} {whose} that are not committed yet. They will be committed with this change."
+
+    @property
+    def sentinel_checks_commits(self) -> bool:
+        return self._reconciler.check.is_on
 
     def uncommitted_since(self) -> list[float] | None:
         """For each uncommitted file, since when. It names none, so dot folders count too."""
@@ -63,11 +90,16 @@ class VisibleGit:
             replace(
                 commit,
                 paths=visible,
+                body="",
                 subject=commit.subject if safe_subject and commit.subject.startswith(safe_subject) else "",
             )
             for commit in commits
             if (visible := tuple(filter(self._access.can_see, commit.paths)))
         ]
+
+    def editors(self, count: int, path: str) -> dict[str, str]:
+        """By commit, the members or agents who changed a file. Blank where it names none."""
+        return self._reconciler.history.editors(count, path) if self._can_see(path) else {}
 
     def changed_since(self, days: float, folder: str) -> set[str]:
         """Each path committed in the last `days`, deleted ones included."""
@@ -121,27 +153,44 @@ class VisibleGit:
         """What will become of a write to these paths that is left to the tick."""
         return self._reconciler.queued(paths, self._audience)
 
-    def commit_everything(self, message: str, paths: Collection[str] | None) -> tuple[str, str]:
+    def commit_everything(
+        self, message: str, paths: Collection[str] | None, *, skip_sentinel: bool = False
+    ) -> tuple[str, list[str], str]:
         """The whole vault, or these files and folders, whoever changed them.
 
-        Returns the commit, blank if there was nothing, and what the caller is told of any paths that git refused.
+        Returns the commit, blank if there was nothing, its paths, and what the caller is told of any left out.
         """
         self._vault.files.require_online()
         member = self._caller.member
         subject = " ".join(message.split()) or "vault: batch update"
         try:
-            sha, refusals = self._reconciler.commit_everything(
+            done = self._reconciler.commit_everything(
                 Origin("vault_commit", self._caller.name, member.name if member else "", subject),
                 paths,
                 # A commit reveals no note, but a member who is limited to projects has no say in others.
                 allowed=self._access.can_write if member and member.folders is not None else lambda _: True,
                 exclusive=self._vault.writer.exclusive,
+                skip_sentinel=skip_sentinel,
             )
         except GitTrouble as trouble:
             raise self._refusal(trouble, "The commit was not made. ") from None
-        if refusals and not sha:
-            raise self._refusal(refusals[0], "The commit was not made. ")
-        return sha, " ".join(trouble.told_with_hint(self._audience) for trouble in refusals)
+        # That a hidden note breaks a rule says something of its text.
+        refusals = [
+            trouble
+            for trouble in done.refusals
+            if trouble.kind is not TroubleKind.SENTINEL or any(map(self._access.can_see, trouble.paths))
+        ]
+        if refusals and not done.sha:
+            raise Conflict(f"The commit was not made. {self._told(refusals)}")
+        return done.sha, sorted(map(printable_path, filter(self._can_see, done.paths))), self._told(refusals)
+
+    def _told(self, refusals: list[GitTrouble]) -> str:
+        """Advice that several share is given once, after the last of them."""
+        last = {trouble.hint: trouble for trouble in refusals}.values()
+        return " ".join(
+            trouble.told_with_hint(self._audience) if trouble in last else trouble.told_to(self._audience)
+            for trouble in refusals
+        )
 
     def _refusal(self, trouble: GitTrouble, opening: str = "") -> Conflict:
         return Conflict(opening + trouble.told_to(self._audience), trouble.hint_for(self._audience))
@@ -157,6 +206,8 @@ class VisibleGit:
             return self._vault.sync.now(keep_both=keep_both)
         except GitTrouble as trouble:
             raise self._refusal(trouble) from None
+        finally:
+            self._reconciler.backlog(fresh=True)  # so that a status asked for next counts what is left
 
     def sync_status(self) -> SyncStatus:
         return self._vault.sync.status(self._audience)

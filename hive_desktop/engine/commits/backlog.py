@@ -218,4 +218,8 @@ def _printable(entry: Uncommitted) -> Uncommitted:
     """A name that is not valid UTF-8 would break every reply that carries it."""
     if vault_paths.is_storable(entry.path):
         return entry
-    return Uncommitted(entry.path.encode(errors="replace").decode(), entry.status, entry.since)
+    return Uncommitted(printable_path(entry.path), entry.status, entry.since)
+
+
+def printable_path(path: str) -> str:
+    return path.encode(errors="replace").decode()

@@ -13,7 +13,7 @@ from hive_desktop.base.failures import log_throttled
 from hive_desktop.engine.commits import messages
 from hive_desktop.engine.commits.repositories import Mount
 from hive_desktop.git import entries, staging
-from hive_desktop.git.committing import Commit, commit_staged, transact
+from hive_desktop.git.committing import Check, Commit, commit_staged, transact
 from hive_desktop.git.dot_git import stamp
 from hive_desktop.git.log import was_committed
 from hive_desktop.git.repository import Repository
@@ -124,6 +124,7 @@ class Batch:
         subject: str,
         *,
         verify: bool,
+        check: Check | None,
         last_change_before_start: int,
         on_commit: Callable[[Commit], None],
     ) -> None:
@@ -134,6 +135,7 @@ class Batch:
         self._queue = queue
         self._subject = subject
         self._verify = verify
+        self._check = check
         self._last_change_before_start = last_change_before_start
         self._on_commit = on_commit
         self._edits = queued_edits(journal, queue)
@@ -143,6 +145,8 @@ class Batch:
         self._head: str | None = None
         self._edited: set[str] = set()
         self._left_out: set[str] = set()
+        self._superseded: set[str] = set()
+        """Edited since, and our own version fails the check."""
 
     def commit(self, deadline: float) -> Outcome:
         """Raises PathsRefused if it has to be tried again without some of the paths."""
@@ -171,7 +175,10 @@ class Batch:
         )
 
     def _preserve(self, name: str, change: Change, edit: RecordedEdit, copy: Scratch) -> None:
-        """Commits the bytes that a delete removed, unless git has them or the file has been put back."""
+        """Commits the bytes that a delete removed, unless git has them or the file has been put back.
+
+        They are not checked: nobody could mend them, and git may be the only place that keeps them.
+        """
         entry = self._names[name]
         if edit.before_hash is None:
             return
@@ -206,7 +213,17 @@ class Batch:
                 raise Overtaken  # the user's edit may have been staged, so start again
             else:
                 ours.remove(name)
-        self._record(copy, commit_staged(copy, ours.__contains__, self._message, verify=self._verify))
+        try:
+            commit = commit_staged(
+                copy, ours.__contains__, self._message, verify=self._verify, check=self._check
+            )
+        except staging.PathsRefused as refused:
+            # No edit can mend a version that is gone from the disk, so it must not wait in the queue for one.
+            if not (edited := {self._names[name].path for name in refused.refusals} & self._edited):
+                raise
+            self._superseded |= edited
+            raise Overtaken from None
+        self._record(copy, commit)
 
     def _record(self, copy: Scratch, commit: Commit | None) -> None:
         self._head = commit.sha if commit else copy.head
@@ -255,6 +272,7 @@ class Batch:
         self._edited.add(entry.path)
         allowed = (
             entry.change_id > self._last_change_before_start
+            and entry.path not in self._superseded
             # Our write holds no uncommitted edit of the user's.
             and is_built_on_head
             # The user has not committed or reverted it.
@@ -277,6 +295,5 @@ class Batch:
         what = paths[0] if len(paths) == 1 else f"({len(paths)} paths)"
         edits = {path: self._edits[path] for path in paths}
         authors = (change for made in edits.values() for change, _ in made)
-        if self._subject:
-            return messages.compose(self._subject, authors)
-        return messages.compose(f"vault: deferred commit {what}", authors, messages.what_changed(edits))
+        body = "" if self._subject and len(paths) == 1 else messages.what_changed(edits)
+        return messages.compose(self._subject or f"vault: deferred commit {what}", authors, body)

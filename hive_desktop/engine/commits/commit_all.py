@@ -9,12 +9,26 @@ from hive_desktop.engine.commits.backlog import uncommitted_in
 from hive_desktop.engine.commits.batch import is_gone, queued_edits, untrackable
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.git import entries, staging
-from hive_desktop.git.committing import Commit, commit_staged, transact
+from hive_desktop.git.committing import Check, Commit, commit_staged, transact
 from hive_desktop.git.scratch import Scratch
+from hive_desktop.git.sentinel_hook import SKIP_VARIABLE
+from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.state.journal import Journal, Origin, QueuedPath
 
 WriteLock = Callable[[], AbstractContextManager[object]]
 """While it is held, agents' writes wait."""
+
+
+@dataclass(frozen=True)
+class AllCommitted:
+    sha: str = ""
+    """The last commit made; blank if there was none."""
+    paths: frozenset[str] = frozenset()
+    refusals: tuple[GitTrouble, ...] = ()
+    """Why paths were left out."""
+
+    def then(self, later: "AllCommitted") -> "AllCommitted":
+        return AllCommitted(later.sha or self.sha, self.paths | later.paths, self.refusals + later.refusals)
 
 
 @dataclass(frozen=True)
@@ -23,12 +37,20 @@ class CommitAll:
     """Who asks, and the subject that they gave."""
     wanted: Callable[[str], bool]
     write_lock: WriteLock
+    skip_sentinel: bool = False
 
     def without(self, paths: Collection[str]) -> "CommitAll":
         return replace(self, wanted=lambda path: path not in paths and self.wanted(path))
 
     def commit(
-        self, repositories: Repositories, mount: Mount, journal: Journal, *, verify: bool, deadline: float
+        self,
+        repositories: Repositories,
+        mount: Mount,
+        journal: Journal,
+        *,
+        verify: bool,
+        check: Check | None,
+        deadline: float,
     ) -> tuple[Commit | None, list[QueuedPath]]:
         """Also returns the queue's entries that the commit includes."""
         root = repositories.root
@@ -55,13 +77,15 @@ class CommitAll:
 
             def message(committed: list[str]) -> str:
                 staged = set(committed)
-                made = (edits[path] for path in edits if mount.to_repository(path) in staged)
-                authors = (change for each in made for change, _ in each)
-                return messages.compose(self.origin.subject, [self.origin, *authors])
+                made = {path: edits[path] for path in edits if mount.to_repository(path) in staged}
+                authors = (change for each in made.values() for change, _ in each)
+                body = messages.what_changed(made) if len(staged) > 1 else ""
+                return messages.compose(self.origin.subject, [self.origin, *authors], body)
 
-            return commit_staged(copy, names.__contains__, message, verify=verify), included
+            return commit_staged(copy, names.__contains__, message, verify=verify, check=check), included
 
-        return transact(mount.repository.until(deadline), work)
+        git = mount.repository.until(deadline)
+        return transact(git.with_env(**{SKIP_VARIABLE: "1"}) if self.skip_sentinel else git, work)
 
 
 def _stage(copy: Scratch, mount: Mount, present: set[str], absent: set[str]) -> set[str]:

@@ -5,8 +5,10 @@ import functools
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from hive_desktop.base.settings import Settings
+from hive_desktop.engine.commit_check import CommitCheck
 from hive_desktop.engine.commits.backlog import uncommitted_in
 from hive_desktop.engine.commits.batch import (
     Batch,
@@ -16,7 +18,7 @@ from hive_desktop.engine.commits.batch import (
     was_discarded,
     with_whole_changes,
 )
-from hive_desktop.engine.commits.commit_all import CommitAll
+from hive_desktop.engine.commits.commit_all import AllCommitted, CommitAll
 from hive_desktop.engine.commits.faults import Faults
 from hive_desktop.engine.commits.handoff import HandOff
 from hive_desktop.engine.commits.heads import Heads
@@ -39,6 +41,7 @@ class Committer:
         journal: Journal,
         settings: Callable[[], Settings],
         *,
+        check: CommitCheck,
         faults: Faults,
         refusals: Refusals,
         warnings: PathWarnings,
@@ -50,6 +53,7 @@ class Committer:
         self._repositories = repositories
         self._journal = journal
         self._settings = settings
+        self._check = check
         self._faults = faults
         self._refusals = refusals
         self._warnings = warnings
@@ -101,6 +105,7 @@ class Committer:
             queue,
             subject,
             verify=not self._settings().git_commit_no_verify,
+            check=self._check.for_commit_in(mount),
             last_change_before_start=self._last_change_before_start,
             on_commit=functools.partial(self._committed, mount),
         )
@@ -123,26 +128,33 @@ class Committer:
         if queue := self._queued_in(mount):
             self.flush(mount, queue, "", deadline)
 
-    def commit_all(
-        self, mount: Mount, request: CommitAll, deadline: float
-    ) -> tuple[Commit | None, list[GitTrouble]]:
-        """Also returns why git refused any paths, which are left out."""
+    def commit_all(self, mount: Mount, request: CommitAll, deadline: float) -> AllCommitted:
         git, queue = mount.repository.until(deadline), self._queued_in(mount)
         held: dict[str, GitTrouble] = {}
+        done = AllCommitted()
         if deleted := set(filter(request.wanted, paths_to_preserve(self._journal, queue))):
-            self.flush(mount, [entry for entry in queue if entry.path in deleted], "", deadline)
+            outcome = self.flush(mount, [entry for entry in queue if entry.path in deleted], "", deadline)
             held = {path: trouble for path in deleted for trouble in self._refusals.troubles([path])}
+            if outcome.committed and outcome.head:
+                left = {*held, *outcome.untrackable, *outcome.left_out}
+                done = AllCommitted(outcome.head, frozenset(deleted - left))
         # A submodule is usually on no branch, which matters only if there is something to commit in it.
         if mount != self._repositories.main and not any(
             map(request.wanted, uncommitted_in(self._repositories, mount, git, [mount.folder]))
         ):
-            return None, list(held.values())
+            return replace(done, refusals=tuple(held.values()))
         verify = not self._settings().git_commit_no_verify
+        check = None if request.skip_sentinel else self._check.for_commit_in(mount)
         with self._attempt(mount):
             while True:
                 try:
                     commit, included = request.without(held).commit(
-                        self._repositories, mount, self._journal, verify=verify, deadline=deadline
+                        self._repositories,
+                        mount,
+                        self._journal,
+                        verify=verify,
+                        check=check,
+                        deadline=deadline,
                     )
                     break
                 except PathsRefused as refused:
@@ -151,10 +163,12 @@ class Committer:
                     held |= more
         if commit:
             self._committed(mount, commit)
+            paths = frozenset(filter(None, map(mount.to_vault, commit.paths)))
+            done = done.then(AllCommitted(commit.sha, paths))
         self._dequeue(included)
         self._drop_clean(mount, deadline)
         self._flushed_at = time.monotonic()
-        return commit, list(held.values())
+        return replace(done, refusals=tuple(held.values()))
 
     def follow_head(self, mount: Mount, deadline: float) -> None:
         """Takes note of other programs' commits, which may hold paths that we have queued."""

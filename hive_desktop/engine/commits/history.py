@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from hive_desktop.base import limits
 from hive_desktop.base.errors import TooLarge
 from hive_desktop.base.failures import log_throttled
+from hive_desktop.engine.commits import messages
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.git import dot_git
 from hive_desktop.git.log import LoggedCommit, commits_beyond, read_log
@@ -57,6 +58,15 @@ class History:
         """The newest commits to a file or folder. Each lists its paths within it."""
         mount = self._repositories.containing(f"{within}/") if within else self._repositories.main
         return self._log(mount, within, f"--max-count={count}")
+
+    def editors(self, count: int, path: str) -> dict[str, str]:
+        """By commit, the members or agents who changed a file. Blank where it names none."""
+        commits = self._log(self._repositories.containing(path), path, f"--max-count={count}", "--full-diff")
+        return {commit.sha: messages.editors(commit, path) for commit in commits}
+
+    def last_commits(self, days: float) -> dict[str, float]:
+        """When each path was last committed. One that has had no commit in the last `days` may be absent."""
+        return {path: at for m in self._repositories.all() for path, at in self._dates_in(m, days).at.items()}
 
     def changed_since(self, days: float, folder: str = "") -> set[str]:
         """Each path committed in the last `days`, deleted ones included."""

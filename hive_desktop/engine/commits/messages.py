@@ -1,24 +1,39 @@
 """Commit messages: the subject, a body that lists what changed, and trailers that say who changed it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from hive_desktop.git.log import LoggedCommit
 from hive_desktop.state.journal import Change, Origin, RecordedEdit
 
 # The names under which a person's own clicks are journalled.
-_NOT_AGENTS = ("", "window", "tray")
+_NOT_AGENTS = ("", "window", "tray", "cli", "tui")
 _LISTED_PATHS = 200
 
 Edits = Sequence[tuple[Change, RecordedEdit]]
 """One path's uncommitted changes, oldest first."""
 
 
+def is_agent(actor: str) -> bool:
+    return actor not in _NOT_AGENTS
+
+
 def compose(subject: str, authors: Iterable[Change | Origin], body: str = "") -> str:
     who = {(author.actor, author.member) for author in authors}
     trailers = [
-        *sorted({f"Hive-Agent: {_one_line(actor)}" for actor, _ in who if actor not in _NOT_AGENTS}),
+        *sorted({f"Hive-Agent: {_one_line(actor)}" for actor, _ in who if is_agent(actor)}),
         *sorted({f"Hive-Member: {_one_line(member)}" for _, member in who if member}),
     ]
     return "\n\n".join(filter(None, (_one_line(subject), body, "\n".join(trailers))))
+
+
+def editors(commit: LoggedCommit, path: str) -> str:
+    """The members, or else the agents, whom a commit names for a path. `commit.paths` has all that it changed."""
+    # A commit of several files can also hold the owner's own edits, which its body does not list.
+    if len(commit.paths) > 1 and f" {path} (" not in commit.body:
+        return ""
+    members, agents = (re.findall(rf"^Hive-{kind}: (.+)$", commit.body, re.M) for kind in ("Member", "Agent"))
+    return ", ".join(members or agents)
 
 
 def what_changed(edits: Mapping[str, Edits]) -> str:

@@ -38,7 +38,7 @@ class ObsidianGit:
             "reset": (
                 self.resets,
                 "is set to 'Other sync service' (reset), so each pull drops unpushed commits. "
-                "The notes stay, and vault_restore still undoes agents' changes.",
+                "The notes stay, and agents' changes can still be undone.",
                 "Set its merge strategy to 'Merge'.",
             ),
             "squash": (

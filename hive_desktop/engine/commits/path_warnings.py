@@ -69,7 +69,7 @@ def _edited_since(paths: list[str]) -> GitTrouble:
     return GitTrouble(
         TroubleKind.EDITED_SINCE,
         "Edited after an agent wrote to it, and left for you to commit.",
-        "Commit it on the Changes page, or with Commit now.",
+        "Commit it on the Changes page, or with the tray's Commit now.",
         paths=paths,
         severity="warning",
     )
@@ -90,7 +90,7 @@ def _discarded(paths: list[str]) -> GitTrouble:
     return GitTrouble(
         TroubleKind.DISCARDED,
         "What agents wrote during a git merge or rebase has gone from these notes, as it does on an abort.",
-        "vault_history shows the text, so that it can be written again.",
+        "The Activity page shows the text, so that it can be written again.",
         paths=paths,
         severity="warning",
     )

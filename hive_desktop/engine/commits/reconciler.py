@@ -4,16 +4,19 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.failures import log_throttled, logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import TICK_CEILING_S, Settings
+from hive_desktop.engine.commit_check import CommitCheck
 from hive_desktop.engine.commits.backlog import Backlog, BacklogTracker
 from hive_desktop.engine.commits.batch import Outcome, with_whole_changes
-from hive_desktop.engine.commits.commit_all import CommitAll, WriteLock
+from hive_desktop.engine.commits.commit_all import AllCommitted, CommitAll, WriteLock
 from hive_desktop.engine.commits.committer import Committer, by_mount
+from hive_desktop.engine.commits.facts.authors import Authorship
 from hive_desktop.engine.commits.facts.coverage import Coverage
 from hive_desktop.engine.commits.faults import Faults
 from hive_desktop.engine.commits.handoff import HandOff
@@ -27,12 +30,13 @@ from hive_desktop.engine.commits.status import CommitStatus, NextCommit, Reconci
 from hive_desktop.engine.commits.sync import Sync
 from hive_desktop.engine.commits.ticker import Ticker
 from hive_desktop.engine.commits.write_check import WriteCheck
+from hive_desktop.git.dot_git import remotes_stamp
 from hive_desktop.git.operations import Operation, open_operation
 from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import ANYBODY, Audience, GitTrouble, TroubleKind, format_duration
 from hive_desktop.state.audit import Audit
 from hive_desktop.state.journal import Journal, Origin, QueuedPath
-from hive_desktop.vault.paths import is_within
+from hive_desktop.vault.paths import folders_above, is_within
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +62,8 @@ class Reconciler:
         self._changed = changed
         self._repositories = repositories = Repositories(root, settings)
         self.history = History(repositories)
+        self.authorship = Authorship(repositories, journal, self.history)
+        self.check = CommitCheck(repositories, settings)
 
         heads, last_change = Heads(), _last_pending_change(journal)
         self._backlog = BacklogTracker(repositories, journal)
@@ -71,6 +77,7 @@ class Reconciler:
             repositories,
             journal,
             settings,
+            check=self.check,
             faults=self._faults,
             refusals=self._refusals,
             warnings=self._warnings,
@@ -241,36 +248,32 @@ class Reconciler:
         *,
         allowed: Callable[[str], bool] = lambda _: True,
         exclusive: WriteLock = contextlib.nullcontext,
-    ) -> tuple[str, list[GitTrouble]]:
-        """Commits the whole vault, or these files and folders, whoever changed them. Raises a GitTrouble.
-
-        Returns the commit, blank if none was made, and why git refused any paths.
-        """
+        skip_sentinel: bool = False,
+    ) -> AllCommitted:
+        """Commits the whole vault, or these files and folders, whoever changed them. Raises a GitTrouble."""
         self._repositories.require_main()
         backlog = self.backlog(fresh=True)
         chosen = None if paths is None else set(paths)
 
         def wanted(path: str) -> bool:
             return allowed(path) and (
-                chosen is None or path in chosen or any(is_within(path, c) for c in chosen)
+                chosen is None or not chosen.isdisjoint([path, "", *folders_above(path)])
             )
 
-        request = CommitAll(origin, wanted, exclusive)
-        sha, failure, refusals = "", None, []
+        request = CommitAll(origin, wanted, exclusive, skip_sentinel)
+        done, failure = AllCommitted(), None
         with self._committer.locked() as deadline:
             # The first commit of a large vault compresses every file.
             deadline += _STAGING_S_PER_PATH * (backlog.count if backlog else 0)
             for mount in self._repositories.all():
                 try:
-                    commit, refused = self._committer.commit_all(mount, request, deadline)
-                    sha = commit.sha if commit else sha
-                    refusals += refused
+                    done = done.then(self._committer.commit_all(mount, request, deadline))
                 except GitTrouble as trouble:
                     failure = mount.in_vault(trouble)
         self._monitor.catch_up()
         if failure:
             raise failure
-        return sha, by_cause(refusals)
+        return replace(done, refusals=tuple(by_cause(done.refusals)))
 
     def create_repository(self) -> bool:
         """False if the vault has one already, unless that ignores the vault or holds only a folder of it."""
@@ -324,7 +327,8 @@ class Reconciler:
     def _shown(self) -> object:
         keys = [problem.key for problem in self.problems()]
         plugin = self._repositories.plugin, self._hand_off.plugin_commits
-        return self._backlog.current, self.coverage(), keys, plugin
+        remotes = (main := self._repositories.main) and remotes_stamp(main.repository)
+        return self._backlog.current, self.coverage(), keys, plugin, remotes
 
 
 def _last_pending_change(journal: Journal) -> int:

@@ -57,10 +57,14 @@ def by_cause(troubles: Iterable[GitTrouble]) -> list[GitTrouble]:
     """One trouble for each cause, which lists all of that cause's paths."""
     first: dict[str, GitTrouble] = {}
     paths: dict[str, set[str]] = {}
+    lines: dict[str, dict[str, int]] = {}
     for trouble in troubles:
+        lines.setdefault(trouble.cause, {}).update(trouble.lines)
         first.setdefault(trouble.cause, trouble)
         paths.setdefault(trouble.cause, set()).update(trouble.paths)
     return [
-        trouble.with_vault_paths(sorted(paths[cause].difference(trouble.paths)), trouble.also_about)
+        trouble.with_vault_paths(
+            sorted(paths[cause].difference(trouble.paths)), trouble.also_about, lines[cause]
+        )
         for cause, trouble in first.items()
     ]

@@ -15,6 +15,7 @@ from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.commits.commit_all import WriteLock
 from hive_desktop.engine.commits.committer import Committer
+from hive_desktop.engine.commits.facts.divergence import Divergence, divergence
 from hive_desktop.engine.commits.handoff import HandOff, Transfer
 from hive_desktop.engine.commits.loop import BackgroundLoop
 from hive_desktop.engine.commits.repositories import Mount, Repositories
@@ -36,6 +37,14 @@ _MAX_BACKOFF_S = 900
 _SETTINGS_POLL_S = 2.0
 _PUSH_ATTEMPTS = 5
 _STOP_WAIT_S = 2.0
+_KEEPS_TRYING = "Sync keeps trying."
+_CURED_BY_MERGING = (TroubleKind.SYNC_CONFLICT, TroubleKind.SYNC_UNCOMMITTED, TroubleKind.SYNC_MERGE)
+_CURED_BY_SETTING_UP = (
+    TroubleKind.MISSING,
+    TroubleKind.NO_REPOSITORY,
+    TroubleKind.SYNC_NO_REMOTE,
+    TroubleKind.DETACHED,
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,18 @@ class SyncStatus:
     last_success_at: float | None
     next_in_s: float | None
     conflicts: list[str]
+    failure: str
+    """How the last attempt failed, and what to do. Blank if it worked, or its cause is known to have gone."""
+    failed_at: float | None
+    obstacle: str
+    """Why no sync could even begin, such as having no remote."""
+    upstream: str
+    unsent: int
+    """Files whose commits the remote lacks."""
+    unmerged: int
+    """Files that the remote's commits change, fetched but not yet in the vault."""
+    other_repositories: list[str]
+    """Folders that are in a repository other than the one that is synced."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +85,7 @@ class _Progress:
     running: bool = False
     trouble: GitTrouble | None = None
     """How the last attempt failed."""
+    failed_at: float | None = None
     failures: int = 0
     """In a row."""
     tried_at: float | None = None
@@ -179,7 +201,7 @@ class Sync:
         except GitTrouble as trouble:
             # Waiting for the user to commit is no reason to back off.
             failures = 0 if trouble.kind is TroubleKind.SYNC_UNCOMMITTED else progress.failures + 1
-            progress = replace(progress, trouble=trouble, failures=failures)
+            progress = replace(progress, trouble=trouble, failed_at=time.time(), failures=failures)
             raise
         else:
             progress = _Progress(last_success_at=time.time())
@@ -208,7 +230,9 @@ class Sync:
                 return Synced(upstream.name, received, outgoing)
             time.sleep(random.uniform(0, 0.1 * 2**attempt))
         cause = "Other machines keep pushing first, so this one's commits are not on the remote yet."
-        raise GitTrouble(TroubleKind.SYNC_BUSY, cause, "Sync keeps trying.", severity="warning")
+        raise GitTrouble(
+            TroubleKind.SYNC_BUSY, cause, "Your notes are safe on this machine.", severity="warning"
+        )
 
     def _timers_share(self, git: Repository, theirs: str | None) -> tuple[bool, bool]:
         """Whether to pull, and whether to push: what obsidian-git does not do, or is late with."""
@@ -243,25 +267,49 @@ class Sync:
                 self._touched({path for name in moved if (path := mount.to_vault(name))})
 
     def status(self, audience: Audience) -> SyncStatus:
-        progress = self._progress
+        """It runs git, but stays off the network."""
+        progress, layout = self._progress, self._repositories.layout
+        main, obstacle, apart = layout.main, layout.trouble, Divergence("", [], [])
+        if main:
+            try:
+                apart = divergence(main)
+            except GitTrouble as trouble:
+                obstacle = main.in_vault(trouble)
+        # The user may have dealt with it by hand, and with the timer off no later attempt would show that.
+        if progress.trouble and not obstacle and self._due_s(progress) is None:
+            kind = progress.trouble.kind
+            if kind in _CURED_BY_SETTING_UP or (kind in _CURED_BY_MERGING and not apart.unmerged):
+                progress = replace(progress, trouble=None, failed_at=None)
         state, summary = self._state(progress, audience)
         paths = progress.trouble.paths if progress.trouble and state == "conflict" else ()
+        can_see = audience.access.can_see
         return SyncStatus(
             state,
             summary,
             interval_s=self._settings().sync_interval_s,
             last_success_at=progress.last_success_at,
             next_in_s=self._due_s(progress),
-            conflicts=list(filter(audience.access.can_see, paths)),
+            conflicts=list(filter(can_see, paths)),
+            failure=_told(progress.trouble, audience),
+            failed_at=progress.failed_at,
+            obstacle=_told(obstacle, audience),
+            upstream=apart.upstream,
+            unsent=sum(map(can_see, apart.unsent)),
+            unmerged=sum(map(can_see, apart.unmerged)),
+            other_repositories=sorted(
+                each.folder for each in self._repositories.all() if each != main and can_see(each.folder)
+            ),
         )
 
     def _state(self, progress: _Progress, audience: Audience) -> tuple[SyncState, str]:
         trouble = progress.trouble
-        told = f"{trouble.told_to(audience)} {trouble.hint_for(audience)}" if trouble else ""
+        told = _told(trouble, audience)
         if trouble and trouble.kind is TroubleKind.SYNC_CONFLICT:
             return "conflict", told
         if progress.running:
             return "syncing", "Syncing with the remote."
+        if trouble:
+            return "failing", told + (f" {_KEEPS_TRYING}" if self._due_s(progress) is not None else "")
         if self._plugin_syncs:
             return "obsidian-git", "obsidian-git syncs this vault."
         its, other = ("pulls", "pushes") if self._hand_off.pull_deadline_s else ("pushes", "pulls")
@@ -270,8 +318,6 @@ class Sync:
             return "off", "Sync is off." + (
                 f" obsidian-git {its}, but nothing {other} by itself." if is_shared else ""
             )
-        if trouble:
-            return "failing", told
         every = f"every {format_duration(interval_s)}"
         if is_shared:
             return "on", f"obsidian-git {its}, and Hive Desktop {other} {every}."
@@ -284,4 +330,8 @@ class Sync:
             return []
         if any(problem.key == trouble.key for problem in self._already_reported()):
             return []
-        return [trouble.problem()]
+        return [replace(trouble.problem(), fix=f"{trouble.hint} {_KEEPS_TRYING}".strip())]
+
+
+def _told(trouble: GitTrouble | None, audience: Audience) -> str:
+    return trouble.told_with_hint(audience).strip() if trouble else ""

@@ -150,7 +150,7 @@ class Ticker:
                 "obsidian-git", left_s, f"{summary} Hive Desktop steps in after {format_duration(left_s)}."
             )
         if self.is_off:
-            summary = f"commit_tick_s is over {TICK_CEILING_S}, so only Commit now and Quit commit."
+            summary = "The commit timer is off. Agents' writes are committed when you commit, or quit."
             return NextCommit("nobody", None, summary)
         if depth:
             left_s = self._due_s() or 0

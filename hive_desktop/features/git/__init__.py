@@ -9,6 +9,7 @@ FEATURE = Feature(
         committing.commit_changes,
         committing.list_changes,
         committing.change_diff,
+        committing.draft_notice,
         committing.git_coverage,
         committing.git_init,
         syncing.sync_now,

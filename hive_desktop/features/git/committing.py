@@ -1,20 +1,21 @@
 """Committing on request, and the uncommitted backlog that the Changes page shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import Field
 
-from hive_desktop.base.errors import HiveError, NotFound
+from hive_desktop.base.errors import NotFound
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.engine.commits.backlog import Uncommitted
+from hive_desktop.engine.commits.facts.authors import Authors
 from hive_desktop.engine.commits.facts.coverage import Coverage
 from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.git.worktree import Status
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.text.diffing import file_diff
-from hive_desktop.vault.files import digest
+from hive_desktop.vault.paths import folders_above
 
 Author = Literal["agent", "user", "both"]
 
@@ -26,6 +27,8 @@ class CommitInput(Input):
 class CommitChangesInput(CommitInput):
     paths: list[str] | None = None
     """Files or folders; leave it out for everything"""
+    skip_sentinel: bool = False
+    """Commit text that Sentinel would hold back"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,11 @@ class Committed:
     sha: str | None
     """None when there was nothing to commit."""
     left_out: str = ""
-    """Which files git refused, and why. Blank when the commit holds everything."""
+    """Which files git or Sentinel refused, and why. Blank when the commit holds everything."""
+    paths: list[str] = field(default_factory=list)
+    """What was committed."""
+    unchanged: list[str] = field(default_factory=list)
+    """Those of the paths asked for in which there was nothing to commit."""
 
 
 @operation(writes=True)
@@ -45,15 +52,20 @@ def vault_commit(call: Call, args: CommitInput) -> Committed:
 @operation("owner", writes=True, tool=False)
 def commit_changes(call: Call, args: CommitChangesInput) -> Committed:
     """Commit some uncommitted paths, or all."""
-    return _commit(call, args.message, args.paths)
+    done = _commit(call, args.message, args.paths, skip_sentinel=args.skip_sentinel)
+    if not args.paths or (left := call.git.backlog()) is None:
+        return done
+    changed = [*done.paths, *(entry.path for entry in left.entries)]
+    places = {place for path in changed for place in (path, "", *folders_above(path))}
+    return replace(done, unchanged=[path for path in dict.fromkeys(args.paths) if path not in places])
 
 
-def _commit(call: Call, message: str, paths: list[str] | None) -> Committed:
+def _commit(call: Call, message: str, paths: list[str] | None, *, skip_sentinel: bool = False) -> Committed:
     call.require_writes_allowed()
-    sha, left_out = call.git.commit_everything(message, paths)
+    sha, committed, left_out = call.git.commit_everything(message, paths, skip_sentinel=skip_sentinel)
     if sha:
-        call.record.audit(f"committed {sha}")
-    return Committed(sha or None, left_out)
+        call.record.audit(f"committed {sha}" + ", skipping Sentinel" * skip_sentinel)
+    return Committed(sha or None, left_out, committed)
 
 
 class ChangesInput(Input):
@@ -68,9 +80,14 @@ class PendingChange:
     status: Status
     age_s: float
     author: Author
-    """`both` when the user has edited the file since an agent wrote to it."""
+    """`both` when it holds changes by the owner as well as by an agent or member."""
     actor: str
+    """Of the last write that is queued."""
     member: str
+    others: list[str]
+    """Every agent and member whose changes it holds, earliest first."""
+    draft_is_queued: bool
+    """Whether the commit of a queued write will also hold edits that the owner made outside Hive Desktop."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +103,9 @@ class Changes:
     offset: int
     entries: list[PendingChange]
     coverage: Coverage
+    by_user: int
+    """A file with changes by both counts here and in `by_agents`."""
+    sentinel_checks: bool
 
 
 @operation("readonly", tool=False)
@@ -93,11 +113,11 @@ def list_changes(call: Call, args: ChangesInput) -> Changes:
     """A page of the uncommitted paths, agents' first, and who commits next."""
     backlog = call.git.backlog(fresh=True)
     status = call.git.status()
-    everything = backlog.entries if backlog else ()
-    agents = [entry for entry in everything if entry.actor]
-    users = [entry for entry in everything if not entry.actor]
-    matching = {"": agents + users, "agent": agents, "user": users}[args.author]
-    written = {entry.path: entry.content_hash for entry in call.history.queued()}
+    everything, authors = (backlog.entries, call.git.authors(backlog)) if backlog else ((), {})
+    ordered = sorted(everything, key=lambda entry: not authors[entry.path].others)
+    agents = [entry for entry in ordered if authors[entry.path].others]
+    users = [entry for entry in ordered if authors[entry.path].owner]
+    matching = {"": ordered, "agent": agents, "user": users}[args.author]
     return Changes(
         git_repo=status.git_repo,
         count=backlog.count if backlog else None,
@@ -106,23 +126,41 @@ def list_changes(call: Call, args: ChangesInput) -> Changes:
         next_commit=status.next_commit,
         total=len(matching),
         offset=args.offset,
-        entries=[
-            PendingChange(e.path, e.status, e.age_s, _author(call, e, written), e.actor, e.member)
-            for e in matching[args.offset : args.offset + args.limit]
-        ],
-        coverage=call.git.coverage(),
+        entries=[_pending(e, authors[e.path]) for e in matching[args.offset : args.offset + args.limit]],
+        coverage=call.git.coverage(fresh=False),
+        by_user=len(users),
+        sentinel_checks=call.git.sentinel_checks_commits,
     )
 
 
-def _author(call: Call, entry: Uncommitted, written: dict[str, str | None]) -> Author:
-    if not entry.actor:
-        return "user"
-    try:
-        data = call.files.read(entry.path)
-    except HiveError:
-        return "both"
-    on_disk = None if data is None else digest(data)
-    return "agent" if written.get(entry.path, on_disk) == on_disk else "both"
+def _pending(entry: Uncommitted, authors: Authors) -> PendingChange:
+    author: Author = "user" if not authors.others else "both" if authors.owner else "agent"
+    return PendingChange(
+        entry.path,
+        entry.status,
+        entry.age_s,
+        author,
+        entry.actor,
+        entry.member,
+        list(authors.others),
+        authors.draft_is_queued,
+    )
+
+
+class DraftInput(Input):
+    paths: list[str]
+
+
+@dataclass(frozen=True)
+class DraftNotice:
+    text: str
+    """Blank if none of the files has such edits."""
+
+
+@operation("readonly", tool=False)
+def draft_notice(call: Call, args: DraftInput) -> DraftNotice:
+    """Whether a change to these files would also commit edits that the owner has not committed."""
+    return DraftNotice(call.git.draft_notice(set(args.paths)))
 
 
 class ChangeDiffInput(Input):

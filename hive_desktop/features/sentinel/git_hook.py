@@ -14,11 +14,10 @@ from hive_desktop.base import atomic
 from hive_desktop.base.errors import Conflict, Unavailable
 from hive_desktop.git.hooks import hooks_folder, is_installed
 from hive_desktop.git.repository import Repository
+from hive_desktop.git.sentinel_hook import BEGIN, END, SETTING, checks_commits, from_top, is_listed
 from hive_desktop.machine.installation import launcher_path
 
-_SETTING = "hive.checkedVault"
-_BEGIN, _END = b"# Hive Desktop's Sentinel: begin\n", b"# Hive Desktop's Sentinel: end\n"
-_BLOCK = re.compile(re.escape(_BEGIN) + b".*?" + re.escape(_END), re.DOTALL)
+_BLOCK = re.compile(re.escape(BEGIN) + b".*?" + re.escape(END), re.DOTALL)
 _SHELL_SHEBANG = re.compile(rb"#![^\r\n]*[/ ](?:ba|da|k|z)?sh(?: [^\r\n]*)?\n")
 _EARLIER = "pre-commit.before-hive"
 _SCRIPT = """\
@@ -47,25 +46,19 @@ class Hook:
 
 def repository_of(root: Path) -> Repository:
     if (repository := Repository.find(root)) is None:
-        raise Conflict(f"{root} is not in a git repository.", "Run `git init` there first.")
+        raise Conflict(
+            f"{root} is not in a git repository.",
+            "Run `git init` there first.",
+            for_people="This vault has no git repository yet. Start one on the Changes page.",
+        )
     return repository
-
-
-def _from_top(repository: Repository, root: Path) -> str:
-    """The vault's path from where hooks run. Being relative, it stays right in a linked worktree or after a move."""
-    return f"./{root.relative_to(repository.top).as_posix()}".removesuffix("/.")
-
-
-def _is_listed(repository: Repository, root: Path) -> bool:
-    listed = repository.line("config", "--local", "--get-all", _SETTING, ok=(0, 1))
-    return _from_top(repository, root) in listed.split("\n")
 
 
 def status(root: Path) -> Hook:
     if (repository := Repository.find(root)) is None:
         return Hook("", False)
     hook = hooks_folder(repository) / "pre-commit"
-    installed = is_installed(hook) and _BEGIN in hook.read_bytes() and _is_listed(repository, root)
+    installed = checks_commits(repository, root)
     earlier = hook.with_name(_EARLIER)
     return Hook(str(hook), installed, str(earlier) if os.path.lexists(earlier) else "")
 
@@ -76,11 +69,11 @@ def install(root: Path) -> Hook:
     hook = hooks_folder(repository) / "pre-commit"
     program = shlex.quote(launcher_path().with_stem("hive-desktop").as_posix())
     try:
-        _add(hook, _BEGIN + os.fsencode(_SCRIPT.format(setting=_SETTING, program=program)) + _END)
+        _add(hook, BEGIN + os.fsencode(_SCRIPT.format(setting=SETTING, program=program)) + END)
     except OSError as error:
         raise Unavailable(f"The hook {hook} cannot be written: {error.strerror}.") from None
-    if not _is_listed(repository, root):
-        repository.run("config", "--local", "--add", _SETTING, _from_top(repository, root))
+    if not is_listed(repository, root):
+        repository.run("config", "--local", "--add", SETTING, from_top(repository, root))
     return status(root)
 
 

@@ -3,17 +3,21 @@
 import time
 
 from hive_desktop.base.errors import Invalid
+from hive_desktop.base.plurals import listed
 from hive_desktop.features.git.committing import change_diff, commit_changes, git_init, list_changes
 from hive_desktop.features.health.report import vault_problems
+from hive_desktop.server.pages.filters import count
 from hive_desktop.server.pages.routing import action, page, part
 from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
 
+_NAMED = 3
+
 
 def changes(visit: Visit) -> View:
-    listed = visit.run(
+    found = visit.run(
         list_changes, author=visit.text("author"), offset=visit.number("offset"), limit=PAGE_ROWS
     )
-    return View("changes.html", changes=listed, problems=visit.run(vault_problems).problems, now=time.time())
+    return View("changes.html", changes=found, problems=visit.run(vault_problems).problems, now=time.time())
 
 
 def diff(visit: Visit) -> View:
@@ -24,10 +28,21 @@ def commit(visit: Visit) -> Done:
     paths = None if visit.text("everything") else visit.form.getlist("path")
     if paths == []:
         raise Invalid("No file is selected.", "Tick some, or commit all.")
-    done = visit.run(commit_changes, message=visit.text("message"), paths=paths)
-    if not done.sha:
-        return Done("There was nothing to commit.")
-    return Done(f"Committed {done.sha[:7]}. {done.left_out}".strip(), is_partial=bool(done.left_out))
+    skip_sentinel = bool(visit.text("skip_sentinel"))
+    done = visit.run(commit_changes, message=visit.text("message"), paths=paths, skip_sentinel=skip_sentinel)
+    said = [f"Committed {_files(done.paths)}." if done.sha else "There was nothing to commit."]
+    if done.left_out:
+        said.append(done.left_out)
+    # The timer, or another program, may have got to a file since it was ticked.
+    if done.unchanged:
+        said.append(
+            f"Already committed or changed back since you ticked it: {listed(done.unchanged, _NAMED)}."
+        )
+    return Done(" ".join(said), is_partial=bool(done.left_out))
+
+
+def _files(paths: list[str]) -> str:
+    return f"{count(len(paths), 'file')}: {listed(paths, _NAMED)}"
 
 
 def start_repository(visit: Visit) -> Done:

@@ -13,9 +13,12 @@ def sync(visit: Visit) -> View:
 
 def start_sync(visit: Visit) -> Done:
     synced = visit.run(sync_now, keep_both=bool(visit.text("keep_both")))
-    return Done(
-        f"In step with {synced.upstream}: received {count(synced.received, 'commit')}, sent {synced.sent}."
-    )
+    status = visit.run(sync_status)
+    moved = f"{synced.upstream}: received {count(synced.received, 'commit')}, sent {synced.sent}."
+    if status.in_step:
+        return Done(f"In step with {moved}")
+    left = f"Not sent: {count(status.uncommitted, 'uncommitted file')}." if status.uncommitted else ""
+    return Done(f"Synced with {moved} {left}".strip())
 
 
 ROUTES = [page("/sync", sync), action("/sync/now", start_sync)]
