@@ -2,6 +2,7 @@
 
 from hive_desktop.base.errors import Conflict
 from hive_desktop.base.plurals import plural
+from hive_desktop.features.git.committing import draft_notice
 from hive_desktop.features.review.deciding import (
     COMMENT_CHARS,
     Verdicts,
@@ -32,6 +33,7 @@ def review(visit: Visit) -> View:
     return View(
         "review.html",
         sessions=sessions,
+        draft_notice=_draft_notice(visit, [shown for each in sessions.values() for shown in each]),
         total=waiting.total,
         pending=waiting.pending,
         comment_chars=COMMENT_CHARS,
@@ -45,11 +47,19 @@ def _by_session(rows: list[ProposalRow]) -> list[ProposalRow]:
     return sorted(rows, key=lambda row: starts[row.session])
 
 
+def _draft_notice(visit: Visit, proposals: list[ShownProposal]) -> str:
+    """Once for the page, as it runs git."""
+    paths = {path for each in proposals if each.proposal.state == "pending" for path in each.proposal.paths}
+    return visit.run(draft_notice, paths=sorted(paths)).text if paths else ""
+
+
 def one(visit: Visit) -> View:
     shown = visit.run(show_proposal, id=visit.number("id"))
     if successor := shown.proposal.replaced_by:
         shown = visit.run(show_proposal, id=successor)
-    return View("proposal.html", shown=shown, comment_chars=COMMENT_CHARS)
+    return View(
+        "proposal.html", shown=shown, draft_notice=_draft_notice(visit, [shown]), comment_chars=COMMENT_CHARS
+    )
 
 
 def links(visit: Visit) -> View:
