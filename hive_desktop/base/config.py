@@ -9,9 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from hive_desktop.base import atomic, locations, settings
 from hive_desktop.base.errors import Invalid, Unavailable
 
+PROTECTING = (*settings.LEVELS, "private_patterns")
+
+_NAMES: TypeAdapter[tuple[str, ...]] = TypeAdapter(settings.Folders)
 _editing = threading.Lock()
 
 
@@ -30,8 +35,34 @@ class Config:
     shared: dict[str, Any] = field(default_factory=dict)
     vaults: dict[Path, dict[str, Any]] = field(default_factory=dict)
 
+    @property
+    def known(self) -> list[Path]:
+        """The vaults chosen in the app."""
+        return list(dict.fromkeys(filter(None, (self.default_vault, *self.vaults))))
+
     def values_for(self, vault: Path) -> dict[str, Any]:
         return self.shared | self.vaults.get(vault, {})
+
+
+def names(value: object) -> tuple[str, ...]:
+    """A list setting, which may also be written as one string."""
+    return _NAMES.validate_python(value)
+
+
+def relative_table(table: Mapping[str, Any], vault: Path) -> dict[str, Any]:
+    """With folders that were given by their whole path named from the vault's root, so that it holds anywhere."""
+
+    def relative(entry: str) -> str:
+        is_whole = os.path.isabs(os.path.expanduser(entry))
+        if is_whole and (path := canonical(entry)).is_relative_to(vault):
+            return path.relative_to(vault).as_posix()
+        return entry
+
+    rewritten = dict(table)
+    for key in table.keys() & {*settings.LEVELS, "excluded_folders"}:
+        if (entries := list(map(relative, names(table[key])))) != list(names(table[key])):
+            rewritten[key] = entries
+    return rewritten
 
 
 def _read() -> str:
@@ -98,14 +129,54 @@ def save_vault(vault: Path, values: Mapping[str, object] | None = None, *, defau
     with _editable() as document:
         if default:
             document["default_vault"] = str(vault)
-        key = _key_of(document, vault)
-        document.setdefault("vaults", {})
-        document["vaults"].setdefault(key, {})
+        table = _table(document, vault)
         for name, value in (values or {}).items():
             if value is None:
-                document["vaults"][key].pop(name, None)
+                table.pop(name, None)
             else:
-                document["vaults"][key][name] = value
+                table[name] = value
+
+
+def merge_into_vault(vault: Path, values: Mapping[str, Any]) -> None:
+    """As `save_vault`, but what the vault already protects stays protected."""
+    with _editable() as document:
+        _merge(_table(document, vault), values)
+
+
+def move_vault(old: Path, new: Path, *, keep_old: bool) -> None:
+    """Its table and its being the default go with it. Doing this twice is the same as once."""
+    if old not in load().known:
+        return
+    with _editable() as document:
+        if (default := document.get("default_vault")) and canonical(default) == old:
+            document["default_vault"] = str(new)
+        tables, key = document.get("vaults", {}), _key_of(document, old)
+        if key not in tables:
+            return
+        values = relative_table(tables[key].unwrap(), old)
+        if not keep_old:
+            table = tables.pop(key)
+            if _key_of(document, new) not in tables:
+                table.invalidate_display_name()  # or it would be written under its old heading
+                tables[str(new)] = table
+                table.update({name: value for name, value in values.items() if table[name] != value})
+                return
+        _merge(_table(document, new), values)
+
+
+def _table(document: Any, vault: Path) -> Any:
+    key = _key_of(document, vault)
+    document.setdefault("vaults", {})
+    document["vaults"].setdefault(key, {})
+    return document["vaults"][key]
+
+
+def _merge(table: Any, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        if name in table and name in PROTECTING:
+            table[name] = list(dict.fromkeys(names(value) + names(table.unwrap()[name])))
+        else:
+            table[name] = value
 
 
 def forget_vault(vault: Path) -> None:

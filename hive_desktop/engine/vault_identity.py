@@ -3,18 +3,25 @@
 import re
 from pathlib import Path
 
-from hive_desktop.base import locations
+from hive_desktop.base import locations, vault_records
 from hive_desktop.vault.files import digest
 
 
-def vault_id(root: Path) -> str:
+def id_from_path(root: Path) -> str:
+    """The id that a vault gets where it is first opened."""
     name = re.sub(r"[^a-z0-9]+", "-", root.name.lower()).strip("-")[:32] or "vault"
     return f"{name}-{digest(bytes(root))[:12]}"
 
 
+def vault_id(root: Path) -> str:
+    record = vault_records.at(root)
+    return record.id if record else id_from_path(root)
+
+
 def data_folder(root: Path) -> Path:
     """It is made if it is missing."""
-    folder = Path(locations.ensure_home(), "vaults", vault_id(root))
+    locations.ensure_home()
+    folder = vault_records.data_folders() / vault_id(root)
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     return folder

@@ -1,20 +1,31 @@
 """The vaults that the resident has open, and which of them is meant when none is named."""
 
 import contextlib
+import logging
 import os
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from hive_desktop.base import config
-from hive_desktop.base.errors import HiveError, Invalid, NotFound, Unavailable
+from hive_desktop.base import config, vault_records
+from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid, NotFound, Unavailable
+from hive_desktop.base.failures import log_throttled, logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.signals import Signal
+from hive_desktop.base.vault_records import VaultRecord
+from hive_desktop.engine.moves import fingerprints, handover, questions, recognition
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.engine.vault_list import ListedVault, list_vaults
 from hive_desktop.engine.vault_settings import VaultSettings
+from hive_desktop.machine import audit_queue
+from hive_desktop.machine.sample import is_sample
+
+log = logging.getLogger(__name__)
 
 _HIVE_VAULTS_DEFAULT = "~/Projects/knowledge"
+_FINGERPRINT_EVERY_S = 5
 
 
 class Vaults:
@@ -26,6 +37,10 @@ class Vaults:
         """The vault that this run was started for."""
         self._environment = environment or {}
         self._open: dict[Path, OpenVault] = {}
+        self._folders: dict[Path, tuple[int, int] | None] = {}
+        """By root, the identity of the folder that was there when we last made sure which vault it is."""
+        self._fingerprint_due: dict[Path, float] = {}
+        self._handover = handover.Handover(self._on_leaving)
         self._lock = threading.RLock()
         self._closed = False
         self._problems: dict[str, Problem] = {}
@@ -35,23 +50,53 @@ class Vaults:
     def all(self) -> list[OpenVault]:
         return list(self._open.values())
 
+    def listed(self) -> list[ListedVault]:
+        ids = {vault.root: vault.id for vault in self.all()}
+        return list_vaults(self.config.vaults, ids, self.chosen_root, self.lasting_default is None)
+
     def named(self, reference: str) -> OpenVault:
-        """An open vault by its id or path. Blank is the default one."""
+        """A vault that has been opened before, by its id or path. Blank is the default one."""
         if not reference:
             return self.default()
         for vault in self.all():
-            if reference in (vault.id, str(vault.root)):
+            if reference in (vault.id, str(vault.root)) and self.is_current(vault):
                 return vault
+        for record in vault_records.load():
+            if record.root and reference in (record.id, str(record.root)) and not record.removed:
+                return self._open_or_report(record.root)
         raise NotFound(
             f"No vault called '{reference}' is open.", "`hive-desktop status` lists the open ones."
         )
 
+    def is_current(self, vault: OpenVault) -> bool:
+        """False once it has been closed, or another folder has taken its place."""
+        if self._open.get(vault.root) is not vault:
+            return False
+        return fingerprints.identity(vault.root) in (None, self._folders.get(vault.root))
+
+    @property
+    def lasting_default(self) -> Path | None:
+        """The vault chosen in the app, else hive-vault's usual place."""
+        if self.config.default_vault:
+            return self.config.default_vault
+        usual = vault_records.present_root(config.canonical(_HIVE_VAULTS_DEFAULT))
+        return usual if usual.is_dir() and not vault_records.is_removed(usual) else None
+
     @property
     def chosen_root(self) -> Path | None:
-        """For a launcher that names no vault: the one chosen in the app, else hive-vault's usual place."""
-        usual = config.canonical(_HIVE_VAULTS_DEFAULT)
+        """For a launcher that names no vault."""
         # The vault given at start comes last, or a demo would take the writes meant for the user's notes.
-        return self.config.default_vault or (usual if usual.is_dir() else None) or self.preferred
+        return self.lasting_default or self.preferred
+
+    def root_for_host(self, path: str) -> Path:
+        """A demo's sample lasts until the user quits. Its hosts then get the default vault."""
+        root = config.canonical(path) if path else None
+        if root is None or (is_sample(root) and self._is_past_demo(root)):
+            return self.default_root()
+        return root
+
+    def _is_past_demo(self, root: Path) -> bool:
+        return root not in (*self._open, *self.config.known) and not vault_records.is_removed(root)
 
     def default_root(self) -> Path:
         if root := self.chosen_root:
@@ -68,37 +113,95 @@ class Vaults:
         return self.open(root or self.default_root())
 
     def open(
-        self, path: str | os.PathLike[str], adjust: Callable[[VaultSettings], None] = lambda _: None
+        self,
+        path: str | os.PathLike[str],
+        adjust: Callable[[VaultSettings], None] = lambda _: None,
+        *,
+        as_owner: bool = False,
     ) -> OpenVault:
-        """If this call opens the vault, `adjust` may change its settings before the first scan."""
+        """The vault that is at this path, or that has moved away from it.
+
+        If this call opens the vault, `adjust` may change its settings before the first scan. `as_owner` means
+        this very folder, and brings back a vault that was removed.
+        """
         root = config.canonical(path)
         with self._lock:
             if self._closed:
                 raise Unavailable("Hive Desktop is shutting down.")
-            if root in self._open:
-                return self._open[root]
-            if not root.is_dir():
-                raise NotFound(
-                    f"The vault folder {root} was not found.", "Check the path, or reconnect its drive."
+            if (vault := self._open.get(root)) and self.is_current(vault):
+                return vault
+            record = self._identify(root if as_owner and root.is_dir() else self._follow(root))
+            assert record.root is not None
+            root = record.root
+            if record.removed and not as_owner:
+                raise Forbidden(
+                    f"The vault {root} was removed from Hive Desktop, so it is closed.",
+                    "Its owner can add it again, in the window or with `hive-desktop vaults add`.",
+                    local=True,
                 )
-            for vault in self.all():
-                # On a case-insensitive disk, two spellings can be one folder.
-                if vault.files.online() and root.samefile(vault.root):
-                    return vault
+            if record.removed:
+                self._handover.restore(record)
             self.reload_config()
-            if "config" in self._problems:  # a config that does not load may have hidden folders in it
-                raise Invalid(self._problems["config"].message, self._problems["config"].fix)
+            if vault := self._open.get(root):
+                self._ask_about(vault, record)
+                return vault
             adjust(settings := VaultSettings(root, self.config, self._environment))
             try:
                 vault = OpenVault(root, settings)
             except OSError as error:
                 raise Unavailable(f"Hive Desktop cannot keep its own files: {error}.") from error
+            self.report(f"unopened:{root}", None)
             vault.app_problems = list(self._problems.values())
+            vault.undecided = questions.problem_of(record)
             vault.changed.subscribe(self.changed.send)
+            vault.changed.subscribe(
+                lambda: self._fingerprint_due.setdefault(root, time.monotonic() + _FINGERPRINT_EVERY_S)
+            )
+            vault.protection.open_vaults = lambda: [each.protection for each in self.all()]
             vault.start()
             self._open[root] = vault
+            self.write_queued_audit_rows()
         self.changed.send()
         return vault
+
+    def _follow(self, root: Path) -> Path:
+        root = vault_records.present_root(root)
+        record = vault_records.at(root) if vault_records.is_vacant(root) else None
+        return (record and recognition.found_by_obsidian(record)) or root
+
+    def _identify(self, root: Path) -> VaultRecord:
+        if (vault := self._open.get(root)) and self.is_current(vault) and (record := vault_records.at(root)):
+            return record
+        if not root.is_dir():
+            raise NotFound(
+                f"The vault folder {root} was not found.",
+                "Check the path, or reconnect its drive. If it has moved, open it in Hive Desktop where it is now.",
+            )
+        self.reload_config()
+        # A config that does not load may have hidden folders in it.
+        if "config" in self._problems:
+            raise Invalid(self._problems["config"].message, self._problems["config"].fix)
+        folder = fingerprints.identity(root)
+        record = self._handover.identify(root)
+        self._folders[record.root or root] = folder
+        self.reload_config(audit=False)
+        return record
+
+    def _on_leaving(self, record: VaultRecord, new_root: Path | None) -> None:
+        """Closes a vault while it still has its settings."""
+        if record.root is None:
+            return
+        if self.preferred == record.root:
+            self.preferred = new_root
+        self._folders.pop(record.root, None)
+        if vault := self._open.pop(record.root, None):
+            vault.stop()
+        self.report(f"unopened:{record.root}", None)
+
+    def _ask_about(self, vault: OpenVault, record: VaultRecord) -> None:
+        if (problem := questions.problem_of(record)) != vault.undecided:
+            vault.undecided = problem
+            vault.rescan()
 
     def open_with(self, root: Path, values: Mapping[str, str], launcher: str = "") -> OpenVault:
         """Opens a vault for a launcher, or a command, that brings settings from its own environment."""
@@ -116,15 +219,68 @@ class Vaults:
 
     def open_known(self) -> None:
         """Opens the vaults chosen in the app. One that is missing now is opened when it is back."""
-        for root in filter(None, (self.config.default_vault, *self.config.vaults)):
+        for root in self.config.known:
             if root not in self._open:
-                try:
-                    self.open(root)
-                    self.report(f"unopened:{root}", None)
-                except HiveError as error:
-                    self.report(
-                        f"unopened:{root}", Problem(f"unopened:{root}", "warning", error.cause, error.hint)
-                    )
+                with contextlib.suppress(HiveError):
+                    self._open_or_report(root)
+
+    def _open_or_report(self, root: Path) -> OpenVault:
+        try:
+            return self.open(root)
+        except HiveError as error:
+            self.report(f"unopened:{root}", Problem(f"unopened:{root}", "warning", error.cause, error.hint))
+            raise
+
+    def keep_track(self) -> None:
+        """Called every few seconds, so that each vault can be known again wherever it turns up."""
+        for root in dict.fromkeys((*self._open, *self.config.known)):
+            try:
+                self._keep_track_of(root)
+            except HiveError as error:
+                log_throttled(log, f"The vault at {root} could not be identified", error)
+
+    def _keep_track_of(self, root: Path) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            if not (vault := self._open.get(root)):
+                if root not in self._folders and root.is_dir():
+                    self._identify(root)
+            elif (place := self._follow(root)) != root or not self.is_current(vault):
+                self.open(place)
+            elif vault.undecided or time.monotonic() > self._fingerprint_due.get(root, float("inf")):
+                self._fingerprint_due.pop(root, None)
+                if record := vault_records.at(root):
+                    self._ask_about(vault, handover.refresh(record))
+
+    def decide(self, root: Path, answer: handover.Answer, actor: str) -> OpenVault:
+        """Takes the owner's word on a folder that may be a moved or copied vault, and lets agents in."""
+        with self._lock:
+            vault = self.open(root)
+            if not (record := vault_records.at(vault.root)) or not record.resembles:
+                raise Conflict(f"There is nothing to decide about {vault.name}.")
+            self._handover.decide(record, answer)
+            self.reload_config(audit=False)
+            vault = self.open(vault.root)
+            if answer == "separate" and vault.root in self.config.known:
+                self.configure(vault, self._first_settings(vault))
+            self._ask_about(vault, replace(record, resembles=""))
+            detail = f"this vault {questions.OUTCOMES[answer]}"
+            vault.state.audit.record(actor, "settings", "admin", detail=detail)
+            return vault
+
+    def write_queued_audit_rows(self) -> None:
+        def take(row: audit_queue.QueuedRow) -> bool:
+            root = vault_records.present_root(config.canonical(row.vault)) if row.vault else self.chosen_root
+            is_gone = root is None or not root.is_dir() or vault_records.is_removed(root)
+            logs = [vault for vault in self.all() if is_gone or vault.root == root]
+            for vault in logs:
+                vault.state.audit.record("cli", row.action, "admin", detail=row.detail, at=row.at)
+                vault.changed.send()
+            return bool(logs)
+
+        with self._lock:
+            audit_queue.deliver(take)
 
     def choose(self, path: str | os.PathLike[str]) -> OpenVault:
         """Opens a vault and makes it the app's default, now and on later runs."""
@@ -136,13 +292,16 @@ class Vaults:
 
     def set_up(self, path: str | os.PathLike[str], *, as_default: bool = True) -> OpenVault:
         """Opens and remembers a vault. One that is new to the app gets the settings that suit it."""
-        vault = self.open(path)
-        is_known = vault.root in (self.config.default_vault, *self.config.vaults)
+        vault = self.open(path, as_owner=True)
+        is_settled = vault.root in self.config.known or vault.undecided
+        self.configure(vault, {} if is_settled else self._first_settings(vault))
+        return self.choose(vault.root) if as_default else vault
+
+    def _first_settings(self, vault: OpenVault) -> dict[str, object]:
         # Only notes in scope folders need our properties. In any other vault they would be litter.
         has_scopes = any(map(vault.files.is_folder, vault.settings().vault_scopes.values()))
-        is_settled = is_known or has_scopes or "default_properties" in self.config.shared
-        self.configure(vault, {} if is_settled else {"default_properties": False})
-        return self.choose(vault.root) if as_default else vault
+        is_chosen = "default_properties" in self.config.values_for(vault.root)
+        return {} if has_scopes or is_chosen else {"default_properties": False}
 
     def configure(self, vault: OpenVault, values: Mapping[str, object]) -> None:
         """Saves settings for one vault and applies them at once. None resets a setting.
@@ -151,19 +310,19 @@ class Vaults:
         """
         with self._lock:
             self.reload_config()
+            if "config" in self._problems and values.keys() == {"paused"}:  # a typo must not stop a pause
+                vault.settings.unsaved |= values
+                vault.settings.reload(self.config)
+                vault.changed.send()
+                return
             config.save_vault(vault.root, values)
             self.reload_config(audit=False)
 
     def forget(self, root: Path) -> None:
-        """Closes a vault and drops it from the app. Its notes and our undo copies stay."""
-        config.forget_vault(root)
+        """Closes a vault to everyone until its owner adds it again. Its notes, settings and history stay."""
         with self._lock:
+            self._handover.remove(root)
             self.reload_config()
-            if self.preferred == root:
-                self.preferred = None
-            if vault := self._open.pop(root, None):
-                vault.stop()
-        self.report(f"unopened:{root}", None)
         self.changed.send()
 
     def reload_config(self, *, audit: bool = True) -> None:
@@ -183,6 +342,9 @@ class Vaults:
             for vault in self.all():
                 before = vault.settings()
                 vault.settings.reload(self.config)
+                if vault.settings.unsaved:
+                    with logged_failure(log, "A pause was not saved"):
+                        config.save_vault(vault.root, vault.settings.unsaved)
                 if keys := [key for key, value in vault.settings() if value != getattr(before, key)]:
                     vault.rescan()
                     if audit:
@@ -206,8 +368,15 @@ class Vaults:
     def close(self) -> None:
         with self._lock, contextlib.ExitStack() as closing:
             self._closed = True
+            changed = {
+                vault.root for vault in self.all() if self.is_current(vault)
+            } & self._fingerprint_due.keys()
             while self._open:
                 closing.callback(self._open.popitem()[1].stop)
+            with logged_failure(log, "The vaults' fingerprints were not saved"):
+                for record in vault_records.load():
+                    if record.root in changed:
+                        handover.refresh(record)
 
 
 def _config_stamp() -> tuple[int, int, int] | None:

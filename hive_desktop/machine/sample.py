@@ -5,8 +5,9 @@ import itertools
 import re
 from pathlib import Path
 
+from hive_desktop.base.config import canonical
 from hive_desktop.base.errors import Unavailable
-from hive_desktop.base.locations import bundled, ensure_home
+from hive_desktop.base.locations import bundled, ensure_home, in_home
 
 _WRITTEN_ON = datetime.date(2026, 12, 25)
 _DATE = re.compile(rb"\b20\d\d-\d\d-\d\d\b")
@@ -25,6 +26,10 @@ def copy_sample() -> Path:
     except OSError as error:
         raise Unavailable(f"The sample vault cannot be copied: {error}.", "Check HIVE_HOME.") from None
     return target
+
+
+def is_sample(root: Path) -> bool:
+    return root.parent == canonical(in_home("samples"))
 
 
 def _as_recent_as_when_written(match: re.Match[bytes]) -> bytes:

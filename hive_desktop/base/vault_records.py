@@ -1,0 +1,115 @@
+"""`vaults/ID/vault.json`: where each vault is, and how to know it again elsewhere. Only the resident saves one."""
+
+import json
+import logging
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hive_desktop.base import atomic, locations
+from hive_desktop.base.errors import Unavailable
+
+log = logging.getLogger(__name__)
+
+_FILE = "vault.json"
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """A folder's identity on its disk, which a rename keeps, and some of its contents, which a copy keeps."""
+
+    device: int = 0
+    inode: int = 0
+    created: float = 0
+    files: dict[str, str] = field(default_factory=dict)
+    """Hashes, by vault path."""
+
+
+@dataclass(frozen=True)
+class VaultRecord:
+    id: str
+    """The name of its data folder, which a move does not change."""
+    root: Path | None
+    """None when we do not know where it is."""
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
+    replaced: Fingerprint | None = None
+    """Of the folder that was at `root` until one with other contents took its place. It may turn up elsewhere."""
+    earlier_roots: tuple[Path, ...] = ()
+    moving_from: Path | None = None
+    """Set until `config.toml` has caught up with a move."""
+    removed: bool = False
+    settings: dict[str, Any] | None = None
+    """Its table, while `config.toml` has no place for it."""
+    resembles: str = ""
+    """The id of the vault that this may be, or be a copy of, until the owner decides."""
+
+
+def data_folders() -> Path:
+    return Path(locations.in_home("vaults"))
+
+
+def load() -> list[VaultRecord]:
+    return [record for file in sorted(data_folders().glob(f"*/{_FILE}")) if (record := _read(file))]
+
+
+def at(root: Path) -> VaultRecord | None:
+    return next((record for record in load() if record.root == root), None)
+
+
+def with_id(vault_id: str) -> VaultRecord | None:
+    return next((record for record in load() if record.id == vault_id), None)
+
+
+def is_removed(root: Path) -> bool:
+    return bool((record := at(root)) and record.removed)
+
+
+def is_vacant(folder: Path) -> bool:
+    """Missing, or with only dot files, as a move or an unmounted drive can leave it."""
+    try:
+        with os.scandir(folder) as entries:
+            return all(entry.name.startswith(".") for entry in entries)
+    except OSError:
+        return not os.path.isdir(folder)
+
+
+def present_root(root: Path) -> Path:
+    """Where the vault that was at `root` is now."""
+    if not is_vacant(root) or at(root):
+        return root
+    return next((each.root for each in load() if each.root and root in each.earlier_roots), root)
+
+
+def save(record: VaultRecord) -> VaultRecord:
+    stored = {name: value for name, value in asdict(record).items() if name != "id"}
+    folder = data_folders() / record.id
+    try:
+        locations.ensure_home()
+        for each in (folder.parent, folder):
+            each.mkdir(mode=0o700, exist_ok=True)
+        atomic.write_file(folder / _FILE, json.dumps(stored, indent=1, default=str).encode(), 0o600)
+    except OSError as error:
+        raise Unavailable(f"Hive Desktop cannot keep its own files: {error}.") from error
+    return record
+
+
+def _read(file: Path) -> VaultRecord | None:
+    try:
+        stored = json.loads(file.read_bytes())
+        return VaultRecord(
+            file.parent.name,
+            stored["root"] and Path(stored["root"]),
+            Fingerprint(**stored["fingerprint"]),
+            stored["replaced"] and Fingerprint(**stored["replaced"]),
+            tuple(map(Path, stored["earlier_roots"])),
+            stored["moving_from"] and Path(stored["moving_from"]),
+            stored["removed"],
+            stored["settings"],
+            stored["resembles"],
+        )
+    except OSError as error:  # passing over it could open a vault that was removed
+        raise Unavailable(f"{file} cannot be read: {error.strerror}.", local=True) from error
+    except (ValueError, LookupError, TypeError) as error:
+        log.warning("%s is damaged (%r), so its vault is known only by its path and index", file, error)
+        return None

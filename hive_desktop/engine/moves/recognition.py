@@ -1,0 +1,152 @@
+"""Which known vault a folder is, or may be. Nothing here changes anything."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from hive_desktop.base import config, vault_records
+from hive_desktop.base.config import Config
+from hive_desktop.base.settings import LEVELS
+from hive_desktop.base.vault_records import Fingerprint, VaultRecord
+from hive_desktop.engine.moves import fingerprints
+from hive_desktop.engine.vault_identity import id_from_path
+from hive_desktop.index.last_seen import some_hashes
+from hive_desktop.machine.obsidian_vaults import known_vaults
+from hive_desktop.machine.sample import is_sample
+
+
+@dataclass(frozen=True)
+class Match:
+    record: VaultRecord
+    is_certain: bool
+    """Whether the folder is that vault. If not, it may be that vault or a copy of it."""
+
+
+def protected_folders(values: Mapping[str, object]) -> set[tuple[str, str]]:
+    """Each with the key of its setting."""
+    return {(key, entry) for key in LEVELS for entry in config.names(values.get(key, ()))}
+
+
+def table_of(record: VaultRecord, loaded: Config) -> dict[str, object]:
+    if record.settings is not None or record.root is None:
+        return record.settings or {}
+    return config.relative_table(loaded.vaults.get(record.root, {}), record.root)
+
+
+def unrecorded(loaded: Config) -> list[VaultRecord]:
+    """The vaults that have a table or a data folder but no record, as 0.1.0 left them."""
+    records = vault_records.load()
+    ids, roots = {record.id for record in records}, {record.root for record in records}
+    with_data = {folder.name for folder in vault_records.data_folders().glob("*") if has_history(folder.name)}
+    # A data folder's name is a hash of its vault's path, so a path can only be checked against it.
+    in_obsidian = [config.canonical(vault.path) for vault in known_vaults()]
+    found: dict[str, Path | None] = dict.fromkeys(with_data)
+    found |= {id_from_path(root): root for root in in_obsidian if id_from_path(root) in with_data}
+    found |= {id_from_path(root): root for root in loaded.known if root not in roots}
+    return [
+        VaultRecord(vault_id, root, _last_known(vault_id, root))
+        for vault_id, root in found.items()
+        if vault_id not in ids
+    ]
+
+
+def has_history(vault_id: str) -> bool:
+    return any((vault_records.data_folders() / vault_id).glob("state.db*"))
+
+
+def _last_known(vault_id: str, root: Path | None) -> Fingerprint:
+    if root and not vault_records.is_vacant(root):
+        return fingerprints.take(root)
+    index = vault_records.data_folders() / vault_id / "index.db"
+    return Fingerprint(files=some_hashes(index, fingerprints.SAMPLE_FILES))
+
+
+def by_identity(root: Path, records: list[VaultRecord]) -> VaultRecord | None:
+    """The vault whose very folder this is, unless a copy has taken its place where it was."""
+    for record in records:
+        for fingerprint in _fingerprints(record):
+            if fingerprints.is_same_folder(fingerprint, root) and not _is_in_place(record, fingerprint):
+                return record
+    return None
+
+
+def by_contents(root: Path) -> Match | None:
+    """A copy of a vault is of interest only if the vault protects folders that the copy would not."""
+    if is_sample(root):  # each is a copy of the others
+        return None
+    loaded = config.load()
+    records = [each for each in (*vault_records.load(), *unrecorded(loaded)) if each.root != root]
+    already_protected = protected_folders(loaded.shared) | protected_folders(loaded.vaults.get(root, {}))
+    ranked = []
+    for record in records:
+        at_stake = {folder for _, folder in protected_folders(table_of(record, loaded)) - already_protected}
+        has_such_folder = any(os.path.isdir(root / folder) for folder in at_stake)
+        for fingerprint in _fingerprints(record):
+            is_in_place = _is_in_place(record, fingerprint)
+            if is_in_place and not at_stake:
+                continue
+            # What a vault holds now is a better guide than what it held when we last looked.
+            present = fingerprints.take(record.root, at_stake) if is_in_place and record.root else fingerprint
+            likeness = fingerprints.compare(present, root)
+            if likeness.is_likely or (has_such_folder and (likeness.by_content or not likeness.sampled)):
+                match = Match(record, likeness.is_strong and _was_deleted(record, fingerprint))
+                ranked.append(((bool(at_stake), likeness.by_content), match))
+    if not ranked:
+        return None
+    best = max(ranked, key=lambda each: each[0])[1]
+    return Match(best.record, best.is_certain and len(ranked) == 1)
+
+
+def is_in_place(record: VaultRecord) -> bool:
+    return _is_in_place(record, record.fingerprint)
+
+
+def found_by_obsidian(record: VaultRecord) -> Path | None:
+    """A missing vault's folder, if the user has opened it in Obsidian at its new place."""
+    places = (config.canonical(vault.path) for vault in known_vaults() if vault.exists)
+    return _its_folder(record, places)
+
+
+def found_nearby(record: VaultRecord) -> Path | None:
+    """A missing vault's folder, if it or a folder above it was renamed, or it was moved into the one beside it."""
+    if record.root is None or (above := _nearest_folder(record.root.parent)) is None:
+        return None
+    below = record.root.relative_to(above).parts
+    with contextlib.suppress(OSError):
+        beside = [each for each in above.iterdir() if not each.name.startswith(".")]
+        places = (each.joinpath(*tail) for each in beside for tail in (below[1:], below))
+        return _its_folder(record, places)
+    return None
+
+
+def _its_folder(record: VaultRecord, places: Iterator[Path]) -> Path | None:
+    elsewhere = (place for place in places if place != record.root)
+    return next((each for each in elsewhere if fingerprints.is_same_folder(record.fingerprint, each)), None)
+
+
+def _fingerprints(record: VaultRecord) -> list[Fingerprint]:
+    return [each for each in (record.fingerprint, record.replaced) if each]
+
+
+def _is_in_place(record: VaultRecord, fingerprint: Fingerprint) -> bool:
+    root = record.root
+    if root is None or config.canonical(root) != root:  # a symlink may have been left there
+        return False
+    return fingerprints.is_same_folder(fingerprint, root) or fingerprints.compare(fingerprint, root).is_likely
+
+
+def _was_deleted(record: VaultRecord, fingerprint: Fingerprint) -> bool:
+    """As against being on a drive that is unplugged."""
+    if record.root is None or not vault_records.is_vacant(record.root):
+        return False
+    if not fingerprint.inode:  # we never saw its disk
+        return os.path.isdir(record.root.parent)
+    nearest = _nearest_folder(record.root)
+    found = nearest and fingerprints.identity(nearest)
+    return bool(found and found[0] == fingerprint.device)
+
+
+def _nearest_folder(path: Path) -> Path | None:
+    return next(filter(os.path.isdir, (path, *path.parents)), None)

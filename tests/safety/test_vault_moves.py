@@ -1,0 +1,249 @@
+"""A vault that is renamed, moved, copied or removed keeps its protection and its history."""
+
+import json
+import shutil
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from hive_desktop.base import atomic, config, vault_records
+from hive_desktop.base.errors import Conflict, Forbidden, NotFound
+from hive_desktop.engine.vaults import Vaults
+from hive_desktop.machine.folders import app_settings
+from tests.support.scratch import ScratchVault
+
+SECRET = "Journal/monday.md"
+while_open = pytest.mark.skipif(sys.platform == "win32", reason="Windows does not rename a folder in use")
+
+
+@pytest.fixture
+def hive(plain_hive):
+    """With a hidden folder, a write to undo and a member."""
+    plain_hive.put(SECRET, "My private thoughts\n")
+    for name in ("plan", "ideas", "recipes"):
+        plain_hive.put(f"Notes/{name}.md", f"All about {name}\n")
+    plain_hive.configure(hidden_folders=["Journal"])
+    plain_hive.call("vault_write", path="Notes/plan.md", content="by an agent\n")
+    plain_hive.token = plain_hive.vault.state.members.add("ana", "", "agent", None, None)
+    return plain_hive
+
+
+def open_at(hive, root):
+    """As a host whose entry names it would, with nothing saved to config.toml first."""
+    hive.root, hive.vaults = root, hive.vaults or Vaults()
+    return hive.vault
+
+
+def copy_and_delete(old, new):
+    shutil.copytree(old, new)
+    shutil.rmtree(old)
+
+
+def as_the_release_left_it():
+    for file in vault_records.data_folders().glob("*/vault.json"):
+        file.unlink()
+
+
+def assert_is_protected(hive):
+    assert "was not found" in hive.refused("vault_query", path=SECRET)
+    assert "ideas" in hive.call("vault_query", path="Notes/ideas.md")
+
+
+def assert_is_whole(hive):
+    assert_is_protected(hive)
+    assert hive.vault.state.members.holding(hive.token).name == "ana"
+    hive.call("vault_restore", path="Notes/plan.md")
+    assert hive.read("Notes/plan.md") == "All about plan\n"
+
+
+def assert_agents_are_kept_out(hive):
+    assert "private" not in hive.refused("vault_query", path=SECRET)
+    hive.refused("vault_query", path="Notes/ideas.md")
+    hive.refused("vault_write", path="Notes/new.md", content="no")
+    assert hive.vault.problems()[0].key == "vault-undecided"
+
+
+@pytest.mark.parametrize("move", [Path.rename, copy_and_delete])
+@pytest.mark.parametrize("app", [pytest.param("runs", marks=while_open), "is stopped", "was the release"])
+def test_a_moved_vault_keeps_everything_and_its_old_path_follows(hive, move, app):
+    old, new, vault_id, files = hive.root, hive.root.with_name("Brain"), hive.vault.id, hive.snapshot()
+    hive.vaults.choose(old)
+    hive.vault.indexer.settle(20)
+    if app != "runs":
+        hive.close()
+    if app == "was the release":
+        as_the_release_left_it()
+    move(old, new)
+
+    assert open_at(hive, new).id == vault_id
+    assert hive.snapshot() == files
+    assert (list(config.load().vaults), config.load().default_vault) == ([new], new)
+    assert hive.vaults.open(old) is hive.vault and hive.vaults.all() == [hive.vault]
+    assert_is_whole(hive)
+
+
+def test_the_table_keeps_its_comments_and_whole_paths_move_with_it(hive):
+    hive.close()
+    entries = json.dumps([str(hive.root / "Journal")])
+    text = f"# mine\n[vaults.{json.dumps(str(hive.root))}]\n# diary\nhidden_folders = {entries}\n"
+    config.config_path().write_text(text)
+    new = hive.root.rename(hive.root.with_name("Brain"))
+    open_at(hive, new)
+    assert config.load().vaults == {new: {"hidden_folders": ["Journal"]}}
+    assert "# mine" in config.config_path().read_text() and "# diary" in config.config_path().read_text()
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("writes_before_the_kill", range(3))
+def test_a_kill_at_any_step_of_the_hand_over_loses_nothing(hive, monkeypatch, writes_before_the_kill):
+    hive.close()
+    new = hive.root.rename(hive.root.with_name("Brain"))
+    write_file, allowed = atomic.write_file, iter(range(writes_before_the_kill))
+
+    def write_or_die(*arguments):
+        if next(allowed, None) is None:
+            raise Killed
+        write_file(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(atomic, "write_file", write_or_die)
+        Vaults().open(new)
+
+    open_at(hive, new.rename(new.with_name("Moved again")))
+    assert list(config.load().vaults) == [hive.root]
+    assert_is_whole(hive)
+
+
+def test_a_copy_of_a_protected_vault_waits_for_the_owner_also_after_a_restart(hive):
+    original = hive.root
+    (original / "Journal").rename(original / "Diary")
+    hive.refused("vault_query", path="Diary/monday.md")
+    open_at(hive, shutil.copytree(original, original.with_name("Copy")))
+    hive.close()
+    open_at(hive, hive.root)
+    assert_agents_are_kept_out(hive)
+    hive.refused("vault_query", path="Diary/monday.md")
+    with pytest.raises(Conflict, match="still in its place"):
+        hive.vaults.decide(hive.root, "moved", "cli")
+
+    hive.vaults.decide(hive.root, "copy", "cli")
+
+    assert "was not found" in hive.refused("vault_query", path="Diary/monday.md")
+    assert "ideas" in hive.call("vault_query", path="Notes/ideas.md")
+    assert hive.vault.state.members.all() == []
+    open_at(hive, original)
+    assert_is_whole(hive)
+
+
+def test_a_vault_copied_into_an_open_folder_is_noticed(hive):
+    original, target = hive.root, ScratchVault(hive.root.with_name("Empty")).root
+    open_at(hive, target)
+    hive.close()
+    shutil.copytree(original, target, dirs_exist_ok=True)
+    open_at(hive, target)
+    assert_agents_are_kept_out(hive)
+    hive.vaults.decide(target, "separate", "cli")
+    assert "private" in hive.call("vault_query", path=SECRET)
+
+
+@pytest.mark.parametrize("doubt", ["its notes have changed", "its drive may be unplugged", "no index"])
+def test_a_likely_move_waits_for_the_owner(hive, doubt):
+    record, new = vault_records.at(hive.root), hive.root.with_name("Brain")
+    hive.close()
+    copy_and_delete(hive.root, new)
+    if doubt == "its notes have changed":
+        for path in (SECRET, "Notes/ideas.md", "Notes/recipes.md"):
+            (new / path).write_text("Other ideas\n")
+    elif doubt == "no index":
+        as_the_release_left_it()
+        (vault_records.data_folders() / record.id / "index.db").unlink()
+    else:
+        vault_records.save(replace(record, fingerprint=replace(record.fingerprint, device=-1)))
+
+    open_at(hive, new)
+    assert_agents_are_kept_out(hive)
+    hive.vaults.decide(new, "moved", "cli")
+    assert_is_whole(hive)
+
+
+def test_an_unrelated_vault_inherits_nothing_though_it_may_get_a_deleted_ones_inode(hive):
+    hive.close()
+    shutil.rmtree(hive.root)
+    ScratchVault(other := hive.root.with_name("Other")).put("Journal/x.md", "Open to all\n")
+    assert open_at(hive, other).undecided is None
+    assert "Open to all" in hive.call("vault_query", path="Journal/x.md")
+
+
+def test_a_restore_in_place_is_the_same_vault(hive):
+    hive.close()
+    shutil.copytree(hive.root.rename(hive.root.with_name("Old")), hive.root)
+    open_at(hive, hive.root)
+    assert_is_whole(hive)
+    open_at(hive, hive.root.with_name("Old"))
+    assert_agents_are_kept_out(hive)
+
+
+def test_another_folder_at_the_old_path_does_not_keep_the_history_from_the_vault(hive):
+    hive.close()
+    old, new = hive.root, hive.root.rename(hive.root.with_name("Brain"))
+    ScratchVault(old).put("Welcome.md", "A new vault\n")
+    open_at(hive, old)
+    open_at(hive, new)
+    assert_is_whole(hive)
+    assert open_at(hive, old).state.members.all() == []
+
+
+def test_two_vaults_that_swap_names_keep_their_own_histories(hive):
+    first, second = hive.root, hive.root.with_name("Second")
+    ScratchVault(second).put("b.md", "The other one\n")
+    second_id = hive.vaults.open(second).id
+    hive.close()
+    aside = first.rename(first.with_name("aside"))
+    second.rename(first)
+    aside.rename(second)
+    assert open_at(hive, first).id == second_id
+    open_at(hive, second)
+    assert_is_whole(hive)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symlinks")
+def test_a_symlink_may_be_left_at_the_old_path(hive):
+    hive.close()
+    old, new = hive.root, hive.root.rename(hive.root.with_name("Brain"))
+    old.symlink_to(new)
+    assert open_at(hive, old).root == new
+    hive.root = new
+    assert_is_whole(hive)
+
+
+@while_open
+def test_a_missing_vault_is_pointed_out_nearby_and_followed_once_obsidian_has_it(hive):
+    new = hive.root.rename(hive.root.with_name("Brain"))
+    hive.vaults.keep_track()
+    assert [(each.is_missing, each.found_at) for each in hive.vaults.listed()] == [(True, new)]
+
+    (folder := app_settings() / "obsidian").mkdir(parents=True)
+    (folder / "obsidian.json").write_text(json.dumps({"vaults": {"a": {"path": str(new)}}}))
+    hive.vaults.keep_track()
+    assert [vault.root for vault in hive.vaults.all()] == [new]
+
+
+def test_a_removed_vault_stays_closed_wherever_it_goes_until_its_owner_adds_it(hive):
+    vault_id = hive.vault.id
+    hive.vaults.forget(hive.root)
+    assert hive.vaults.listed() == []
+    with pytest.raises(NotFound):
+        hive.vaults.named(vault_id)
+    hive.close()
+    new = hive.root.rename(hive.root.with_name("Brain"))
+    for root in (new, hive.root):
+        with pytest.raises(Forbidden, match="was removed"):
+            open_at(hive, root)
+    hive.vaults.set_up(new)
+    open_at(hive, new)
+    assert_is_whole(hive)
