@@ -9,6 +9,10 @@ Profile = Literal["readonly", "agent", "admin"]
 Role = Literal["readonly", "agent", "admin", "owner"]
 """`owner` is the person at this computer, in the window or the CLI. No agent or member has it."""
 
+PROFILE_LABELS = {"readonly": "Read only", "agent": "Read and write", "admin": "Admin"}
+ASK_FIRST_VARIABLE = "HIVE_MCP_ASK_FIRST"
+
+_YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 _RANK = {role: rank for rank, role in enumerate(get_args(Role))}
 
 
@@ -25,3 +29,11 @@ def profile_from(environment: Mapping[str, str]) -> Profile:
                 )
             return cast(Profile, value)
     return "agent"
+
+
+def asks_first_from(environment: Mapping[str, str]) -> bool:
+    """Whether every write waits for the owner's review. A misspelt yes must not pass for a no."""
+    value = environment.get(ASK_FIRST_VARIABLE, "").strip().lower()
+    if value not in (*_YES, *_NO):
+        raise Invalid(f"{ASK_FIRST_VARIABLE} is '{value}', which is neither yes nor no.", "Use 1 or 0.")
+    return value in _YES

@@ -1,16 +1,17 @@
-"""`doctor` and `hosts`: this computer, rather than a vault."""
+"""`doctor`, `hosts` and `vaults`: this computer, rather than what is in a vault."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from hive_desktop.base.errors import HiveError
+from hive_desktop.base.errors import HiveError, Invalid
 from hive_desktop.base.profiles import Profile
 from hive_desktop.cli.display import STYLES, line, table
 from hive_desktop.cli.options import AsJson, Vault
-from hive_desktop.cli.plain import print_json, say
-from hive_desktop.cli.resident import Remote, named_vault
+from hive_desktop.cli.plain import print_json, remark, say
+from hive_desktop.cli.resident import Remote, absolute, ask, ask_running, named_vault
+from hive_desktop.client.link import NotRunning
 
 if TYPE_CHECKING:
     from hive_desktop.machine.diagnosis import Check
@@ -19,8 +20,11 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 hosts = typer.Typer(no_args_is_help=True, help="Connect MCP hosts to Hive Desktop.")
 commands.add_typer(hosts, name="hosts")
+vaults = typer.Typer(no_args_is_help=True, help="The app's vaults, and those that have moved.")
+commands.add_typer(vaults, name="vaults")
 
 HostName = Annotated[str, typer.Argument(help="As `hosts list` names it.")]
+VaultFolder = Annotated[Path, typer.Argument(help="The vault's folder.")]
 
 
 @commands.command()
@@ -73,8 +77,8 @@ def list_hosts(as_json: AsJson = False) -> None:
         (
             host.name,
             states.get(host.state, host.state) if host.installed else "not installed",
-            host.profile,
-            host.vault,
+            host.profile + ", asks first" * host.asks_first,
+            host.moved_to or host.vault,
             host.config,
         )
         for host in found
@@ -94,13 +98,18 @@ def add(
         Path | None, typer.Option(help="Tie the host to this vault, not the app's choice.")
     ] = None,
     profile: Annotated[Profile | None, typer.Option(help="What its agents may do.")] = None,
+    ask_first: Annotated[
+        bool | None,
+        typer.Option("--ask-first/--no-ask-first", help="Whether each of its writes waits for your review."),
+    ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Take over its hive-vault entry.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Add Hive Desktop to a host's config, keeping the rest of the file and a backup."""
     from hive_desktop.machine.hosts import add_host
 
-    _print_change(add_host(name, vault=vault, profile=profile, replace_hive_vault=replace), as_json)
+    change = add_host(name, vault=vault, profile=profile, asks_first=ask_first, replace_hive_vault=replace)
+    _report(change, as_json)
 
 
 @hosts.command()
@@ -108,13 +117,86 @@ def remove(name: HostName, as_json: AsJson = False) -> None:
     """Take Hive Desktop out of a host's config."""
     from hive_desktop.machine.hosts import remove_host
 
-    _print_change(remove_host(name), as_json)
+    _report(remove_host(name), as_json)
 
 
-def _print_change(change: "HostChange", as_json: bool) -> None:
+def _report(change: "HostChange", as_json: bool) -> None:
+    from hive_desktop.machine import audit_queue
+
+    if change.changed:
+        for vault in {
+            change.earlier_vault,
+            change.host.vault if change.host.command else change.earlier_vault,
+        }:
+            audit_queue.add(vault, "hosts", change.summary)
+    try:
+        ask_running("hosts-changed")
+    except NotRunning:
+        pass
+    except Invalid:
+        remark(
+            "An older Hive Desktop is running, which does not bind running agents. Quit it and start it again."
+        )
     if as_json:
         print_json(change)
         return
     say(change.message)
     if change.backup:
         say(f"The earlier file is kept as {change.backup}")
+    if change.host.lacks_vault:
+        say(f"To choose its vault: hive-desktop hosts add {change.host.name} --vault VAULT")
+
+
+@vaults.command("list")
+def list_vaults(as_json: AsJson = False) -> None:
+    """Show the app's vaults, which is the default, and any that agents are kept out of."""
+    found = ask("vaults")
+    if as_json:
+        print_json(found)
+        return
+    for vault in found:
+        facts = {
+            "default until you quit" if vault["is_default_for_now"] else "default": vault["is_default"],
+            "missing": vault["is_missing"],
+            "agents are kept out": vault["question"],
+        }
+        shown = ", ".join(fact for fact, holds in facts.items() if holds)
+        say(f"{vault['path']} ({shown})" if shown else vault["path"])
+        if vault["found_at"]:
+            say(f'  To use it where it is now: hive-desktop vaults add "{vault["found_at"]}"')
+        if vault["question"]:
+            say(f"  {vault['question']} Say what it is:")
+        for answer in vault["answers"]:
+            say(f'    hive-desktop vaults decide "{vault["path"]}" {answer}')
+    if not found:
+        say("There are none yet. Add one with `hive-desktop vaults add FOLDER`.")
+
+
+@vaults.command("add")
+def add_vault(
+    folder: VaultFolder,
+    default: Annotated[bool, typer.Option("--default", help="Give it to hosts that name no vault.")] = False,
+) -> None:
+    """Add a vault. One that was moved or removed gets its settings and history back."""
+    say(ask("add-vault", vault=absolute(folder), default=default))
+
+
+@vaults.command("remove")
+def remove_vault(folder: VaultFolder) -> None:
+    """Close a vault to every agent until it is added again. Its notes, settings and history stay."""
+    say(ask("remove-vault", vault=absolute(folder)))
+
+
+@vaults.command()
+def decide(
+    folder: VaultFolder,
+    answer: Annotated[
+        Literal["moved", "copy", "separate"],
+        typer.Argument(
+            help="moved takes over the other vault's settings and history; copy protects the same folders; "
+            "separate takes nothing."
+        ),
+    ],
+) -> None:
+    """Say what a folder that looks like another vault is, which lets agents in."""
+    say(ask("decide-vault", vault=absolute(folder), answer=answer))

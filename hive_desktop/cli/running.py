@@ -160,7 +160,9 @@ def status(as_json: AsJson = False) -> None:
         if vault["paused"]:
             facts.append("agents' writes paused")
         say(f"Vault: {vault['path']} ({', '.join(facts)})")
+        if waiting := vault.get("proposals"):  # an older resident may be running
+            say(f"  Proposed changes that wait for you: {waiting}. See `hive-desktop review list`.")
         for problem in vault["problems"]:
             say(f"  {problem['message']} {problem['fix']}".rstrip())
     for agent in running["agents"]:
-        say(f"Agent: {agent['name']} ({agent['profile']})")
+        say(f"Agent: {agent['name']} ({agent['profile']}{', asks first' * agent.get('asks_first', False)})")

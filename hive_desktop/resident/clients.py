@@ -42,11 +42,23 @@ class Clients:
         return len(self._writers)
 
     def agents(self) -> list[ConnectedAgent]:
-        return [
-            ConnectedAgent(s.caller.name, s.caller.role, str(s.vault.root) if s.vault else "", s.connected_at)
-            for s in tuple(self._sessions)
-            if s.caller.name != handshake.CLIENT_NAME
-        ]
+        """With the rights that they have now. One whose host has been disconnected is left out."""
+        found = []
+        for session in tuple(self._sessions):
+            connection = session.connection
+            connection.update_rights()
+            caller, vault = connection.caller, connection.vault
+            if caller.name != handshake.CLIENT_NAME and not connection.is_refused:
+                root = str(vault.root) if vault else ""
+                found.append(
+                    ConnectedAgent(caller.name, caller.role, root, session.connected_at, caller.asks_first)
+                )
+        return found
+
+    def update_vaults(self) -> None:
+        """So that an idle host is listed under the vault that it has now."""
+        for session in tuple(self._sessions):
+            session.connection.update_vault()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._writers.add(writer)

@@ -10,6 +10,7 @@ from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.features.catalog import dispatcher
 from hive_desktop.features.health.report import issue_counts
+from hive_desktop.resident.clients import Clients
 
 log = logging.getLogger(__name__)
 
@@ -17,8 +18,9 @@ _SETTLED_AFTER_S = 600
 
 
 class Housekeeping:
-    def __init__(self, vaults: Vaults, *, open_known: bool) -> None:
+    def __init__(self, vaults: Vaults, clients: Clients, *, open_known: bool) -> None:
         self._vaults = vaults
+        self._clients = clients
         self._open_known = open_known
         self._trend_days: dict[str, date] = {}
 
@@ -27,6 +29,9 @@ class Housekeeping:
             self._vaults.reload_config()
             if self._open_known:
                 self._vaults.open_known()
+            self._vaults.keep_track()
+            self._vaults.write_queued_audit_rows()
+            self._clients.update_vaults()
             for vault in self._vaults.all():
                 vault.housekeeping()
                 self._extend_trend(vault)

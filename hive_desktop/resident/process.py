@@ -45,6 +45,7 @@ class Resident:
         self._stopping = threading.Event()
         self._stopped = threading.Event()
         self._begin_shutdown = asyncio.Event()
+        self._opens_known = options.kind == "tray"
         self._idle_exit_s = options.idle_exit_s
         # A launcher's settings and profile are its own, and come with its connection.
         environment = {} if options.kind == "launcher" else dict(os.environ)
@@ -75,12 +76,17 @@ class Resident:
 
     def start(self) -> None:
         """Returns once clients can connect."""
-        if self.options.vault is not None:
-            opening = self.vaults.set_up if self.options.remember else self.vaults.open
-            self.vaults.preferred = opening(self.options.vault).root
+        if (root := self.options.vault) is not None:
+            vault = (
+                self.vaults.set_up(root) if self.options.remember else self.vaults.open(root, as_owner=True)
+            )
+            self.vaults.preferred = vault.root
         elif self.options.kind != "launcher":
-            with contextlib.suppress(HiveError):  # with no vault yet, the window offers some
+            try:
                 self.vaults.default()
+            except HiveError:  # the window shows another of the app's vaults, or offers some
+                self._opens_known = True
+                self.vaults.open_known()
         listener, address = listen_for_clients()
         self._on_stop.enter_context(listener)
         self._loop = asyncio.new_event_loop()
@@ -140,7 +146,7 @@ class Resident:
 
     def _housekeeping_loop(self) -> None:
         busy_at, requests_seen = time.monotonic(), 0
-        housekeeping = Housekeeping(self.vaults, open_known=self.options.kind == "tray")
+        housekeeping = Housekeeping(self.vaults, self._clients, open_known=self._opens_known)
         while True:
             if self._lock.is_lost():  # HIVE_HOME was deleted, so a second writer could start beside us
                 log.warning("Stopping, since the lock file has gone")

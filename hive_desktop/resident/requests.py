@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from hive_desktop import __version__
-from hive_desktop.base import config, settings
-from hive_desktop.base.errors import Invalid
-from hive_desktop.base.profiles import Role
+from hive_desktop.base import config, settings, vault_records
+from hive_desktop.base.errors import Invalid, NotFound
+from hive_desktop.base.profiles import Role, asks_first_from
 from hive_desktop.calls.caller import Caller
+from hive_desktop.engine.moves.questions import OUTCOMES, as_answer
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.features.catalog import dispatcher, registry
+from hive_desktop.machine import audit_queue
 from hive_desktop.server.http.site import Site
 
 
@@ -34,11 +36,25 @@ class Requests:
                 return self._show(path, remember=request.get("remember", True))
             case {"request": "url"}:
                 return self.site.entry_url(request.get("page", "/"))
+            case {"request": "hosts-changed"}:
+                self.site.vaults.write_queued_audit_rows()
+                self.site.vaults.changed.send()
+                return None
+            case {"request": "vaults"}:
+                return self.site.vaults.listed()
+            case {"request": "add-vault", "vault": str(path), "default": bool(as_default)}:
+                return self._add_vault(path, as_default=as_default)
+            case {"request": "remove-vault", "vault": str(path)}:
+                return self._remove_vault(path)
+            case {"request": "decide-vault", "vault": str(path), "answer": str(word)}:
+                vault = self.site.vaults.decide(config.canonical(path), answer := as_answer(word), "cli")
+                return f"{vault.name} {OUTCOMES[answer]}."
             case {"request": "call", "vault": str(path), "name": str(name), "arguments": dict(arguments)}:
                 role: Role = request.get("profile", "owner")
                 present = registry.reply_text if request.get("text") else lambda result: result
                 values = settings.from_environment(request.get("environment", {}))
                 caller = Caller.from_settings("cli", role, values)
+                caller.asks_first = role != "owner" and asks_first_from(request.get("environment", {}))
                 return dispatcher.dispatch(
                     self._vault(path, values), caller, registry.named(name), arguments, present
                 )
@@ -54,11 +70,27 @@ class Requests:
 
     def _show(self, path: str, *, remember: bool) -> bool:
         """Whether there is a tray to show its window."""
-        opening = self.site.vaults.set_up if remember else self.site.vaults.open
-        page = f"/?vault={opening(path).id}" if path else ""
+        vaults, page = self.site.vaults, ""
+        if path:
+            page = f"/?vault={(vaults.set_up(path) if remember else vaults.open(path, as_owner=True)).id}"
         if self.show_window is not None:
             self.show_window(page)
         return self.show_window is not None
+
+    def _add_vault(self, path: str, *, as_default: bool) -> str:
+        vault = self.site.vaults.set_up(path, as_default=as_default)
+        vault.state.audit.record("cli", "settings", "admin", detail="added this vault to the app")
+        doubt = f" {vault.undecided.message} {vault.undecided.fix}" if vault.undecided else ""
+        return f"Added {vault.root}{', as the default' * as_default}.{doubt}"
+
+    def _remove_vault(self, path: str) -> str:
+        vaults, root = self.site.vaults, config.canonical(path)
+        if not (vault_records.at(root) or root in vaults.config.known):
+            raise NotFound(f"{root} is not one of Hive Desktop's vaults.", "See `hive-desktop vaults list`.")
+        audit_queue.add(str(root), "settings", "removed a vault from the app")
+        vaults.write_queued_audit_rows()
+        vaults.forget(root)
+        return f"Removed {root}. Agents are refused, and its notes are untouched."
 
     def _status(self) -> dict[str, object]:
         return {
@@ -80,6 +112,7 @@ def _vault_status(vault: OpenVault) -> dict[str, object]:
         "indexing": vault.indexer.indexing,
         "progress": vault.indexer.progress,
         "uncommitted": None if backlog is None else backlog.count,
+        "proposals": vault.state.proposals.count(),
         "paused": vault.settings().paused,
         "problems": [problem.in_full() for problem in vault.problems()],
     }

@@ -64,7 +64,11 @@ def test_a_host_is_connected_and_disconnected(host, home):
     key = {"codex": "mcp_servers", "vscode": "servers"}.get(host.name, "mcpServers")
     entry = loads(host.config.read_text())[key]["hive"]
     assert os.path.isabs(entry["command"]) and os.access(entry["command"], os.X_OK)
-    assert entry["env"] == {"HIVE_VAULT_PATH": str(home), "HIVE_MCP_PROFILE": "readonly"}
+    assert entry["env"] == {
+        "HIVE_VAULT_PATH": str(home),
+        "HIVE_MCP_PROFILE": "readonly",
+        "HIVE_MCP_HOST": host.name,
+    }
     assert (change.host.state, change.host.profile, change.backup) == ("connected", "readonly", None)
     assert not add_host(host.name).changed
 
@@ -166,6 +170,7 @@ def test_a_hive_vault_entry_is_replaced_with_its_name_and_settings_kept(launch, 
 
     host = add_host("gemini", replace_hive_vault=True).host
 
+    kept["env"]["HIVE_MCP_HOST"] = "gemini"
     expected = {"notes": {"command": str(launcher_path()), "args": [], **kept}}
     assert json.loads(path.read_text())["mcpServers"] == expected
     assert (host.state, host.vault, host.hive_vault_entry) == ("connected", str(home), "")
@@ -218,7 +223,7 @@ def test_a_launcher_that_has_moved_is_reported_and_repaired(home):
 def test_a_chosen_hive_home_is_passed_on(home, monkeypatch):
     monkeypatch.setenv("HIVE_HOME", str(home / "elsewhere"))
     entry = json.loads(add_host("cursor").host.config.read_text())["mcpServers"]["hive"]
-    assert entry["env"] == {"HIVE_HOME": str(home / "elsewhere")}
+    assert entry["env"] == {"HIVE_HOME": str(home / "elsewhere"), "HIVE_MCP_HOST": "cursor"}
 
 
 def test_bad_choices_are_named_and_write_nothing(home):

@@ -18,6 +18,8 @@ class Host:
     servers_key: str = "mcpServers"
     names_transport: bool = False
     """Whether an entry says `"type": "stdio"`."""
+    client_names: tuple[str, ...] = ()
+    """How its name for itself in MCP begins, where that is not `name`."""
 
     @property
     def config(self) -> Path:
@@ -47,7 +49,7 @@ def _windsurf(platform: str) -> Path:
 
 
 HOSTS = (
-    Host("claude-desktop", "Claude Desktop", _claude_desktop),
+    Host("claude-desktop", "Claude Desktop", _claude_desktop, client_names=("claude-ai",)),
     Host(
         "claude-code",
         "Claude Code",
@@ -61,6 +63,7 @@ HOSTS = (
         lambda platform: app_settings(platform) / "Code" / "User" / "mcp.json",
         servers_key="servers",
         names_transport=True,
+        client_names=("visual studio code",),
     ),
     Host("windsurf", "Windsurf", _windsurf),
     Host(
@@ -83,3 +86,9 @@ def find_host(name: str) -> Host:
             return host
     names = ", ".join(host.name for host in HOSTS)
     raise NotFound(f"There is no MCP host named {name!r}.", f"Choose one of {names}.")
+
+
+def host_called(client_name: str) -> Host | None:
+    """The host that introduces itself by this name, if we know it."""
+    name = client_name.lower()
+    return next((host for host in HOSTS if name.startswith((host.name, *host.client_names))), None)

@@ -5,20 +5,29 @@ import itertools
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from hive_desktop.base.atomic import write_file
 from hive_desktop.base.errors import Conflict, Unavailable
-from hive_desktop.machine.hosts import jsonc, toml
+from hive_desktop.machine.hosts import jsonc
 
 _OWNER_ONLY = 0o600  # These files often hold API keys.
+
+
+def _syntax_of(path: Path) -> ModuleType:
+    if path.suffix != ".toml":
+        return jsonc
+    from hive_desktop.machine.hosts import toml  # its library would slow the resident's start
+
+    return toml
 
 
 class ConfigFile:
     def __init__(self, path: Path, servers_key: str) -> None:
         self._path = path
         self._servers_key = servers_key
-        self._syntax = toml if path.suffix == ".toml" else jsonc
+        self._syntax = _syntax_of(path)
         self._original = self._read()
         try:
             self._text = (self._original or b"").decode("utf-8-sig")

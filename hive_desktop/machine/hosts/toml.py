@@ -28,8 +28,11 @@ def put(text: str, keys: Sequence[str], value: object) -> str:
         table = tomlkit.inline_table()
         table[inner] = value
         value = table
+    closing = _closing_lines(parent)
     parent[rest[0]] = value
-    return _with_line_ends_of(text, tomlkit.dumps(document))
+    # tomlkit adds a key below the comment that is above the next table.
+    added = tomlkit.dumps({rest[0]: value})
+    return _with_line_ends_of(text, tomlkit.dumps(document).replace(closing + added, added + closing, 1))
 
 
 def remove(text: str, keys: Sequence[str]) -> str:

@@ -5,7 +5,6 @@ import contextlib
 import json
 import logging
 import time
-from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,13 +14,10 @@ from mcp import types
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from hive_desktop.base import config, limits, settings
-from hive_desktop.base.errors import HiveError
-from hive_desktop.base.profiles import profile_from
-from hive_desktop.calls.caller import Caller
-from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.base import limits
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.launcher import messages
+from hive_desktop.server.mcp.connection import Connection
 from hive_desktop.server.mcp.handlers import Requester, build_server
 
 log = logging.getLogger(__name__)
@@ -30,47 +26,26 @@ _CALLS_AT_ONCE = 16
 _CALLS_ACCEPTED = 64
 """Calls past the first few wait their turn inside the server, where a cancellation still reaches them."""
 _FINISH_CALLS_S = 20
-_VAULT_KEY = "/vault"  # in the state that the launcher keeps for us, where no note's path starts with /
 
 
 class LauncherSession:
     def __init__(self, vaults: Vaults, hello: Mapping[str, Any]) -> None:
-        """Raises for an unknown profile or an invalid setting. A missing vault only fails the calls."""
         self._vaults = vaults
-        self._launcher: str = hello["launcher"]
-        kept = dict(hello.get("kept", {}))
-        self._path: str = kept.pop(_VAULT_KEY, hello["vault"])
-        self._values = settings.from_environment(hello["environment"])
-        self.caller = Caller.from_settings("agent", profile_from(hello["environment"]), self._values)
-        self.caller.connection = self._launcher[:16]  # the launcher outlives a restart of the resident
-        self._state_updates = deque[tuple[str, str | None]]()
-        self.caller.keep = lambda key, value: self._state_updates.append((key, value))
-        self.caller.resume(kept)
+        self.connection = Connection(vaults, hello)
         self.connected_at = time.time()
-        self.vault: OpenVault | None = None
         self._unanswered: dict[messages.RequestId, int] = {}
         """The launcher's sequence number for each request under way."""
         self._answered = asyncio.Event()
         self._turns = asyncio.Semaphore(_CALLS_AT_ONCE)
         self._accepting = True
-        with contextlib.suppress(HiveError):
-            self._open_vault()
-
-    def _open_vault(self) -> OpenVault:
-        if self.vault is None or self.vault not in self._vaults.all():
-            # Once found, the vault stays this connection's even if the app switches to another.
-            root = (
-                self.vault.root if self.vault else config.canonical(self._path or self._vaults.default_root())
-            )
-            self.vault = self._vaults.open_with(root, self._values, self._launcher)
-            self.vault.closed_folders[self] = self.caller.hidden_folders + self.caller.readonly_folders
-            self._state_updates.append((_VAULT_KEY, str(root)))
-        return self.vault
 
     def _requester(self, request_id: messages.RequestId | None) -> Requester:
+        connection = self.connection
         number = None if request_id is None else self._unanswered.get(request_id)
-        retry_key = f"{self._launcher}:{number}" if number else ""
-        return Requester(self.caller, self._open_vault, retry_key, self._turns)
+        retry_key = f"{connection.launcher}:{number}" if number else ""
+        connection.update_rights()
+        caller = connection.caller
+        return Requester(caller, lambda: connection.vault_for(caller), retry_key, self._turns)
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](_CALLS_AT_ONCE)
@@ -82,9 +57,7 @@ class LauncherSession:
                 tasks.start_soon(self._write, from_server, writer)
                 await server.run(incoming, outgoing, server.create_initialization_options())
         finally:
-            if self.vault is not None:
-                self.vault.settings.withdraw(self._launcher)
-                self.vault.closed_folders.pop(self, None)
+            self.connection.close()
 
     async def drain(self) -> None:
         """Answers the calls under way. The launcher sends any later ones again to the next resident."""
@@ -152,9 +125,7 @@ class LauncherSession:
             with contextlib.suppress(LookupError, TypeError):
                 given = request.params or {}
                 client = given.get("clientInfo") or given["_meta"][types.CLIENT_INFO_META_KEY]
-                self.caller.introduce(str(client["name"]))
-                if self.vault is not None:
-                    self.vault.settings.name_launcher(self._launcher, self.caller.name)
+                self.connection.introduce(str(client["name"]))
                 self._vaults.changed.send()
 
     async def _write(
@@ -169,7 +140,8 @@ class LauncherSession:
 
     async def _send(self, writer: asyncio.StreamWriter, line: bytes) -> None:
         # State goes first: if we crash after the reply, the launcher must already have it for the next resident.
-        if updates := [self._state_updates.popleft() for _ in range(len(self._state_updates))]:
+        pending = self.connection.state_updates
+        if updates := [pending.popleft() for _ in range(len(pending))]:
             line = b"%b%b\n%b" % (messages.KEEP, json.dumps(updates).encode(), line)
         with contextlib.suppress(OSError):
             if not writer.is_closing():

@@ -1,61 +1,91 @@
-"""Connecting MCP hosts. `machine.hosts` loads a TOML library, so it is imported only when needed."""
+"""Connecting MCP hosts."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Literal
 
 from hive_desktop.base import config
-from hive_desktop.base.errors import Unavailable
+from hive_desktop.base.errors import HiveError, Unavailable
+from hive_desktop.base.profiles import PROFILE_LABELS
+from hive_desktop.machine import hosts
 from hive_desktop.machine.handshake import shake_hands
+from hive_desktop.machine.sample import is_sample
 from hive_desktop.server.pages.routing import action
 from hive_desktop.server.pages.visit import Done, Visit
 
-if TYPE_CHECKING:
-    from hive_desktop.machine.hosts import HostStatus
+_ASKS = "+ask"
+_CHOICES = {
+    "readonly": PROFILE_LABELS["readonly"],
+    f"agent{_ASKS}": "Ask me first",
+    "agent": PROFILE_LABELS["agent"],
+    f"admin{_ASKS}": "Admin, ask me first",
+    "admin": PROFILE_LABELS["admin"],
+}
 
 
 @dataclass(frozen=True)
 class HostRow:
-    status: "HostStatus"
-    serves_this_vault: bool
+    status: hosts.HostStatus
+    gets: Path | None
+    """The vault that its agents get. None when there is none, or only the host can tell."""
+    follows_default: bool
 
     @property
-    def lost_its_vault(self) -> bool:
-        """Repairing a launcher's path must not move the host to another vault."""
-        return bool(self.status.vault) and self.status.vault in self.status.problem
+    def rights(self) -> str:
+        status = self.status
+        return status.profile + _ASKS * (status.asks_first and status.profile != "readonly")
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """An admin that asks first is rare, so it is offered only to one that is an admin."""
+        is_admin = self.status.profile == "admin"
+        return {value: label for value, label in _CHOICES.items() if is_admin or value != f"admin{_ASKS}"}
 
 
 def host_rows(visit: Visit) -> list[HostRow]:
     """Those that are installed come first."""
-    from hive_desktop.machine import hosts
 
-    vault = visit.vault
-    is_default = vault.root == visit.site.vaults.chosen_root
-    return [
-        HostRow(host, config.canonical(host.vault) == vault.root if host.vault else is_default)
-        for host in sorted(hosts.list_hosts(), key=lambda host: not host.installed)
-    ]
+    def row(host: hosts.HostStatus) -> HostRow:
+        path = host.moved_to or host.vault
+        try:
+            gets = None if "$" in path else visit.site.vaults.root_for_host(path)
+        except HiveError:
+            return HostRow(host, None, follows_default=True)
+        return HostRow(host, gets, not path or gets not in (None, config.canonical(path)))
+
+    return [row(host) for host in sorted(hosts.list_hosts(), key=lambda host: not host.installed)]
 
 
 def connect(visit: Visit) -> Done:
     """What the form leaves out stays as the host's entry has it."""
-    from hive_desktop.machine import hosts
-
+    rights, vaults, root = visit.text("profile"), visit.site.vaults, visit.vault.root
+    vault: Path | Literal["default"] | None = root if visit.text("this_vault") else None
+    # A sample stands in until the user has a vault of their own, which its hosts should then get.
+    if vault and is_sample(root) and root == vaults.chosen_root:
+        vault = "default"
     change = hosts.add_host(
         visit.text("host"),
-        vault=visit.vault.root if visit.text("this_vault") else None,
-        profile=visit.text("profile") or None,
+        vault=vault,
+        profile=rights.removesuffix(_ASKS) or None,
+        asks_first=rights.endswith(_ASKS) if rights else None,
         replace_hive_vault=bool(visit.text("replace")),
     )
-    visit.record("hosts", f"connected {visit.text('host')} {visit.text('profile')}".strip())
-    return Done(change.message)
+    if vault and is_sample(root) and root not in vaults.config.known:
+        later = vaults.lasting_default
+        then = f"your default vault, {later.name}" if later else "the vault that you choose"
+        return _report(visit, change, f"It gets this sample until you quit, and then {then}.")
+    return _report(visit, change)
 
 
 def disconnect(visit: Visit) -> Done:
-    from hive_desktop.machine import hosts
+    return _report(visit, hosts.remove_host(visit.text("host")))
 
-    change = hosts.remove_host(visit.text("host"))
-    visit.record("hosts", f"disconnected {visit.text('host')}")
-    return Done(change.message)
+
+def _report(visit: Visit, change: hosts.HostChange, remark: str = "") -> Done:
+    if change.changed:
+        visit.record("hosts", change.summary)
+    visit.site.vaults.changed.send()
+    return Done(f"{change.message} {remark}".strip(), is_partial=bool(change.host.problem))
 
 
 def test_launcher(visit: Visit) -> Done:

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from hive_desktop.base import config, locations
+from hive_desktop.base import config, vault_records
 from hive_desktop.base.errors import HiveError, Invalid, NotFound
 from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
@@ -13,8 +13,9 @@ from hive_desktop.features.catalog import dispatcher
 from hive_desktop.features.git.committing import commit_changes, git_init, list_changes
 from hive_desktop.features.health.report import vault_problems
 from hive_desktop.machine.obsidian_vaults import known_vaults
-from hive_desktop.machine.sample import copy_sample
+from hive_desktop.machine.sample import copy_sample, is_sample
 from hive_desktop.server.pages.routing import action, page
+from hive_desktop.server.pages.views import vaults
 from hive_desktop.server.pages.views.hosts import host_rows
 from hive_desktop.server.pages.visit import Done, View, Visit
 from hive_desktop.vault.paths import is_storable
@@ -29,8 +30,9 @@ class Folder:
 
 
 def choose(visit: Visit) -> View:
-    missing = None if visit.vault_if_any else visit.site.vaults.config.default_vault
-    return View("setup/choose.html", known=known_vaults(), missing=missing)
+    """With no vault to show there is no Settings page, so the app's own vaults are listed here."""
+    listed = [] if visit.vault_if_any else visit.site.vaults.listed()
+    return View("setup/choose.html", known=known_vaults(), vaults=listed)
 
 
 def browse(visit: Visit) -> View:
@@ -78,8 +80,10 @@ def open_folder(visit: Visit) -> Done:
         raise Invalid(
             f"Agents could read everything in {folder}.", "Choose the folder that holds your notes."
         )
-    is_known = folder in visit.site.vaults.config.vaults
-    return Done(go=visit.url("/" if is_known else "/setup/ready", vault=_adopt(visit, folder).id))
+    was_listed = folder in visit.site.vaults.config.vaults
+    vault = _adopt(visit, folder)
+    is_known = was_listed or bool((record := vault_records.at(vault.root)) and record.earlier_roots)
+    return Done(go=visit.url("/" if is_known else "/setup/ready", vault=vault.id))
 
 
 def open_sample(visit: Visit) -> Done:
@@ -92,10 +96,10 @@ def open_sample(visit: Visit) -> Done:
 
 def _adopt(visit: Visit, folder: Path) -> OpenVault:
     """Hosts that name no vault use the default, so a new vault becomes that only if there is none, or a sample."""
-    vaults = visit.site.vaults
-    chosen = vaults.chosen_root if vaults.all() else None
-    is_default = chosen is None or chosen.is_relative_to(config.canonical(locations.hive_home()))
-    return vaults.set_up(folder, as_default=is_default)
+    app = visit.site.vaults
+    vault = app.set_up(folder, as_default=False)
+    chosen = app.chosen_root
+    return app.choose(vault.root) if chosen is None or is_sample(chosen) else vault
 
 
 def ready(visit: Visit) -> View:
@@ -104,6 +108,7 @@ def ready(visit: Visit) -> View:
         changes=visit.run(list_changes, limit=1),
         problems=visit.run(vault_problems).problems,
         hosts=host_rows(visit),
+        vaults=visit.site.vaults.listed(),
     )
 
 
@@ -113,4 +118,5 @@ ROUTES = [
     page("/setup/ready", ready, "owner"),
     action("/setup/open", open_folder),
     action("/setup/sample", open_sample),
+    *vaults.ROUTES,
 ]
