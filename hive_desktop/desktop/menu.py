@@ -141,7 +141,9 @@ def _pause(*vaults: VaultOverview) -> Item:
 
 
 def _connections(overview: Overview) -> tuple[Item, ...]:
-    lines = sorted(f"{agent.name} ({agent.profile})" for agent in overview.agents)
+    lines = sorted(
+        f"{agent.name} ({'asks first' if agent.asks_first else agent.profile})" for agent in overview.agents
+    )
     if overview.handshake and overview.handshake.problem:
         lines[:0] = _warning(overview.handshake.problem)
     actions = (Item("Connect a host…", Show("/settings")), Item("Check again", CheckMcp()))
