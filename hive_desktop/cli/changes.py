@@ -1,12 +1,14 @@
 """`commit`, `sync`, `history`, `undo` and `forget`."""
 
+import contextlib
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import NotFound
+from hive_desktop.base.errors import HiveError, Invalid, NotFound
 from hive_desktop.base.plurals import plural
 from hive_desktop.cli.display import line, moment, offer_the_rest, table
 from hive_desktop.cli.options import AsJson, Offset, Vault
@@ -19,6 +21,19 @@ NotePath = Annotated[str, typer.Argument(help="A file or folder, from the vault'
 ChangeId = Annotated[
     int, typer.Option("--change", min=0, help="A change's number, from `history`.", show_default=False)
 ]
+Session = Annotated[str, typer.Option(help="A session's id, from `history --sessions`.", show_default=False)]
+Agent = Annotated[str, typer.Option(help="An agent's or a member's name.", show_default=False)]
+Since = Annotated[
+    str, typer.Option(help="A span such as 2h, a time such as 14:00, or a date.", show_default=False)
+]
+_AS_COMMANDS = {
+    r"vault_restore\(change_id=(\d+)\)": r"`hive-desktop undo --change \1`",
+    r"vault_history\(change_id=(\d+)\)": r"`hive-desktop history --change \1`",
+    r"\bvault_history\b": "`hive-desktop history`",
+    r"\bforce=true\b": "--force",
+    r"\bwith vault_move\b": "yourself",
+    r"\bpatch the note\b": "edit the note",
+}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -68,45 +83,88 @@ def sync(
 def history(
     path: NotePath = "",
     change: ChangeId = 0,
+    sessions: Annotated[
+        bool, typer.Option("--sessions", help="List each connection's work instead.")
+    ] = False,
+    session: Session = "",
+    agent: Agent = "",
+    since: Since = "",
+    diff: Annotated[
+        bool, typer.Option("--diff", help="Show a session's, agent's or time's changes as one.")
+    ] = False,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=200, help="How many changes.")] = 20,
     offset: Offset = 0,
     vault: Vault = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the changes made through Hive Desktop, newest first, or show one's diff."""
-    found = Remote(vault).call("vault_history", path=path, change_id=change, limit=limit, offset=offset)
+    """List the changes made through Hive Desktop, newest first, or show a diff."""
+    if sessions and (path or change or session or diff):
+        raise Invalid("--sessions can be narrowed only by --agent and --since.")
+    if diff and not (change or session or agent or since):
+        raise Invalid("--diff needs --session, --agent or --since.")
+    remote, page = Remote(vault), {"agent": agent, "since": since, "limit": limit, "offset": offset}
+    with _worded_as_commands():
+        if sessions:
+            found = remote.call("session_stories", **page)
+        else:
+            found = remote.call(
+                "vault_history", path=path, change_id=change, session=session, diff=diff, **page
+            )
     if as_json:
         print_json(found)
-    elif change:
+    elif found.get("diff") is not None:
         for text in found["diff"].splitlines():
             line((text, _DIFF_STYLES.get(text[:1], "")))
         offer_the_rest(found)
-    elif found["changes"]:
-        rows = [(c["id"], moment(c["at"]), c["member"] or c["actor"], _subject(c)) for c in found["changes"]]
+    elif found.get("stories"):
+        stories = [(s["session"], moment(s["started"]), _who(s), _summary(s)) for s in found["stories"]]
+        table(["Session", "Started", "Who", "What"], stories)
+        offer_the_rest(found)
+    elif found.get("changes"):
+        rows = [
+            (c["id"], moment(c["at"]), _who(c), _subject(c) + " (undone)" * bool(c["undone_by"]))
+            for c in found["changes"]
+        ]
         table(["Change", "When", "Who", "What"], rows)
         offer_the_rest(found)
     else:
-        say("No older change is on record." if offset else "No change is on record.")
+        say(f"No {'older ' if offset else 'such ' * bool(session or agent or since)}change is on record.")
 
 
 @commands.command()
 def undo(
     path: NotePath = "",
     change: ChangeId = 0,
+    session: Session = "",
+    agent: Agent = "",
+    since: Since = "",
     force: Annotated[bool, typer.Option("--force", help="Drop later edits to the same words.")] = False,
     vault: Vault = None,
     as_json: AsJson = False,
 ) -> None:
-    """Undo the latest change made through Hive Desktop. Run it again to go further back."""
-    remote = Remote(vault)
-    done = remote.call("vault_restore", change_id=change or _latest_standing(remote, path), force=force)
+    """Undo the latest change made through Hive Desktop, or all of a session's, an agent's or a time's."""
+    remote, is_several = Remote(vault), bool(session or agent or since)
+    if change and is_several:
+        raise Invalid("--change names one change, and --session, --agent and --since choose several.")
+    with _worded_as_commands():
+        if is_several:
+            done = remote.call(
+                "vault_restore", path=path, session=session, agent=agent, since=since, force=force
+            )
+        else:
+            done = remote.call(
+                "vault_restore", change_id=change or _latest_standing(remote, path), force=force
+            )
     if as_json:
         print_json(done)
         return
-    undone = done["undone"]
-    say(f"Undid change {undone['id']} by {undone['member'] or undone['actor']}: {_subject(undone)}")
+    if is_several:
+        say(f"Undid {plural(len(done['change_ids']), 'change')} {done['chosen']}: {done['summary']}")
+    else:
+        undone = done["undone"]
+        say(f"Undid change {undone['id']} by {_who(undone, 'you')}: {_subject(undone)}")
     for warning in done["saved"]["warnings"]:
-        say(warning)
+        say(_as_commands(warning))
     say(f"To have it back: hive-desktop undo --change {done['saved']['change_id']}")
 
 
@@ -130,19 +188,38 @@ def forget(
         )
 
 
+def _as_commands(text: str) -> str:
+    """Refusals and warnings name the tools that an agent would use."""
+    for pattern, command in _AS_COMMANDS.items():
+        text = re.sub(pattern, command, text)
+    return text
+
+
+@contextlib.contextmanager
+def _worded_as_commands() -> Iterator[None]:
+    try:
+        yield
+    except HiveError as refusal:
+        raise HiveError(_as_commands(str(refusal))) from None
+
+
+def _who(author: dict[str, Any], owner: str = "You") -> str:
+    return owner if author["is_by_owner"] else str(author["member"] or author["actor"])
+
+
 def _subject(change: dict[str, Any]) -> str:
     return str(change["subject"]).removeprefix("vault: ")
 
 
+def _summary(story: dict[str, Any]) -> str:
+    return str(story["summary"]) + " (undone)" * bool(story["is_undone"])
+
+
 def _latest_standing(remote: Remote, path: str) -> int:
     """Passes over undos and what they undid, or a second `undo` would only redo."""
-    undone = set()
     for change in _newest_first(remote, path):
-        if change["id"] in undone:
-            continue
-        if not change.get("undoes"):
+        if not (change["undoes"] or change["undone_by"]):
             return int(change["id"])
-        undone.add(change["undoes"])
     raise NotFound(f"There is no change{f' to {path}' if path else ''} left to undo.")
 
 

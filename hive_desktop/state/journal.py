@@ -1,10 +1,11 @@
 """The write journal: what each change did, and what still awaits a commit."""
 
+import json
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hive_desktop.base import limits
 from hive_desktop.state.call_keys import CallKey
@@ -14,7 +15,7 @@ from hive_desktop.vault.folders import FolderMove
 from hive_desktop.vault.replacing import Edit
 
 _PAGE = 200
-_CHANGE_COLUMNS = "at, tool, actor, member, subject, connection, undoes"
+_CHANGE_COLUMNS = "at, tool, actor, member, subject, connection, combined_folders"
 _EDIT_COLUMNS = "path, before, after, mode, moved_from, keep_in_git"
 
 
@@ -28,6 +29,15 @@ class Origin:
     subject: str = ""
     connection: str = ""
     """The same for every change that one connection makes."""
+
+
+class Combined(NamedTuple):
+    """Marks the net result of several undos, which may move any files and also make, edit and remove others."""
+
+    folders: tuple[FolderMove, ...]
+    """The moves of folders that it includes, in order."""
+    restored_from: Mapping[str, str]
+    """For a deleted file that comes back under another path, the one at which it was deleted."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,7 @@ class Intent:
     """The folder whose files `moved_from` lists."""
     accepts: int | None = None
     """The id of the proposal that this change applies."""
+    combined: Combined | None = None
 
 
 @dataclass(frozen=True)
@@ -66,14 +77,42 @@ class Change:
     subject: str
     connection: str
     """Blank for a change from before format 2."""
-    undoes: int | None
+    undoes: tuple[int, ...]
+    """The ids of the changes that it took back, lowest first."""
     edits: tuple[RecordedEdit, ...]
     folder: tuple[str, str] | None = None
     """The old and new path of the folder that it moved. Stored as an edit with no versions, to `new/` from `old/`."""
+    combined_folders: tuple[FolderMove, ...] | None = None
+    """None unless it is `Combined`."""
 
     @property
     def moved_from(self) -> dict[str, str]:
         return {edit.path: edit.moved_from for edit in self.edits if edit.moved_from}
+
+    @property
+    def renamed_from(self) -> Mapping[str, str]:
+        """Those of its moves that rename the file on the disk, rather than write it anew."""
+        if self.combined_folders is None:
+            return self.moved_from if self.folder else {}
+        made = {edit.path for edit in self.edits if edit.before_hash is None}
+        return plain_moves(self.moved_from, made, {e.path for e in self.edits if e.after_hash is None})
+
+
+def plain_moves(
+    moved_from: Mapping[str, str], made: Container[str], emptied: Container[str]
+) -> dict[str, str]:
+    """Those to a path that was free, from one that stays free. They can be made in any order."""
+    return {new: old for new, old in moved_from.items() if new in made and old in emptied}
+
+
+class Heading(NamedTuple):
+    """Who made a change and when, which is quick to list for all of them."""
+
+    id: int
+    at: float
+    actor: str
+    member: str
+    connection: str
 
 
 @dataclass(frozen=True)
@@ -117,7 +156,7 @@ class Journal:
                 origin.member,
                 origin.subject,
                 origin.connection,
-                next(iter(intent.undoes), None),
+                intent.combined and json.dumps(intent.combined.folders),
             )
             cursor = connection.execute(
                 f"INSERT INTO changes ({_CHANGE_COLUMNS}, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'intent')", row
@@ -135,7 +174,11 @@ class Journal:
                 )
                 for edit, versions in zip(edits, kept, strict=True)
             )
-            change = Change(change_id, *row, recorded, intent.folder[:2] if intent.folder else None)
+            undoes = tuple(sorted(set(intent.undoes)))
+            folder = intent.folder[:2] if intent.folder else None
+            folders, restored_from = intent.combined or (None, {})
+            change = Change(change_id, *row[:-1], undoes, recorded, folder, folders)
+            connection.executemany("INSERT INTO undone VALUES (?, ?)", [(change_id, each) for each in undoes])
             connection.executemany(
                 f"""INSERT INTO edits (change_id, {_EDIT_COLUMNS}, discards, inserted_at)
                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
@@ -143,6 +186,10 @@ class Journal:
                     (change_id, *vars(edit).values(), versions.discards, versions.inserted_at)
                     for edit, versions in zip(recorded, kept, strict=True)
                 ],
+            )
+            connection.executemany(
+                "UPDATE edits SET restored_from = ?3 WHERE change_id = ?1 AND path = ?2",
+                [(change_id, *pair) for pair in restored_from.items()],
             )
             if change.folder:
                 connection.execute(
@@ -199,9 +246,22 @@ class Journal:
     def change(self, change_id: int) -> Change | None:
         return next(iter(self._changes("id = ? AND state != 'intent'", (change_id,))), None)
 
-    def undoers(self, change_id: int) -> list[Change]:
-        """The changes that took this one back, newest first."""
-        return self._changes("undoes = ? AND state != 'intent'", (change_id,))
+    def undos(self) -> dict[int, list[int]]:
+        """What each undo took back, lowest ids first."""
+        found: dict[int, list[int]] = {}
+        for undo_id, change_id in self._database.rows(
+            """SELECT undo_id, change_id FROM undone JOIN changes ON id = undo_id
+               WHERE state != 'intent' ORDER BY undo_id, change_id"""
+        ):
+            found.setdefault(undo_id, []).append(change_id)
+        return found
+
+    def headings(self) -> list[Heading]:
+        """Newest first."""
+        query = (
+            "SELECT id, at, actor, member, connection FROM changes WHERE state != 'intent' ORDER BY id DESC"
+        )
+        return list(map(Heading._make, self._database.rows(query)))
 
     def newest_first(self, within: str = "", before_id: int | None = None) -> Iterator[Change]:
         """The changes that touched a file, or anything below a folder."""
@@ -228,8 +288,13 @@ class Journal:
             if not path.endswith("/")
         )
         folder = next(((old[:-1], new[:-1]) for new, *_, old, _ in stored if new.endswith("/")), None)
-        change_id, at, tool, actor, member, subject, connection, undoes = row
-        return Change(change_id, at, tool, actor, member, subject, connection, undoes, edits, folder)
+        change_id, at, tool, actor, member, subject, connection, combined = row
+        undone = self._database.rows("SELECT change_id FROM undone WHERE undo_id = ? ORDER BY 1", row[:1])
+        undoes = tuple(each for (each,) in undone)
+        folders = combined and tuple(
+            FolderMove(old, new, is_whole, tuple(below)) for old, new, is_whole, below in json.loads(combined)
+        )
+        return Change(change_id, at, tool, actor, member, subject, connection, undoes, edits, folder, folders)
 
     def content(self, content_hash: str) -> bytes:
         """From our copy, or else from wherever the same bytes still are, which may run git."""
@@ -247,13 +312,13 @@ class Journal:
                 )
             return Edit(edit.path, load(before), load(after), edit.mode)
 
-        befores = {edit.path: edit.before_hash for edit in change.edits}
-        unchanged = (
-            e
-            for e in change.edits
-            if change.folder and e.moved_from and e.after_hash == befores[e.moved_from]
-        )
-        unread = {path for edit in unchanged for path in (edit.path, edit.moved_from)}
+        by_path = {edit.path: edit for edit in change.edits}
+        unread = {
+            path
+            for new, old in change.renamed_from.items()
+            if by_path[new].after_hash == by_path[old].before_hash
+            for path in (new, old)
+        }
         return [loaded(edit) for edit in change.edits]
 
     def queued(self) -> list[QueuedPath]:

@@ -36,8 +36,23 @@ class _Event(NamedTuple):
     new: str = ""
     before_hash: str | None = None
     after_hash: str | None = None
-    undoes: int | None = None
-    """None for the undo of a move too, which brings another file."""
+    undoes: tuple[int, ...] = ()
+    """Empty where the file came from another path, since that is another file."""
+    restored_to: str = ""
+    """Where an undo has put the file that was deleted here, if not here."""
+
+    @property
+    def is_an_edit(self) -> bool:
+        return bool(self.before_hash or self.after_hash)
+
+    def brings_back(self, lost: "_Event", change_id: int) -> bool:
+        """Whether it restores the file that a change left here."""
+        is_among = any(change_id <= each <= lost.change_id for each in self.undoes)
+        return bool(self.undoes and self.after_hash) and (
+            lost.change_id in self.undoes
+            or (is_among and not self.before_hash)
+            or self.after_hash == lost.before_hash
+        )
 
 
 Tracer = Callable[[str, int], Trail]
@@ -90,16 +105,15 @@ class Renames:
             since, lost = (change_id, -1), None
             while True:
                 for event in (event for event in events(path) if event[:2] > since):
-                    if lost:
-                        is_brought_back = event.undoes and (
-                            change_id <= event.undoes <= lost.change_id
-                            or event.after_hash == lost.before_hash
-                        )
-                        lost = None if is_brought_back and event.after_hash else lost
-                    elif event.new:
-                        since, path = event[:2], event.new
+                    is_own = event[:2] == (change_id, 0)
+                    if new := event.restored_to if lost else event.new:
+                        if is_own and event.after_hash:
+                            continue  # The change moved another file away, and left this one.
+                        since, path, lost = event[:2], new, None
                         break
-                    elif not (event.after_hash and (event.undoes or event.change_id == change_id)):
+                    if lost:
+                        lost = None if event.brings_back(lost, change_id) else lost
+                    elif event.is_an_edit and not (event.after_hash and (event.undoes or is_own)):
                         lost = event
                 else:
                     return Trail(path, lost.change_id if lost else None)
@@ -108,13 +122,26 @@ class Renames:
 
     def _events(self, path: str) -> list[_Event]:
         rows = self._database.rows(
-            """SELECT change_id, 0, '', before, after, iif(moved_from ISNULL, undoes, NULL)
+            """SELECT change_id, before, after, coalesce(moved_from, restored_from),
+                      (SELECT group_concat(undone.change_id) FROM undone WHERE undo_id = id) AS undone_ids
                FROM edits JOIN changes ON id = change_id
-               WHERE path = ? AND state != 'intent' AND (before ISNULL OR after ISNULL OR undoes NOTNULL)""",
+               WHERE path = ? AND state != 'intent' AND (before ISNULL OR after ISNULL OR undone_ids NOTNULL)""",
             (path,),
         )
-        # A move also removes the old path, and its step takes the place of that edit.
-        by_time = {event[:2]: event for event in (_Event(*row) for row in [*rows, *self.departures(path)])}
+        by_time = {}
+        for change_id, before, after, source, ids in rows:
+            undoes = tuple(map(int, ids.split(","))) if ids and not source else ()
+            by_time[change_id, 0] = _Event(change_id, 0, "", before, after, undoes)
+        for step in self.departures(path):
+            by_time[step[:2]] = by_time.get(step[:2], _Event(*step))._replace(new=step.new)
+        for change_id, new in self._database.rows(
+            """SELECT change_id, path FROM edits JOIN changes ON id = change_id
+               WHERE restored_from = ? AND state != 'intent'""",
+            (path,),
+        ):
+            by_time[change_id, 0] = by_time.get((change_id, 0), _Event(change_id, 0))._replace(
+                restored_to=new
+            )
         return [by_time[when] for when in sorted(by_time)]
 
     def edited_paths(self, within: str) -> list[tuple[int, str]]:
@@ -127,8 +154,8 @@ class Renames:
     def earlier_names(self, within: str) -> set[str]:
         """Each path from which a file came to this one or into this folder, at once or by way of others."""
         query = """SELECT old FROM renames WHERE new = ?1 OR (new > ?1 || '/' AND new < ?1 || '0')
-                   UNION SELECT moved_from FROM edits
-                   WHERE (path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')) AND moved_from NOTNULL"""
+                   UNION SELECT coalesce(moved_from, restored_from) AS old FROM edits
+                   WHERE (path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')) AND old NOTNULL"""
         names, waiting = set[str](), [within]
         while waiting:
             earlier = {name for (name,) in self._database.rows(query, (waiting.pop(),))} - names
@@ -140,7 +167,8 @@ class Renames:
         """The old and new path of every move and rename since a change."""
         return self._database.rows(
             """SELECT old, new FROM renames WHERE after_change >= ?1
-               UNION SELECT moved_from, path FROM edits WHERE moved_from NOTNULL AND change_id > ?1""",
+               UNION SELECT moved_from, path FROM edits WHERE moved_from NOTNULL AND change_id > ?1
+               UNION SELECT restored_from, path FROM edits WHERE restored_from NOTNULL AND change_id > ?1""",
             (after_change,),
         )
 
@@ -152,7 +180,8 @@ class Renames:
                UNION ALL
                SELECT moved_from, path, change_id, 0 FROM edits
                WHERE change_id > ?2 AND moved_from > ?1 || '/' AND moved_from < ?1 || '0' AND after NOTNULL
-               AND change_id IN (SELECT change_id FROM edits WHERE moved_from LIKE '%/')""",
+               AND change_id IN (SELECT change_id FROM edits WHERE moved_from LIKE '%/'
+                                 UNION SELECT id FROM changes WHERE combined_folders != '[]')""",
             (folder, change_id),
         )
         ends = ((old.removeprefix(folder), self.follow(*step)) for old, *step in rows)

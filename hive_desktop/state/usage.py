@@ -29,6 +29,8 @@ class Use(NamedTuple):
     saved_lines: int
     """Lines of the notes consulted that the agent did not have to read."""
     change_id: int | None
+    proposal_id: int | None = None
+    """Of a write that was held for review."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Usage:
         try:
             with self._database.transaction() as connection:
                 batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
-                connection.executemany("INSERT INTO usage VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", batch)
+                connection.executemany("INSERT INTO usage VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", batch)
         except Unavailable as error:  # statistics are not worth failing a call for when the disk is full
             log_throttled(log, f"Usage was not recorded in {self._database.path}", error)
 

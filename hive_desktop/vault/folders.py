@@ -4,7 +4,7 @@ import contextlib
 import errno
 import os
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -103,59 +103,71 @@ def _check_dot_name(files: VaultFiles, folder: str, name: str) -> None:
 
 
 class FolderRename:
-    """The last step of a folder's move. How far it got is read from the disk, so recovery uses it too."""
+    """The last step of a change that moves folders. How far it got is read from the disk, so recovery uses it too."""
 
-    def __init__(self, files: VaultFiles, move: FolderMove, moved_from: Mapping[str, str]) -> None:
-        self.move = move
+    def __init__(
+        self, files: VaultFiles, moves: FolderMove | Sequence[FolderMove], moved_from: Mapping[str, str]
+    ) -> None:
+        """`moved_from` has each file that is renamed, whether or not it is in one of the folders."""
+        self.moved_from = moved_from
         self.new_folders: list[str] = []
-        """Those above the new path that were made for it."""
+        """Those that were made on the way to the new paths."""
+        self._moves = [moves] if isinstance(moves, FolderMove) else moves
         self._files = files
-        self._moved_from = moved_from
 
     def apply(self) -> None:
-        old, new = self.move.old, self.move.new
-        self.new_folders = [each for each in paths.folders_above(new) if not self._files.is_folder(each)]
+        above = {folder for new in self.moved_from for folder in paths.folders_above(new)}
+        self.new_folders = [
+            folder
+            for folder in sorted(above, reverse=True)
+            if not (self._files.is_folder(folder) or any(paths.is_within(folder, m.new) for m in self._moves))
+        ]
+        whole = {move.new: move.old for move in self._moves if move.is_whole}
         try:
-            self._rename({new: old} if self.move.is_whole else self._moved_from)
+            self._rename(whole or self.moved_from)
         except (FileNotFoundError, FileExistsError):
             self._files.require_online()
-            raise Raced(old) from None
+            raise Raced from None
 
     def has_landed(self) -> bool:
-        at_old, at_new = self._files_in(self.move.old), self._files_in(self.move.new)
-        waiting = (old in at_old and new not in at_new for new, old in self._moved_from.items())
-        return not (any(waiting) or at_new.isdisjoint(self._moved_from))
+        there = self._present()
+        waiting = (old in there and new not in there for new, old in self.moved_from.items())
+        return not (any(waiting) or there.isdisjoint(self.moved_from))
 
     def take_back(self) -> None:
         """For one that has not landed."""
-        at_old, at_new = self._files_in(self.move.old), self._files_in(self.move.new)
-        self._rename(
-            {old: new for new, old in self._moved_from.items() if new in at_new and old not in at_old}
-        )
+        there = self._present()
+        self._rename({old: new for new, old in self.moved_from.items() if new in there and old not in there})
         # Left there, an empty folder would make the same call move the old one into it.
-        made = [] if self.move.is_whole else map(self.move.moved, self._emptied())
+        made = [move.moved(folder) for move, folder in self._emptied()]
         for folder in filter(self._is_there, [*made, *self.new_folders]):
             with contextlib.suppress(OSError):  # It is not empty.
                 os.rmdir(self._files.location(folder))
 
     def clear_old_folder(self) -> None:
         """After file-by-file renames. Dot files follow, unless something stays that they may be about."""
-        for folder in [] if self.move.is_whole else filter(self._is_there, self._emptied()):
-            source, target = map(self._files.location, (folder, self.move.moved(folder)))
+        for move, folder in self._emptied():
+            source, target = map(self._files.location, (folder, move.moved(folder)))
             with contextlib.suppress(OSError):  # It stays, and the reply says so.
-                names = os.listdir(source)
-                if all(name.startswith(".") for name in names):
+                if not self._is_there(folder):
+                    continue
+                if os.path.exists(target) and os.path.samefile(source, target):
+                    os.rename(source, target)  # It is only respelt, on a case-insensitive disk.
+                elif all(name.startswith(".") for name in os.listdir(source)):
                     os.makedirs(target, exist_ok=True)
-                    for name in names:
+                    for name in os.listdir(source):
                         if name == _FINDER_VIEW or not os.path.lexists(os.path.join(target, name)):
                             os.replace(os.path.join(source, name), os.path.join(target, name))
                     os.rmdir(source)
 
-    def _emptied(self) -> list[str]:
-        """Each before the one that holds it."""
-        above = {folder for old in self._moved_from.values() for folder in paths.folders_above(old)}
-        inside = (each for each in above.union(self.move.subfolders) if paths.is_within(each, self.move.old))
-        return sorted(inside, reverse=True)
+    def _emptied(self) -> Iterator[tuple[FolderMove, str]]:
+        """The folders that are moved file by file, each before the one that holds it."""
+        above = {folder for old in self.moved_from.values() for folder in paths.folders_above(old)}
+        for move in (move for move in self._moves if not move.is_whole):
+            inside = (
+                each for each in {move.old, *above, *move.subfolders} if paths.is_within(each, move.old)
+            )
+            yield from ((move, folder) for folder in sorted(inside, reverse=True))
 
     def _rename(self, sources: Mapping[str, str]) -> None:
         """Takes the old path by the new one."""
@@ -186,5 +198,12 @@ class FolderRename:
     def _is_there(self, folder: str) -> bool:
         return self._files.is_folder(folder) and self._files.spelling(folder) == folder
 
-    def _files_in(self, folder: str) -> set[str]:
-        return {path for path, _ in self._files.walk(folder)} if self._is_there(folder) else set()
+    def _present(self) -> set[str]:
+        """What is in the folders of the old and new paths, as the disk spells it."""
+        folders = {paths.parent(path) for pair in self.moved_from.items() for path in pair}
+        return {
+            paths.join(folder, entry.name)
+            for folder in folders
+            if not folder or self._is_there(folder)
+            for entry in self._files.entries(folder)
+        }

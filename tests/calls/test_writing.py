@@ -24,11 +24,11 @@ def test_a_move_a_delete_and_an_undo_say_so_in_the_journal(hive):
     hive.call("vault_move", path="a.md", to="b.md")
     move = newest_change(hive)
     assert {e.path: e.moved_from for e in move.edits} == {"a.md": None, "b.md": "a.md", "linker.md": None}
-    assert (move.undoes, any(edit.keep_in_git for edit in move.edits)) == (None, False)
+    assert (move.undoes, any(edit.keep_in_git for edit in move.edits)) == ((), False)
 
     hive.call("vault_restore", change_id=move.id)
     undo = newest_change(hive)
-    assert (undo.undoes, {e.path: e.moved_from for e in undo.edits}["a.md"]) == (move.id, "b.md")
+    assert (undo.undoes, {e.path: e.moved_from for e in undo.edits}["a.md"]) == ((move.id,), "b.md")
 
     hive.call("vault_delete", Caller("tester", "agent"), path="a.md")
     delete = newest_change(hive)

@@ -116,6 +116,6 @@ def test_format_1s_undos_and_refusals_are_understood(tmp_path):
             "INSERT INTO audit VALUES (1, 0, 'window', 'vault_move', 'refused', 'a.md', NULL, NULL, 'Diary/x.md')"
         )
     with closing(State(tmp_path / "state.db")) as state:
-        assert state.journal.change(13).undoes == 12
+        assert state.journal.change(13).undoes == (12,)
         assert state.audit.newest_first(1)[0].detail == "Diary/x.md"
         assert state.audit.newest_first(1, hidden_from_reader=["Diary"])[0].detail == ""

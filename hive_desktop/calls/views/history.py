@@ -1,23 +1,37 @@
 """The write journal as one caller may see it. A change to a file that is or was hidden is not in it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 
 from hive_desktop.base.errors import NotFound
-from hive_desktop.state.journal import Change, QueuedPath
-from hive_desktop.state.renames import Trail
+from hive_desktop.state.journal import Change, Heading, QueuedPath
+from hive_desktop.state.renames import Tracer, Trail
 from hive_desktop.state.store import State
+from hive_desktop.state.undo.ledger import Ledger
 from hive_desktop.vault import paths
 from hive_desktop.vault.access import Access
 from hive_desktop.vault.replacing import Edit
 
 
 class VisibleHistory:
-    def __init__(self, state: State, access: Access) -> None:
+    def __init__(self, state: State, access: Access, tracer: Tracer | None = None) -> None:
+        self._state = state
         self._journal = state.journal
         self._undo = state.undo
         self._renames = state.renames
         self._access = access
+        self._tracer: Callable[[], Tracer] = (lambda: tracer) if tracer else state.renames.tracer
+        self.is_complete = access.sees_everything
+
+    def snapshot(self) -> "VisibleHistory":
+        """For one question about many changes. It does not learn of later moves."""
+        return VisibleHistory(self._state, self._access, self._renames.tracer())
+
+    def headings(self, within: str = "") -> list[Heading]:
+        """Of the changes that `newest_first` gives."""
+        ids = set(self.change_ids(within)) if within or not self.is_complete else None
+        return [heading for heading in self._journal.headings() if ids is None or heading.id in ids]
 
     def newest_first(self, within: str = "") -> Iterator[Change]:
         """The changes that touched a file or anything below a folder, under this name or an earlier one."""
@@ -30,7 +44,7 @@ class VisibleHistory:
 
     def _touching(self, within: str) -> set[int]:
         found = {change_id for change_id, _ in self._renames.edited_paths(within)}
-        trace = self._renames.tracer()
+        trace = self._tracer()
         for name in self._renames.earlier_names(within) if within else ():
             for change_id, path in self._renames.edited_paths(name):
                 if paths.is_within(trace(path, change_id).path, within):
@@ -40,7 +54,7 @@ class VisibleHistory:
     def _hidden_changes(self) -> set[int]:
         if self._access.sees_everything:
             return set()
-        can_see, trace = cache(self._access.can_see), self._renames.tracer()
+        can_see, trace = cache(self._access.can_see), self._tracer()
         moved = {old for old, _ in self._renames.moves()}
         return {
             change_id
@@ -52,20 +66,34 @@ class VisibleHistory:
         change = self._journal.change(change_id)
         if change is None or not self._is_visible(change):
             raise _no_such_change(change_id)
+        if len(change.undoes) > 1 and not self.is_complete:
+            return replace(change, undoes=self._visible_among(change.undoes))
         return change
+
+    def _visible_among(self, change_ids: Iterable[int]) -> tuple[int, ...]:
+        changes = map(self._journal.change, change_ids)
+        return tuple(change.id for change in changes if change and self._is_visible(change))
 
     def edits(self, change_id: int) -> list[Edit]:
         """With the bytes before and after."""
         return self._journal.edits(self.change(change_id))
 
+    def loaded(self, change: Change) -> list[Edit]:
+        """As `edits`, for a change that this view gave, or that was put together from several."""
+        return self._journal.edits(change)
+
+    def content(self, version: str | None) -> bytes | None:
+        """Of a version that one of this view's changes names."""
+        return None if version is None else self._journal.content(version)
+
     def whereabouts(self, path: str, change_id: int) -> str | None:
         """The present path of the file that was at `path` just after a change. None if that is hidden."""
-        now = self._renames.tracer()(path, change_id).path
+        now = self._tracer()(path, change_id).path
         return now if self._access.can_see(now) else None
 
     def trails(self, change: Change) -> dict[str, Trail]:
         """What has become of each file of a change, by the path that it had then."""
-        trace = self._renames.tracer()
+        trace = self._tracer()
         trails = {edit.path: trace(edit.path, change.id) for edit in change.edits}
         if not all(self._access.can_see(trail.path) for trail in trails.values()):
             raise _no_such_change(change.id)
@@ -85,32 +113,19 @@ class VisibleHistory:
         """The old and new path of each."""
         return [move for move in self._renames.moves(change_id) if all(map(self._access.can_see, move))]
 
+    def ledger(self) -> Ledger:
+        """It knows only ids, hidden changes' too."""
+        return Ledger(self._journal.undos())
+
     def undone_by(self, change_ids: Iterable[int]) -> dict[int, int]:
         """For each of these that is undone now, the change that undid it. An undo that was undone counts for none."""
-        undoers = cache(self._journal.undoers)
-        found: dict[int, int] = {}
-        seen = set[int]()
-        for change_id in change_ids:
-            if change_id in seen or not (change := self._journal.change(change_id)):
-                continue
-            while change.undoes and (earlier := self._journal.change(change.undoes)):
-                change = earlier
-            # The first change, with its undos, their undos and so on. Those at an odd depth take it back.
-            depths, waiting = {change.id: 0}, [change.id]
-            while waiting:
-                parent = waiting.pop()
-                for undo in undoers(parent):
-                    depths[undo.id] = depths[parent] + 1
-                    waiting.append(undo.id)
-            seen.update(depths)
-            undone: dict[int, int] = {}
-            for each in sorted(depths, reverse=True):
-                if standing := [undo.id for undo in undoers(each) if undo.id not in undone]:
-                    undone[each] = standing[0]
-            # Undoing the first change again takes back its redo as well.
-            newest = max(depths)
-            found |= {each: newest for each in depths if (depths[each] - depths[newest]) % 2} | undone
-        return found
+        ledger = self.ledger()
+        return {each: undo for each in change_ids if (undo := ledger.undone_by(each))}
+
+    def was_deleted(self, trail: Trail) -> bool:
+        """Whether a change removed the lost file. If not, it was already gone when one made another there."""
+        change = self._journal.change(trail.lost_in or 0)
+        return bool(change and any(edit.path == trail.path and edit.before_hash for edit in change.edits))
 
     def moved_to(self, path: str) -> str | None:
         """The present path of the last file that was moved away from `path`, unless that is hidden."""
@@ -142,4 +157,8 @@ class VisibleHistory:
 
 
 def _no_such_change(change_id: int) -> NotFound:
-    return NotFound(f"There is no change {change_id}.", "vault_history lists the ones that can be undone.")
+    return NotFound(
+        f"There is no change {change_id}.",
+        "vault_history lists the ones that can be undone.",
+        for_people=f"Change {change_id} is not on record. It may have expired.",
+    )

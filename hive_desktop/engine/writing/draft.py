@@ -2,11 +2,11 @@
 
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid, TooLarge
-from hive_desktop.state.journal import Intent
+from hive_desktop.state.journal import Combined, Intent
 from hive_desktop.text.encoding import is_text
 from hive_desktop.vault import paths
 from hive_desktop.vault.access import Access, closed, missing
@@ -36,6 +36,12 @@ class Draft:
         self._unread: dict[str, str] = {}
         self._undoes: list[int] = []
         self._accepts: int | None = None
+        self._combined: Combined | None = None
+
+    @property
+    def vault(self) -> tuple[VaultFiles, Access]:
+        """For making another draft of the same files."""
+        return self._files, self._access
 
     def read(self, path: str) -> bytes | None:
         if path in self._after:
@@ -45,13 +51,17 @@ class Draft:
                 raise closed(path)
             if paths.clean(path) != path or self._files.follow(path) != path:
                 raise Forbidden(f"'{path}' is a symlink or not a plain vault path.", "Name the file itself.")
-            self._before[path] = self._read_between_saves(path)
+            self._before[path] = self._load(path)
         return self._before[path]
 
     def existing(self, path: str) -> bytes:
         if (data := self.read(path)) is None:
             raise missing(path)
         return data
+
+    def mode(self, path: str) -> int | None:
+        """Of a file that has been read."""
+        return self._modes[path]
 
     def version(self, path: str) -> str | None:
         """The hash of a file as the draft has it."""
@@ -108,7 +118,7 @@ class Draft:
 
         all_goes = not (contents.with_hidden or staying)
         # On a case-insensitive disk, the source answers for a target that only respells it.
-        is_free = not files.stat(target) or (all_goes and files.spelling(target) == source)
+        is_free = self._is_free(target) or (all_goes and files.spelling(target) == source)
         # On Linux, watchdog stops watching a folder that is renamed into one that was made a moment before.
         is_whole = all_goes and is_free and files.is_folder(paths.parent(target))
         move = self._folder = FolderMove(
@@ -119,7 +129,7 @@ class Draft:
             self._access.check_write(move.moved(folder))
         for path in sorted(sizes):
             new = move.moved(path)
-            if not is_free and files.stat(files.spelling(new)):
+            if not is_free and self._is_in_the_way(new, path):
                 raise Conflict(
                     f"'{path}' cannot be moved, because there is another '{new}', and a move never overwrites.",
                     "Move or rename that one first.",
@@ -129,11 +139,46 @@ class Draft:
             self._before[new], self._after[new], self._after[path] = None, self.existing(path), None
             self._modes[new], self._moved_from[new] = self._modes[path], path
 
+    def move_files(self, moved_from: Mapping[str, str], refilled: Collection[str] = ()) -> None:
+        """All at once, so that one may take another's place. `refilled` are old paths that the plan will use again."""
+        sources = set(moved_from.values())
+        for new, old in moved_from.items():
+            is_unread = self._before.get(old) is None and self._before.get(new) is None
+            is_plain = is_unread and not (new in sources or old in moved_from or old in refilled)
+            if is_plain and not self._is_text(old, self._size(old)):
+                self._take_unread(old, new)
+            if paths.name_key(old) == paths.name_key(new) and self._files.spelling(new) == old:
+                self._before[new] = None
+            if self.read(new) is not None and new not in sources:
+                raise Conflict(
+                    f"'{old}' cannot be moved, because there is another '{new}', and a move never overwrites.",
+                    "Move or rename that one first.",
+                )
+        taken = {old: (self.existing(old), self._modes[old]) for old in sources}
+        self._after |= dict.fromkeys(sources)
+        for new, old in moved_from.items():
+            self._after[new], self._modes[new] = taken[old]
+            self._moved_from[new] = old
+
+    def _is_free(self, folder: str) -> bool:
+        return not self._files.stat(folder)
+
+    def _is_in_the_way(self, new: str, old: str) -> bool:
+        return bool(self._files.stat(self._files.spelling(new)))
+
+    def _on_disk(self, path: str) -> str:
+        return path
+
+    def _size(self, path: str) -> int:
+        return found.st_size if (found := self._files.stat(self._on_disk(path))) else 0
+
     def _is_text(self, path: str, size: int) -> bool:
-        return size <= limits.NOTE_BYTES and is_text(path, self._files.start_of(path, _PAGE_BYTES))
+        return size <= limits.NOTE_BYTES and is_text(
+            path, self._files.start_of(self._on_disk(path), _PAGE_BYTES)
+        )
 
     def _take_unread(self, path: str, new: str) -> None:
-        if (version := file_digest(self._files.location(path), path)) is None:
+        if (version := file_digest(self._files.location(self._on_disk(path)), path)) is None:
             raise missing(path)
         self._unread[path] = self._unread[new] = version
         self._before[path], self._modes[path] = b"", None
@@ -148,9 +193,15 @@ class Draft:
     def mark_accepting(self, proposal_id: int) -> None:
         self._accepts = proposal_id
 
+    def mark_combined(self, combined: Combined) -> None:
+        self._combined = combined
+
     def intent(self) -> Intent:
-        kept = frozenset(self._keep_in_git)
-        return Intent(dict(self._moved_from), kept, tuple(self._undoes), self._folder, self._accepts)
+        # A file that takes the place of an identical one changes nothing there, which leaves a delete or a copy.
+        changed = {path for path, after in self._after.items() if after != self._before[path]}
+        moved_from = {new: old for new, old in self._moved_from.items() if changed.issuperset((new, old))}
+        kept, undoes = frozenset(self._keep_in_git), tuple(self._undoes)
+        return Intent(moved_from, kept, undoes, self._folder, self._accepts, self._combined)
 
     def edits(self) -> list[Edit]:
         """In an order that is safe to stop in: a note is in its new place before it leaves the old one."""
@@ -169,7 +220,7 @@ class Draft:
 
         return sorted(edits, key=order)
 
-    def _read_between_saves(self, path: str) -> bytes | None:
+    def _load(self, path: str) -> bytes | None:
         """An editor that saves in place truncates first. A file that may be half written is read again."""
         deadline = time.monotonic() + _SAVE_TAKES_S
         while True:

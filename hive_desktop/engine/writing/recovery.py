@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 
 from hive_desktop.base.errors import Invalid, NotFound, TooLarge, Unavailable
-from hive_desktop.state.journal import Change, Journal
+from hive_desktop.state.journal import Change, Intent, Journal, plain_moves
 from hive_desktop.vault.files import VaultFiles
 from hive_desktop.vault.folders import FolderMove, FolderRename
 from hive_desktop.vault.paths import name_key
@@ -25,14 +25,15 @@ def settle(files: VaultFiles, journal: Journal, change: Change) -> bool:
         log.warning("Change %d was cut short, and our copies of its files are gone", change.id)
         journal.set_aside(change.id)
         return False
-    if change.folder:
-        rename = FolderRename(files, FolderMove(*change.folder), change.moved_from)
+    folders = [FolderMove(*change.folder)] if change.folder else change.combined_folders or ()
+    if renamed_from := change.renamed_from:
+        rename = FolderRename(files, folders, renamed_from)
         if rename.has_landed():
             rename.clear_old_folder()
             journal.finish(change.id)
             return True
         take_back(rename)
-        edits = before_the_rename(edits, change.moved_from)
+        edits = before_the_rename(edits, renamed_from)
     for edit in edits:
         with _putting_back(edit.path):
             Replacement(files, edit).clean_up_after_a_crash()
@@ -41,7 +42,7 @@ def settle(files: VaultFiles, journal: Journal, change: Change) -> bool:
     untouched = [edit for edit in edits if _holds(files, edit.path, edit.before)]
     files.require_online()
     is_edited = len(landed) + len(untouched) < len(edits)  # by the user, since
-    if change.folder or not (is_edited or len(landed) == len(edits)):
+    if renamed_from or not (is_edited or len(landed) == len(edits)):
         roll_back(files, landed)
         journal.abandon(change.id)
     elif is_edited:
@@ -51,17 +52,26 @@ def settle(files: VaultFiles, journal: Journal, change: Change) -> bool:
     return not is_edited
 
 
+def rename_for(files: VaultFiles, edits: Sequence[Edit], intent: Intent) -> FolderRename | None:
+    """None for a change that writes each of its files."""
+    if intent.folder:
+        return FolderRename(files, [intent.folder], intent.moved_from)
+    if intent.combined:
+        made = {edit.path for edit in edits if edit.before is None}
+        if plain := plain_moves(intent.moved_from, made, {edit.path for edit in edits if edit.after is None}):
+            return FolderRename(files, intent.combined.folders, plain)
+    return None
+
+
 def before_the_rename(edits: Sequence[Edit], moved_from: Mapping[str, str]) -> list[Edit]:
-    """A folder's move rewrites links first, with each file still at its old path."""
-    by_path = {edit.path: edit for edit in edits}
-    pairs = ((by_path[moved_from.get(edit.path, edit.path)], edit.after) for edit in edits)
-    return [
-        Edit(old.path, old.before, after, old.mode) for old, after in pairs if after not in (None, old.before)
-    ]
+    """Everything else comes first, and links are rewritten with each file still at its old path."""
+    by_path, renamed = {edit.path: edit for edit in edits}, set(moved_from.values())
+    pairs = ((by_path[moved_from.get(e.path, e.path)], e.after) for e in edits if e.path not in renamed)
+    return [Edit(old.path, old.before, after, old.mode) for old, after in pairs if after != old.before]
 
 
 def take_back(rename: FolderRename) -> None:
-    with _putting_back(rename.move.old):
+    with _putting_back(min(rename.moved_from.values())):
         rename.take_back()
 
 

@@ -1,7 +1,7 @@
 """What agents did, and undoing it."""
 
 from hive_desktop.calls.registry import Feature
-from hive_desktop.features.history import activity, changes, forgetting, replies, undo
+from hive_desktop.features.history import activity, changes, forgetting, replies, stories, undo
 
 FEATURE = Feature(
     operations=(
@@ -9,7 +9,8 @@ FEATURE = Feature(
         activity.usage_totals,
         changes.vault_history,
         forgetting.forget_changes,
+        stories.session_stories,
         undo.vault_restore,
     ),
-    replies=(replies.history, replies.restored),
+    replies=(replies.history, replies.restored, replies.restored_several),
 )

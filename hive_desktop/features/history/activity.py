@@ -3,15 +3,15 @@
 import contextlib
 import itertools
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pydantic import Field
 
 from hive_desktop.base.errors import NotFound
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
-from hive_desktop.features.history.changes import extent_of
-from hive_desktop.state.usage import UsageTotal
+from hive_desktop.features.history.changes import Change, described
+from hive_desktop.state.usage import UsageTotal, Use
 
 
 class ActivityInput(Input):
@@ -33,6 +33,9 @@ class AgentCall:
     undone: bool = False
     extent: str = ""
     """All that its change touched, in a few words, if that was more than one path."""
+    change: Change | None = None
+    """None too for one that has expired, or whose note is hidden now."""
+    proposal_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -44,24 +47,32 @@ class Activity:
 @operation("readonly", tool=False)
 def agent_activity(call: Call, args: ActivityInput) -> Activity:
     """Agents' calls, newest first."""
-    calls = (
-        AgentCall(number, use.at, use.tool, use.actor, use.project, use.path, use.refused, use.change_id)
-        for number, use in call.usage.newest_first(args.before_id)
-        if args.actor in ("", use.actor)
+    uses = (each for each in call.usage.newest_first(args.before_id) if args.actor in ("", each[1].actor))
+    found = list(itertools.islice(uses, args.limit + 1))
+    history, on_record = call.history.snapshot(), []
+    for change_id in filter(None, (use.change_id for _, use in found[: args.limit])):
+        with contextlib.suppress(NotFound):  # The journal keeps fewer days than the usage table.
+            on_record.append(history.change(change_id))
+    changes = {change.id: change for change in described(call, on_record)}
+    shown = [_call(number, use, changes.get(use.change_id or 0)) for number, use in found[: args.limit]]
+    return Activity(shown, shown[-1].id if len(found) > args.limit else None)
+
+
+def _call(number: int, use: Use, change: Change | None) -> AgentCall:
+    return AgentCall(
+        number,
+        use.at,
+        use.tool,
+        use.actor,
+        use.project,
+        use.path,
+        use.refused,
+        use.change_id,
+        bool(change and change.undone_by),
+        change.extent if change else "",
+        change,
+        use.proposal_id,
     )
-    found = list(itertools.islice(calls, args.limit + 1))
-    undone = call.history.undone_by(each.change_id for each in found if each.change_id)
-    shown = [
-        replace(each, undone=each.change_id in undone, extent=_extent(call, each.change_id))
-        for each in found[: args.limit]
-    ]
-    return Activity(shown, found[args.limit - 1].id if len(found) > args.limit else None)
-
-
-def _extent(call: Call, change_id: int | None) -> str:
-    with contextlib.suppress(NotFound):  # The journal keeps fewer days than the usage table.
-        return extent_of(call.history.change(change_id)) if change_id else ""
-    return ""
 
 
 class UsageInput(Input):

@@ -1,7 +1,6 @@
 """Which agent changed what, from the write journal."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import Field
 
@@ -10,10 +9,10 @@ from hive_desktop.base.plurals import listed
 from hive_desktop.calls import paging
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
-from hive_desktop.features.history import finding
+from hive_desktop.features.history import diffs, finding, stories
+from hive_desktop.features.history.choosing import Choice, is_by_owner
+from hive_desktop.features.history.present import Present
 from hive_desktop.state import journal
-from hive_desktop.text.diffing import file_diff
-from hive_desktop.vault.replacing import Edit
 
 EDITS_LISTED = 5
 DIFF_CUT = "[... cut]\n"
@@ -26,6 +25,11 @@ class HistoryInput(Input):
     """A file or folder; blank is the whole project"""
     change_id: int = Field(default=0, ge=0)
     """Show this change's diff"""
+    session: str = ""
+    agent: str = ""
+    since: str = ""
+    diff: bool = False
+    """Of those three, as one"""
     limit: int = Field(default=20, ge=1, le=200)
     offset: int = Field(default=0, ge=0)
 
@@ -38,6 +42,7 @@ class RecordedEdit:
     mode: int | None
     now: str | None = None
     """Where the file is, if it has been moved or renamed since."""
+    moved_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,13 +57,21 @@ class Change:
     subject: str
     edits: tuple[RecordedEdit, ...]
     undoes: int | None = None
-    """The change that this one took back."""
+    """The change that this one took back, or the first of several."""
     undone_by: int | None = None
     """The change that took this one back, unless it has been redone since."""
     folder: tuple[str, str] | None = None
     """The old and new path of the folder that it moved."""
     extent: str = ""
     """All that it touched, in a few words, if that was more than one path."""
+    session: str = ""
+    """The connection that made it."""
+    undoes_all: tuple[int, ...] = ()
+    is_by_owner: bool = False
+    can_be_undone: bool = False
+    """By this caller. Later edits may still stand in the way."""
+    is_combined: bool = False
+    """An undo of several changes that moved files, and may have edited others."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,11 @@ class History:
     shown: paging.Span | None = None
     """Which of the changes these are or, with a diff, which of its characters."""
     diff_lines_left: int = 0
+    chosen: str = ""
+    """The session, agent or time that was asked for, to follow "changes"."""
+    summary: str = ""
+    """Of the changes in a diff of several."""
+    own_session: str = ""
 
 
 @operation("readonly")
@@ -80,49 +98,62 @@ def vault_history(call: Call, args: HistoryInput) -> History:
         return _with_diff(call, within, args)
     if args.path and not finding.is_as_journalled(call, within):
         call.notice_renames()
-    changes, total = _listed(call, within, args)
+    choice = Choice(args.session, args.agent, args.since, within)
+    if args.diff and choice.is_of_several:
+        return _with_combined_diff(call, choice, args.offset)
+    changes, total = _listed(call, choice, args)
     # A missing file may have just gone into a hidden folder. Pages, which ask often, are the owner's as a rule.
     if call.caller.role != "owner" and finding.has_missing_files(call, changes):
         call.notice_renames()
-        changes, total = _listed(call, within, args)
+        changes, total = _listed(call, choice, args)
     page = paging.page(described(call, changes), args.offset, size=_row_chars, total=total)
-    return History(within, page.items, None, page.next_offset, paging.Span(page.start, page.end, total))
+    return History(
+        within,
+        page.items,
+        next_offset=page.next_offset,
+        shown=paging.Span(page.start, page.end, total),
+        chosen=str(choice) if choice.is_of_several else "",
+        own_session=call.caller.connection,
+    )
 
 
-def _listed(call: Call, within: str, args: HistoryInput) -> tuple[list[journal.Change], int]:
-    ids = call.history.change_ids(within)
-    return [call.history.change(each) for each in ids[args.offset : args.offset + args.limit]], len(ids)
+def _listed(call: Call, choice: Choice, args: HistoryInput) -> tuple[list[journal.Change], int]:
+    history = call.history.snapshot()
+    ids = choice.ids(call, history) if choice.is_of_several else history.change_ids(choice.within)
+    return [history.change(each) for each in ids[args.offset : args.offset + args.limit]], len(ids)
 
 
 def _row_chars(change: Change) -> int:
     paths = (f"{edit.path} (now {edit.now})" for edit in change.edits[:EDITS_LISTED])
-    return 250 + sum(map(len, (change.actor, change.member, *paths)))
+    return 350 + sum(map(len, (change.actor, change.member, *paths)))
 
 
 def _with_diff(call: Call, within: str, args: HistoryInput) -> History:
     change = call.history.change(args.change_id)
     if call.caller.role != "owner" and not finding.is_in_place(call, change):
         call.notice_renames()
-    diff = "".join(_diffs(change, call.history.edits(change.id)))
-    span = paging.text_span(diff, args.offset, room=_DIFF_CHARS)
+    diff = diffs.of_change(Present(call), call.history.change(change.id))
+    return _paged(History(within, described(call, [change])), diff, args.offset)
+
+
+def _with_combined_diff(call: Call, choice: Choice, offset: int) -> History:
+    if not call.history.is_complete:  # One of the files may have just gone into a hidden folder.
+        call.notice_renames()
+    present = Present(call)
+    history = present.history
+    changes = stories.told(history, history.ledger(), choice.ids(call, history))
+    summary, _ = stories.summarized(history, changes)
+    found = History(choice.within, [], chosen=str(choice), summary=summary)
+    return _paged(found, diffs.of_changes(present, changes), offset) if changes else found
+
+
+def _paged(found: History, diff: str, offset: int) -> History:
+    span = paging.text_span(diff, offset, room=_DIFF_CHARS)
     shown = diff[span.start : span.end]
     if span.left:
         shown = shown.removesuffix("\n") + f"\n{DIFF_CUT}"
     lines_left = paging.line_count(diff[span.end :])
-    return History(within, described(call, [change]), shown, span.next_offset, span, lines_left)
-
-
-def _diffs(change: journal.Change, edits: list[Edit]) -> Iterator[str]:
-    """A folder's files are shown as renamed, rather than each in full twice."""
-    moved_from = change.moved_from if change.folder else {}
-    by_path = {edit.path: edit for edit in edits}
-    for edit in edits:
-        if old := moved_from.get(edit.path):
-            yield f"rename from {old}\nrename to {edit.path}\n"
-            if not edit.unread:
-                yield file_diff(edit.path, by_path[old].before, edit.after)
-        elif not (change.folder and edit.after is None):
-            yield file_diff(edit.path, edit.before, edit.after)
+    return replace(found, diff=shown, next_offset=span.next_offset, shown=span, diff_lines_left=lines_left)
 
 
 def extent_of(change: journal.Change) -> str:
@@ -138,28 +169,34 @@ def extent_of(change: journal.Change) -> str:
 
 
 def described(call: Call, changes: list[journal.Change]) -> list[Change]:
-    undone_by = call.history.undone_by(change.id for change in changes)
+    history = call.history.snapshot()
+    undone_by = history.undone_by(change.id for change in changes)
 
-    def edits(change: journal.Change) -> tuple[RecordedEdit, ...]:
-        moved = {path: now for path, (now, _) in call.history.trails(change).items() if now != path}
-        return tuple(
-            RecordedEdit(e.path, e.before_hash, e.after_hash, e.mode, e.after_hash and moved.get(e.path))
+    def of(change: journal.Change) -> Change:
+        moved = {path: now for path, (now, _) in history.trails(change).items() if now != path}
+        edits = tuple(
+            RecordedEdit(
+                e.path, e.before_hash, e.after_hash, e.mode, e.after_hash and moved.get(e.path), e.moved_from
+            )
             for e in change.edits
         )
-
-    return [
-        Change(
-            c.id,
-            c.at,
-            c.tool,
-            c.actor,
-            c.member,
-            c.subject,
-            edits(c),
-            c.undoes,
-            undone_by.get(c.id),
-            c.folder,
-            extent_of(c),
+        return Change(
+            change.id,
+            change.at,
+            change.tool,
+            change.actor,
+            change.member,
+            change.subject,
+            edits,
+            next(iter(change.undoes), None),
+            undone_by.get(change.id),
+            change.folder,
+            extent_of(change),
+            change.connection,
+            change.undoes,
+            is_by_owner(change),
+            change.id not in undone_by and finding.may_undo(call, history, change),
+            change.combined_folders is not None,
         )
-        for c in changes
-    ]
+
+    return list(map(of, changes))

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
-from hive_desktop.base.errors import Forbidden, HiveError
+from hive_desktop.base.errors import HiveError
 from hive_desktop.calls.call import Call
+from hive_desktop.calls.views.history import VisibleHistory
+from hive_desktop.features.history.choosing import is_sdd_step
 from hive_desktop.state.journal import Change
 from hive_desktop.vault import paths
 from hive_desktop.vault.files import digest
@@ -63,16 +65,8 @@ def has_missing_files(call: Call, changes: Iterable[Change]) -> bool:
     return any(not (trail.lost_in or call.files.stat(trail.path)) for trail in trails)
 
 
-def former_place(call: Call, path: str, change_id: int) -> str:
-    """Where to bring back a file that a change took from `path`. Its folder may have been renamed since."""
-    for folder in folders_above(path):
-        if not folder or call.files.is_folder(folder):
-            break
-        now = call.history.folder_whereabouts(folder, change_id)
-        if now is None:
-            raise Forbidden(
-                f"The folder of '{path}' is closed to you now.", "Ask the vault's owner to undo this."
-            )
-        if now != folder:
-            return now + path.removeprefix(folder)
-    return path
+def may_undo(call: Call, history: VisibleHistory, change: Change) -> bool:
+    """False where an undo is sure to be refused, whatever has become of the text."""
+    trails = history.trails(change)
+    places = {*change.moved_from.values(), *(trail.path for trail in trails.values())}
+    return not is_sdd_step(change) and all(map(call.files.can_write, places))

@@ -6,7 +6,7 @@ from hive_desktop.base.plurals import listed, plural
 from hive_desktop.calls import paging
 from hive_desktop.calls.replies import saved_reply
 from hive_desktop.features.history.changes import EDITS_LISTED, Change, History, RecordedEdit
-from hive_desktop.features.history.undo import Restored
+from hive_desktop.features.history.undo import Restored, RestoredSeveral
 
 
 def _edit(edit: RecordedEdit) -> str:
@@ -22,22 +22,30 @@ def _edits(change: Change) -> str:
     return listed(list(map(_edit, change.edits)), EDITS_LISTED)
 
 
-def _row(change: Change) -> str:
+def _row(change: Change, own_session: str) -> str:
     when = datetime.fromtimestamp(change.at).astimezone().isoformat(timespec="seconds")
     who = f"{change.member} ({change.actor})" if change.member else change.actor
-    undoes = f" · undoes change {change.undoes}" if change.undoes else ""
+    session = f" · session={change.session}{' (current)' * (change.session == own_session)}" * bool(
+        change.session
+    )
+    ids = listed(list(map(str, change.undoes_all)), EDITS_LISTED)
+    undoes = f" · undoes change{'s' * (len(change.undoes_all) > 1)} {ids}" if ids else ""
     undone = f" · undone by change {change.undone_by}" if change.undone_by else ""
-    return f"- change_id={change.id} · {when} · {who} · {change.tool}: {_edits(change)}{undoes}{undone}"
+    return (
+        f"- change_id={change.id} · {when}{session} · {who} · {change.tool}: {_edits(change)}{undoes}{undone}"
+    )
 
 
 def history(history: History) -> str:
     shown = history.shown or paging.Span(0, 0, 0)
-    lines = [f"# History: {history.within or 'the whole vault'}", "", *map(_row, history.changes)]
+    title = f"changes {history.chosen}" if history.chosen else history.within or "the whole vault"
+    rows = [_row(change, history.own_session) for change in history.changes]
+    lines = [f"# History: {title}", "", *rows, *[f"In all: {history.summary}."] * bool(history.summary)]
     if history.diff is not None:
         footer = paging.footer(shown, "character", lines=history.diff_lines_left)
         return "\n".join([*lines, "", history.diff + footer.removeprefix("\n")])
     if not shown.total:
-        return "\n".join([*lines, "No changes by agents are on record."])
+        return "\n".join([*lines, f"No changes {history.chosen or 'by agents'} are on record."])
     if any(len(change.edits) > EDITS_LISTED for change in history.changes):
         lines += ["", "With a change_id, the diff shows all of that change's files."]
     if position := paging.position(shown, "change"):
@@ -56,4 +64,13 @@ def restored(result: Restored) -> str:
         headline = f"Restored what was there before {what}"
     if elsewhere:
         headline += f". Its folder has been renamed, so it is now {listed(elsewhere)}"
+    return saved_reply(headline, result.saved)
+
+
+def restored_several(result: RestoredSeveral) -> str:
+    headline = f"Undid {plural(len(result.change_ids), 'change')} {result.chosen}, which {result.summary}"
+    if result.kept_later_edits:
+        headline += f". {'The other later' if result.was_forced else 'Later'} edits were kept"
+    if result.saved.change_id:
+        headline += f". vault_restore(change_id={result.saved.change_id}) redoes all of it"
     return saved_reply(headline, result.saved)

@@ -1,19 +1,22 @@
-"""Undoing a change from our own copies, with or without git."""
+"""Undoing a change, or a session's changes, from our own copies, with or without git."""
 
 from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from hive_desktop.base.errors import Invalid, NotFound
-from hive_desktop.base.plurals import listed
+from hive_desktop.base.errors import Conflict, Invalid, NotFound
+from hive_desktop.base.plurals import listed, plural
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.links import VisibleLinks
 from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.history import finding
+from hive_desktop.features.history import finding, stories
 from hive_desktop.features.history.changes import EDITS_LISTED, Change, described
+from hive_desktop.features.history.choosing import Choice, is_sdd_step, standing
+from hive_desktop.features.history.present import Present
 from hive_desktop.features.history.reverting import Outcome, Reverting
+from hive_desktop.features.history.reverting_several import revert_all, runs_of
 from hive_desktop.features.links import mentions
 from hive_desktop.features.links.moving import with_current_links
 from hive_desktop.state import journal
@@ -25,6 +28,11 @@ class RestoreInput(Input):
     """Undo the latest change to this file"""
     change_id: int = Field(default=0, ge=0)
     """Or this one, from vault_history"""
+    session: str = ""
+    """Or all of a session's: current, or an id"""
+    agent: str = ""
+    since: str = ""
+    """2h, 14:00 or a date"""
     force: bool = False
     """Drop later edits to the same words"""
     idempotency_key: str = ""
@@ -41,9 +49,34 @@ class Restored:
     """Whether it took `force`. A warning then says what that did."""
 
 
+@dataclass(frozen=True)
+class RestoredSeveral:
+    change_ids: list[int]
+    chosen: str
+    """The session, agent or time that was asked for, to follow "changes"."""
+    summary: str
+    saved: Saved
+    paths: list[str]
+    kept_later_edits: bool
+    was_forced: bool
+
+
 @operation(writes=True, destructive=True)
-def vault_restore(call: Call, args: RestoreInput) -> Restored:
+def vault_restore(call: Call, args: RestoreInput) -> Restored | RestoredSeveral:
     """Undo a write, move or delete, keeping later edits. A restore can itself be undone."""
+    if not (args.session or args.agent or args.since):
+        return _restore_one(call, args)
+    if args.change_id:
+        raise Invalid(
+            "change_id names one change, and session, agent and since choose several.",
+            "Give one or the other.",
+        )
+    (place := call.locate(args.project, args.path)).require_whole()
+    choice = Choice(args.session, args.agent, args.since, finding.as_recorded(call, place.path))
+    return _restore_several(call, choice, force=args.force)
+
+
+def _restore_one(call: Call, args: RestoreInput) -> Restored:
     change = _chosen(call, args)
     is_move = bool(change.moved_from)  # which is always undone after a scan
     if not (is_move or finding.is_in_place(call, change)):
@@ -53,32 +86,88 @@ def vault_restore(call: Call, args: RestoreInput) -> Restored:
     def write(links: VisibleLinks | None) -> tuple[Change, Outcome, Saved]:
         def plan(draft: Draft) -> Outcome:
             draft.mark_undoing(change.id)
-            reverting = Reverting(call, draft, change, force=args.force)
-            return reverting.of_move(edits, links) if links else reverting.of_edits(edits)
+            return Reverting(call, Present(call), draft, change, force=args.force).of(edits, links)
 
         (undone,) = described(call, [change])
         removes = any(edit.before is None or edit.after is None for edit in edits)
         what = change.folder[0] if change.folder else undone.edits[0].now or undone.edits[0].path
         subject = f"vault: undo change {change.id} to {what}"
-        return undone, *call.write(plan, subject=subject, commit=removes)
+        return undone, *call.write(plan, subject=subject, commit=removes or len(change.undoes) > 1)
 
     undone, outcome, saved = with_current_links(call, write)[0] if is_move else write(None)
+    saved = _with_warnings(call, saved, outcome, has_moves=is_move)
+    return Restored(undone, saved, outcome.paths, not outcome.is_exact, bool(outcome.overruled))
+
+
+def _restore_several(call: Call, choice: Choice, *, force: bool) -> RestoredSeveral:
+    call.require_writes_allowed()
+    call.notice_renames(partial_ok=False)
+    history = call.history.snapshot()
+    if not (ids := choice.ids(call, history)):
+        cause = f"No changes {choice} are on record."
+        raise NotFound(cause, "vault_history lists what can be undone.", for_people=cause)
+    chosen = standing(history.ledger(), ids)
+    found = list(map(history.change, chosen))
+    changes = [change for change in found if not is_sdd_step(change)]
+    steps = len(found) - len(changes)
+    steps_stay = [f"The SDD record is never undone, so its {plural(steps, 'step')} stayed."] * bool(steps)
+    runs, has_moves = runs_of(history, changes), any(change.moved_from for change in changes)
+
+    def write(links: VisibleLinks | None) -> tuple[tuple[Outcome, list[int]], Saved]:
+        def plan(draft: Draft) -> tuple[Outcome, list[int]]:
+            if standing(call.history.ledger(), ids) != chosen:
+                raise Conflict(
+                    "Some of these changes were undone just now, so nothing was changed.", "Try again."
+                )
+            outcome = revert_all(call, draft, runs, links, force=force)
+            if not draft.edits():
+                raise _nothing_left(choice, [*_left_out(outcome), *steps_stay], were_undone=not changes)
+            return outcome, sorted(draft.intent().undoes)
+
+        return call.write(plan, subject=f"vault: undo the changes {choice.resolved(call)}", commit=True)
+
+    (outcome, undone), saved = with_current_links(call, write)[0] if has_moves else write(None)
+    saved = _with_warnings(call, saved, outcome, has_moves=has_moves).with_warnings(steps_stay)
+    summary, _ = stories.summarized(history, [change for change in changes if change.id in undone])
+    is_forced = bool(outcome.overruled)
+    return RestoredSeveral(
+        undone, str(choice), summary, saved, outcome.paths, not outcome.is_exact, is_forced
+    )
+
+
+def _nothing_left(choice: Choice, remarks: list[str], *, were_undone: bool) -> Conflict:
+    why = "" if were_undone else " They cancel out, or later edits have removed what they wrote."
+    rest = " ".join(["", *remarks]) + why * (not remarks)
+    return Conflict(
+        f"Already undone: nothing is left of the changes {choice}.{rest}",
+        for_people=f"Nothing is left to undo.{rest}",
+    )
+
+
+def _left_out(outcome: Outcome) -> list[str]:
+    why = "Not undone, as deleted since, or renamed and rewritten"
+    return [f"{why}: {listed(outcome.gone, EDITS_LISTED)}."] if outcome.gone else []
+
+
+def _with_warnings(call: Call, saved: Saved, outcome: Outcome, *, has_moves: bool) -> Saved:
     if outcome.folder:
         saved = saved.with_warnings(mentions.of_folder(call, *outcome.folder))
-    if is_move:
+    if has_moves:
         saved = saved.with_warnings(mentions.of_unread_files(call))
-    if outcome.gone:
-        why = "Not undone, as deleted since, or renamed and rewritten"
-        saved = saved.with_warnings([f"{why}: {listed(outcome.gone, EDITS_LISTED)}."])
-    if outcome.forced:
-        way_back = f"vault_restore(change_id={saved.change_id}) takes this back."
-        saved = saved.with_warnings([" ".join([*outcome.forced, way_back])])
-    return Restored(undone, saved, outcome.paths, not outcome.is_exact, bool(outcome.forced))
+    saved = saved.with_warnings(_left_out(outcome))
+    if forced := list(dict.fromkeys(each.done for each in outcome.overruled)):
+        way_back = [f"vault_restore(change_id={saved.change_id}) takes this back."] if saved.change_id else []
+        saved = saved.with_warnings([" ".join([*forced, *way_back])])
+    return saved
 
 
 def _chosen(call: Call, args: RestoreInput) -> journal.Change:
     if not (args.path or args.change_id):
-        raise Invalid("Nothing says what to undo.", "Give a path, or a change_id from vault_history.")
+        raise Invalid(
+            "Nothing says what to undo.",
+            "Give a path, or a change_id or session from vault_history.",
+            for_people="Nothing was chosen to undo.",
+        )
     (place := call.locate(args.project, args.path)).require_whole()
     path = finding.as_recorded(call, place.path)
     if not args.path:

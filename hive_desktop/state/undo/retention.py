@@ -1,7 +1,7 @@
 """Which copies and changes may go. Text that a change removed stays until git holds it, or the owner forgets it."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from hive_desktop.state.database import Database
@@ -13,7 +13,8 @@ _DAY_S = 86_400
 _ALWAYS_KEPT = 1000
 # An edit that removed text, in a change that has not been undone. NULL is an edit that is not yet upgraded.
 _STILL_DISCARDED = """edits.discards IS NOT 0 AND NOT EXISTS (
-    SELECT 1 FROM changes AS undo WHERE undo.undoes = edits.change_id AND undo.state = 'applied')"""
+    SELECT 1 FROM undone JOIN changes AS undo ON undo.id = undone.undo_id
+    WHERE undone.change_id = edits.change_id AND undo.state = 'applied')"""
 
 
 class _Plan:
@@ -146,12 +147,15 @@ class Retention:
     def _explaining_others(self, going: set[int]) -> set[int]:
         """A change that stays needs the later ones that say where its file went, and that it was undone."""
         rows = self._database.rows(
-            """SELECT id, undoes, id IN (SELECT change_id FROM edits WHERE moved_from NOTNULL)
+            """SELECT id, id IN (SELECT change_id FROM edits WHERE moved_from NOTNULL)
                FROM changes WHERE id <= ? ORDER BY id""",
             (max(going, default=0),),
         )
+        undoes = defaultdict(set)
+        for undo_id, change_id in self._database.rows("SELECT undo_id, change_id FROM undone"):
+            undoes[undo_id].add(change_id)
         staying: set[int] = set()
-        for change_id, undoes, is_move in rows:
-            if change_id not in going or undoes in staying or (is_move and staying):
+        for change_id, is_move in rows:
+            if change_id not in going or undoes[change_id] & staying or (is_move and staying):
                 staying.add(change_id)
         return staying & going
