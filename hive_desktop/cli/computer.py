@@ -33,6 +33,7 @@ def doctor(vault: Vault = None, as_json: AsJson = False) -> None:
     from hive_desktop.machine.diagnosis import diagnose
 
     checks = [*diagnose(), *_live_checks(vault)]
+    checks += [check for check in _undecided_vaults() if check not in checks]
     if as_json:
         print_json(checks)
     else:
@@ -61,6 +62,17 @@ def _live_checks(vault: Path | None) -> "list[Check]":
         return [*checks, Check("vault", "error" if path else "warning", refusal.cause, refusal.hint)]
     problems = [Check("vault", each["severity"], each["message"], each["fix"]) for each in found["problems"]]
     return [*checks, *(problems or [Check("vault", "ok", found["server"]["vault_path"])])]
+
+
+def _undecided_vaults() -> "list[Check]":
+    """Also those that are not open, or not the one that was checked."""
+    from hive_desktop.base import vault_records
+    from hive_desktop.engine.moves.questions import problem_of
+    from hive_desktop.machine.diagnosis import Check
+
+    present = (record for record in vault_records.load() if record.root and record.root.is_dir())
+    problems = filter(None, map(problem_of, present))
+    return [Check("vault", each.severity, each.message, each.fix) for each in problems]
 
 
 @hosts.command("list")

@@ -30,8 +30,11 @@ def list_vaults(
     known: Iterable[Path], open_ids: Mapping[Path, str], default: Path | None, is_for_now: bool
 ) -> list[ListedVault]:
     records = {record.root: record for record in vault_records.load()}
+    in_question = [
+        root for root, record in records.items() if root and questions.about(record) and root.is_dir()
+    ]
     listed = []
-    for root in dict.fromkeys(filter(None, (*known, default, *open_ids))):
+    for root in dict.fromkeys(filter(None, (*known, default, *open_ids, *in_question))):
         record = records.get(root)
         question = record and questions.about(record)
         had_notes = bool(record and record.fingerprint.files)

@@ -43,6 +43,7 @@ class Vaults:
         self._handover = handover.Handover(self._on_leaving)
         self._lock = threading.RLock()
         self._closed = False
+        self._default_was_removed = False
         self._problems: dict[str, Problem] = {}
         self._config_stamp = _config_stamp()
         self.config = config.load()
@@ -107,6 +108,10 @@ class Vaults:
 
     def default(self) -> OpenVault:
         """For the window, REST and commands: the vault given at start, else the chosen one, else the only open one."""
+        if self._default_was_removed:  # or its agents over HTTP would go on in another vault
+            raise NotFound(
+                "The default vault was removed from Hive Desktop.", "Choose another default, or name a vault."
+            )
         root = self.preferred or self.chosen_root
         if root is None and len(opened := self.all()) == 1:
             return opened[0]
@@ -286,7 +291,7 @@ class Vaults:
         """Opens a vault and makes it the app's default, now and on later runs."""
         vault = self.open(path)
         config.save_vault(vault.root, default=True)
-        self.preferred = vault.root
+        self.preferred, self._default_was_removed = vault.root, False
         self.reload_config()
         return vault
 
@@ -321,7 +326,9 @@ class Vaults:
     def forget(self, root: Path) -> None:
         """Closes a vault to everyone until its owner adds it again. Its notes, settings and history stay."""
         with self._lock:
+            was_default = root == (self.preferred or self.chosen_root)
             self._handover.remove(root)
+            self._default_was_removed |= was_default
             self.reload_config()
         self.changed.send()
 
@@ -329,7 +336,7 @@ class Vaults:
         with self._lock:
             if (stamp := _config_stamp()) == self._config_stamp:
                 return
-            self._config_stamp = stamp
+            self._config_stamp, earlier_default = stamp, self.config.default_vault
             try:
                 self.config = config.load()
             except HiveError as error:
@@ -339,6 +346,8 @@ class Vaults:
                 )
                 return
             self.report("config", None)
+            if self.config.default_vault not in (None, earlier_default):
+                self._default_was_removed = False
             for vault in self.all():
                 before = vault.settings()
                 vault.settings.reload(self.config)

@@ -58,7 +58,8 @@ class Clients:
     def update_vaults(self) -> None:
         """So that an idle host is listed under the vault that it has now."""
         for session in tuple(self._sessions):
-            session.connection.update_vault()
+            if session.connection.vault is not None:
+                session.connection.update_vault()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._writers.add(writer)

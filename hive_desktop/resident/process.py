@@ -84,9 +84,10 @@ class Resident:
         elif self.options.kind != "launcher":
             try:
                 self.vaults.default()
-            except HiveError:  # the window shows another of the app's vaults, or offers some
-                self._opens_known = True
-                self.vaults.open_known()
+            except HiveError:  # with no vault yet, the window offers some
+                if self.vaults.config.default_vault:  # it is missing, so the window shows the others
+                    self._opens_known = True
+                    self.vaults.open_known()
         listener, address = listen_for_clients()
         self._on_stop.enter_context(listener)
         self._loop = asyncio.new_event_loop()

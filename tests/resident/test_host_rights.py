@@ -125,6 +125,7 @@ def test_after_a_demo_its_host_gets_the_default_and_a_copy_is_decided_in_a_termi
     copy = shutil.copytree(sandbox.root, sandbox.root.with_name("copy"))
     host = sandbox.connect(HIVE_VAULT_PATH=str(copy))
     host.refused("vault_query", path="b.md")
+    assert "looks like a copy" in sandbox.manage("doctor").stdout
     assert f'decide "{copy}" copy' in sandbox.manage("vaults", "list").stdout
     assert "is a copy" in sandbox.manage("vaults", "decide", copy, "copy").stdout
     assert "Open" in host.call("vault_query", path="b.md")

@@ -211,6 +211,28 @@ def test_two_vaults_that_swap_names_keep_their_own_histories(hive):
     assert_is_whole(hive)
 
 
+@pytest.mark.parametrize("opened_first", ["", "vault"])
+def test_nested_vaults_move_together(hive, tmp_path, opened_first):
+    hive.close()
+    ScratchVault(outer := tmp_path.resolve() / "outer").put("a.md", "Outside\n")
+    open_at(hive, hive.root.rename(outer / "vault"))
+    hive.vaults.set_up(outer)
+    hive.close()
+    moved = outer.rename(outer.with_name("renamed"))
+    open_at(hive, moved / opened_first)
+    assert set(config.load().vaults) == {moved, moved / "vault"}
+    open_at(hive, moved)
+    hive.refused("vault_query", path=f"vault/{SECRET}")
+
+
+def test_removing_the_default_does_not_send_its_callers_to_another_vault(hive):
+    other = hive.vaults.open(ScratchVault(hive.root.with_name("Other")).root)
+    hive.vaults.forget(hive.vaults.choose(hive.root).root)
+    with pytest.raises(NotFound, match="was removed"):
+        hive.vaults.default()
+    assert hive.vaults.choose(other.root) is hive.vaults.default()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symlinks")
 def test_a_symlink_may_be_left_at_the_old_path(hive):
     hive.close()

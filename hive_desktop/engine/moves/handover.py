@@ -70,11 +70,13 @@ class Handover:
             if record.root and not record.removed and record.settings is not None:
                 config.merge_into_vault(record.root, record.settings)
                 vault_records.save(replace(record, settings=None))
-        for record in vault_records.load():
-            if record.root and (old := record.moving_from):
+        while moving := next((each for each in vault_records.load() if each.moving_from), None):
+            if (old := moving.moving_from) and moving.root:
+                for nested, place in recognition.carried_along(old, moving.root):
+                    self._begin_move(nested, place)
                 # Hosts may still name the old path, so whatever is there now stays protected.
-                config.move_vault(old, record.root, keep_old=not vault_records.is_vacant(old))
-                vault_records.save(replace(record, moving_from=None))
+                config.move_vault(old, moving.root, keep_old=not vault_records.is_vacant(old))
+            vault_records.save(replace(moving, moving_from=None))
 
     def decide(self, record: VaultRecord, answer: Answer) -> None:
         """The owner's word on whether a folder is the vault that it resembles."""
@@ -100,8 +102,7 @@ class Handover:
         """Its settings are kept, so that it never comes back with its hidden folders open."""
         self.finish()
         loaded = config.load()
-        known = (*vault_records.load(), *recognition.unrecorded(loaded))
-        if record := next((each for each in known if each.root == root), None):
+        if record := next((each for each in recognition.all_known(loaded) if each.root == root), None):
             table = recognition.table_of(record, loaded)
             vault_records.save(_looked_at(replace(record, removed=True, settings=table)))
             self._on_leaving(record, None)
@@ -112,6 +113,11 @@ class Handover:
         self.finish()
 
     def _move(self, record: VaultRecord, root: Path) -> VaultRecord:
+        moved = self._begin_move(record, root)
+        self.finish()
+        return vault_records.at(root) or moved
+
+    def _begin_move(self, record: VaultRecord, root: Path) -> VaultRecord:
         log.info("The vault at %s has moved to %s", record.root, root)
         self._on_leaving(record, root)
         earlier = [each for each in (record.root, *record.earlier_roots) if each and each != root]
@@ -123,9 +129,7 @@ class Handover:
             earlier_roots=tuple(earlier[:_EARLIER_ROOTS]),
             moving_from=record.root,
         )
-        vault_records.save(moved)
-        self.finish()
-        return vault_records.at(root) or moved
+        return vault_records.save(moved)
 
     def _displace(self, record: VaultRecord) -> None:
         """Another known vault has taken its path. It keeps its settings until it turns up."""

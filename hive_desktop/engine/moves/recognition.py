@@ -35,8 +35,8 @@ def table_of(record: VaultRecord, loaded: Config) -> dict[str, object]:
     return config.relative_table(loaded.vaults.get(record.root, {}), record.root)
 
 
-def unrecorded(loaded: Config) -> list[VaultRecord]:
-    """The vaults that have a table or a data folder but no record, as 0.1.0 left them."""
+def all_known(loaded: Config) -> list[VaultRecord]:
+    """With a record made up for each vault that has only a table or a data folder, as 0.1.0 left them."""
     records = vault_records.load()
     ids, roots = {record.id for record in records}, {record.root for record in records}
     with_data = {folder.name for folder in vault_records.data_folders().glob("*") if has_history(folder.name)}
@@ -45,7 +45,7 @@ def unrecorded(loaded: Config) -> list[VaultRecord]:
     found: dict[str, Path | None] = dict.fromkeys(with_data)
     found |= {id_from_path(root): root for root in in_obsidian if id_from_path(root) in with_data}
     found |= {id_from_path(root): root for root in loaded.known if root not in roots}
-    return [
+    return records + [
         VaultRecord(vault_id, root, _last_known(vault_id, root))
         for vault_id, root in found.items()
         if vault_id not in ids
@@ -77,7 +77,7 @@ def by_contents(root: Path) -> Match | None:
     if is_sample(root):  # each is a copy of the others
         return None
     loaded = config.load()
-    records = [each for each in (*vault_records.load(), *unrecorded(loaded)) if each.root != root]
+    records = [each for each in all_known(loaded) if each.root != root]
     already_protected = protected_folders(loaded.shared) | protected_folders(loaded.vaults.get(root, {}))
     ranked = []
     for record in records:
@@ -97,6 +97,21 @@ def by_contents(root: Path) -> Match | None:
         return None
     best = max(ranked, key=lambda each: each[0])[1]
     return Match(best.record, best.is_certain and len(ranked) == 1)
+
+
+def carried_along(old: Path, new: Path) -> list[tuple[VaultRecord, Path]]:
+    """The vaults inside or around one that has moved, and where they went. Each protects its folders in the other."""
+    found = []
+    for record in all_known(config.load()):
+        if not (root := record.root) or not (root.is_relative_to(old) or old.is_relative_to(root)):
+            continue
+        place = Path(os.path.normpath(new / os.path.relpath(root, old)))
+        is_there = fingerprints.is_same_folder(record.fingerprint, place) or (
+            fingerprints.compare(record.fingerprint, place).is_likely
+        )
+        if is_there and not is_in_place(record) and not vault_records.at(place):
+            found.append((record, place))
+    return found
 
 
 def is_in_place(record: VaultRecord) -> bool:

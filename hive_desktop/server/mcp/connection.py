@@ -17,13 +17,8 @@ from hive_desktop.machine.hosts.binding import Binding
 from hive_desktop.machine.hosts.rights import Rights
 
 # Keys in the state that the launcher keeps for us, where no note's path starts with a slash.
-_ROOT, _ID, _ASKED_FOR, _CLIENT, _STARTED_AT = _OUR_KEYS = (
-    "/vault",
-    "/vault-id",
-    "/asked-for",
-    "/client",
-    "/started-at",
-)
+_OUR_KEYS = ("/vault", "/vault-id", "/asked-for", "/client", "/started-at", "/switched")
+_ROOT, _ID, _ASKED_FOR, _CLIENT, _STARTED_AT, _SWITCHED = _OUR_KEYS
 
 
 class Connection:
@@ -45,7 +40,6 @@ class Connection:
         self.vault: OpenVault | None = None
         self.is_refused = False
         """Whether the owner has disconnected its host."""
-        self._has_switched = False
         self._is_closed = False
         self._lock = threading.Lock()
         self.update_vault()
@@ -69,8 +63,8 @@ class Connection:
         """For one call. One that was meant for another vault must not land in this one."""
         with self._lock:
             vault = self._open_vault()
-            if self._has_switched or caller is not self.caller:
-                self._has_switched = False
+            if _SWITCHED in self._kept or caller is not self.caller:
+                self._keep(_SWITCHED, None)
                 raise Conflict(
                     f"The owner has given this connection another vault, {vault.name}. Nothing was read or changed.",
                     "What you read earlier was in the old one. Further calls go to the new one.",
@@ -135,5 +129,5 @@ class Connection:
         for key in self._kept.keys() - _OUR_KEYS:
             self._keep(key, None)
         self.caller = self._new_caller()
-        self._has_switched = True
+        self._keep(_SWITCHED, "yes")
         self._rights()
