@@ -41,7 +41,7 @@ def window(browser, box):
         yield page
     finally:
         context.close()
-    assert faults == []
+    assert faults == [], faults
 
 
 def follow(page, name):
