@@ -63,6 +63,25 @@ def test_a_half_typed_message_and_a_tick_outlive_their_form(box, owner, page):
     expect(tick).to_be_checked()
 
 
+def test_the_second_click_of_two_never_reaches_the_next_row(box, page):
+    careful = box.connect("careful", HIVE_REVIEW_FOLDERS="Asked")
+    for name in ("one", "two", "three"):
+        careful.call("vault_write", path=f"Asked/{name}.md", content="Proposed", operation="create")
+    page.goto("/review")
+    cards, reject = page.locator(".proposal"), page.get_by_role("button", name="Reject", exact=True)
+    reject.first.click()
+    expect(cards).to_have_count(2)
+    assert reject.first.evaluate("button => button.matches(':hover')")
+    with page.expect_request("**/review/reject*") as sent:
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        wanted = cards.last.locator("[name=id]").first.input_value()
+        reject.last.click()
+    assert f"id={wanted}" in sent.value.post_data.split("&")
+    page.keyboard.press("?")
+    expect(page.locator("#page-shortcuts")).to_contain_text("aAccept")
+
+
 def test_a_page_past_the_last_shows_the_last(agent, page):
     observe(agent, "Dill")
     for address in ("/memory?offset=500", "/memory?q=dill&offset=500", "/search?q=dill&offset=500"):

@@ -59,6 +59,11 @@ def test_obsidians_syntax_is_rendered(body, expected):
     assert expected in rendered(body)
 
 
+def test_footnotes_come_last_and_in_order():
+    shown = rendered("[^a]: Unused\n\nText^[First] more[^b]\n\n[^b]: Second\n\nEnd")
+    assert sorted(words := ["Text", "End", "First", "Second"], key=shown.index) == words
+
+
 def test_strict_line_breaks_join_lines():
     assert rendered("one\ntwo  \nthree", strict_breaks=True) == "<p>one\ntwo<br>\nthree</p>\n"
 

@@ -44,6 +44,8 @@ export function attended() {
   const elements = [
     ...pointedAt(),
     ...selected(),
+    // A key that is about to be pressed is aimed at these.
+    ...(main.querySelector(":focus-visible")?.closest("li")?.querySelectorAll("[aria-keyshortcuts]") ?? []),
     ...editedFields(),
     ...main.querySelectorAll(":focus-visible, [aria-expanded=true], [data-hold]"),
     ...[...main.querySelectorAll("details[open]")].filter((details) => openedByHand.has(details)),

@@ -33,8 +33,7 @@ export function showHit() {
   for (let folded; (folded = block.closest("details:not([open])")); ) folded.open = true;
   const [pane, found] = [preview.getBoundingClientRect(), placeOf(asked[0], block)];
   if (found.bottom > pane.bottom) preview.scrollTop = found.top - pane.top - pane.height / 3;
-  const colour = getComputedStyle(block).getPropertyValue("--accent-soft");
-  block.animate([{ backgroundColor: colour }, { backgroundColor: colour }, {}], FLASH_MS);
+  block.animate({ backgroundColor: ["var(--accent-soft)", "var(--accent-soft)", "transparent"] }, FLASH_MS);
 }
 
 // A block of code can be longer than the pane.

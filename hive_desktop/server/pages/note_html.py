@@ -45,6 +45,11 @@ _IMAGE_SIZE = re.compile(r"(?:^|\|)\s*(\d{1,4})(?:x\d+)?\s*$")
 _HEADING = re.compile(r"<h([1-6])>((?:(?!</?h[1-6]>).)*+)</h\1>")
 _TASK = re.compile(r'<input disabled="" type="checkbox"( checked="")?/>')
 _FOOTNOTE = re.compile(r'(<div class="footnote-definition" id=")([^"]*)')
+_DEFINITION = re.compile(
+    r'<div class="footnote-definition" id="[^"]*"><sup class="footnote-definition-label">(\d{1,9})</sup>'
+    r"(?:(?!</?div\b).)*+</div>\n",
+    re.DOTALL,
+)
 _ALIGNMENT = re.compile(r'<(t[dh]) style="text-align: (\w+)"')
 _TAGS = set(
     "a abbr b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p "  # noqa: SIM905
@@ -79,7 +84,7 @@ def note_html(
     rendered = with_callouts(_PARSER.html(as_commonmark(body, strict_breaks=strict_breaks)))
     if _nests_too_deeply(rendered):
         return f"<pre>{html.escape(body)}</pre>"
-    rendered = _HEADING.sub(_heading, rendered)
+    rendered = _HEADING.sub(_heading, _with_footnotes_last(rendered))
     rendered = _IMAGE.sub(addresses.image, _LINK.sub(addresses.link, rendered))
     rendered = _FOOTNOTE.sub(lambda hit: hit[1] + _element_id(html.unescape(hit[2])), rendered)
     rendered = _ALIGNMENT.sub(r'<\1 class="\2"', _TASK.sub(_task, rendered))
@@ -114,6 +119,12 @@ def _nests_too_deeply(rendered: str) -> bool:
         if depths[name] > _DEEPEST:
             return True
     return False
+
+
+def _with_footnotes_last(rendered: str) -> str:
+    """In the order of their numbers, wherever the note defines them."""
+    definitions = sorted(_DEFINITION.finditer(rendered), key=lambda hit: int(hit[1]))
+    return _DEFINITION.sub("", rendered) + "".join(hit[0] for hit in definitions)
 
 
 def _element_id(subpath: str) -> str:

@@ -20,7 +20,7 @@ _VALUE_CHARS = 400
 _TAG = r'<(?:[^>"]|"[^"]*+")*+>'
 _HEADING_ID = re.compile(r'(<h[2-6]) id="[^"]*"')
 _TASK = re.compile(r"\[(.)\] ")
-_ADDRESS = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]+://|mailto:)[^\s<>]+")
+_ADDRESS = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]+://|mailto:)[^\s<>]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]*)\]\((<[^<>\n]*>|[^\s<>]*)\)")
 
 

@@ -9,7 +9,12 @@ from hive_desktop.server.pages.visit import PAGE_ROWS, Visit
 from hive_desktop.server.pages.wording import for_people
 
 MODE = "obsidian"
-_FIELDS = {"`query`": "the search", "`where`": "Filter", "include_excluded=true": "“Excluded files too”"}
+_FIELDS = {
+    "leave use_regex off": "choose Exact",
+    "`query`": "the search",
+    "`where`": "Filter",
+    "include_excluded=true": "“Excluded files too”",
+}
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from hive_desktop.features.attachments.results import CanvasCards, PdfText
 from hive_desktop.features.files.querying import vault_query
 from hive_desktop.features.files.viewing import ViewedNote, edit_note, image_type, read_image, view_note
 from hive_desktop.features.files.viewing_rendered import SHOWN_CHARS, ViewedRendering, view_rendering
+from hive_desktop.features.git.committing import draft_notice
 from hive_desktop.features.queries.rendering.renderer import is_base
 from hive_desktop.notes import frontmatter
 from hive_desktop.server.pages.routing import action, page, part
@@ -126,6 +127,7 @@ def editor(visit: Visit) -> View:
     return View(
         "edit.html",
         note=note,
+        draft_notice=visit.run(draft_notice, paths=[note.path]).text,
         back=visit.url(origin) if origin in origins else visit.url("/note", path=note.path),
     )
 
