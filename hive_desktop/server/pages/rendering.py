@@ -11,6 +11,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from hive_desktop import __version__
 from hive_desktop.base.errors import NotFound
 from hive_desktop.base.locations import bundled
+from hive_desktop.base.profiles import PROFILE_LABELS
 from hive_desktop.features.catalog import registry
 from hive_desktop.features.files.viewing import BACKLINK_ROWS
 from hive_desktop.features.queries.rendering.limits import ROWS
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 # Named here because Windows' registry can map .js to text/plain, which a browser will not run.
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_PROFILE_LABELS = {"readonly": "Read only", "agent": "Read and write", "admin": "Admin"}
 
 
 def render(visit: Visit, view: View, status: int = 200) -> Response:
@@ -52,7 +52,7 @@ def _environment() -> "Environment":
         result_rows=ROWS,
         page_rows=PAGE_ROWS,
         chosen_theme=theme.chosen,
-        profiles=_PROFILE_LABELS,
+        profiles=PROFILE_LABELS,
     )
     return environment
 

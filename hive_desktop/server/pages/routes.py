@@ -21,11 +21,12 @@ from hive_desktop.server.pages.views import (
     skills,
     sync,
     team,
+    vaults,
 )
 
 _VAULT = (health, review, changes, activity, search, notes, memory)
 _SHARING = (scrolls, skills, sentinel, sync, team, audit)
-_COMPUTER = (setup, hosts, settings)
+_COMPUTER = (setup, vaults, hosts, settings)
 
 
 def page_routes() -> list[BaseRoute]:
