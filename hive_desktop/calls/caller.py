@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from hive_desktop.base.profiles import Role
-from hive_desktop.base.settings import FolderLists, Settings, validate
+from hive_desktop.base.settings import FolderLists, validate
 from hive_desktop.calls.reads import Reads
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.privacy.redaction import redact
@@ -66,22 +66,14 @@ class Caller:
             "review_folders": self.review_folders,
         }
 
-    def access(self, vault: OpenVault | Settings) -> Access:
+    def access(self, vault: OpenVault) -> Access:
         """As the vault's folders lie at this moment."""
         if self.role == "owner":
             return Access()
-        if isinstance(vault, OpenVault):
-            if vault.undecided:
-                return Access(hold="all")
-            self.member = self.member and vault.protection.member_now(self.member)
-            return vault.protection.access(self.folder_lists, self.member.folders if self.member else None)
-        settings = vault
-        return Access(
-            settings.hidden_folders + self.hidden_folders,
-            settings.readonly_folders + self.readonly_folders,
-            self.member.folders if self.member else None,
-            settings.review_folders + self.review_folders,
-        )
+        if vault.undecided:
+            return Access(hold="all")
+        self.member = self.member and vault.protection.member_now(self.member)
+        return vault.protection.access(self.folder_lists, self.member.folders if self.member else None)
 
     def signature(self, author: str = "", team: str = "") -> tuple[str, str]:
         """The author and team to put in a note. A member cannot write under another's name."""

@@ -40,8 +40,6 @@ class OpenVault:
         self.opened_at = time.time()
         self.app_problems: list[Problem] = []
         """Faults of the resident as a whole, which every vault's health shows."""
-        self.closed_folders: dict[object, tuple[str, ...]] = {}
-        """By connection, the hidden and read-only folders that it has beyond those in the settings."""
         self.undecided: Problem | None = None
         """Keeps agents out while the owner has yet to say whether this is a vault that was moved or copied."""
         self.data_folder = data_folder(root)

@@ -97,10 +97,11 @@ def _host(host: HostStatus) -> Check:
     if host.state == "unreadable":
         return Check(host.name, "error", host.problem, f"Correct that file, then run: {add}")
     if host.state == "broken":
-        return Check(host.name, "error", host.problem, f"{add} --vault VAULT")
+        return Check(host.name, "error", host.problem, f"{add} --vault VAULT" if host.lacks_vault else add)
     if host.hive_vault_entry:
         detail = f"{host.title} runs hive-vault, as {host.hive_vault_entry!r}."
         return Check(host.name, "warning", detail, f"{add} --replace")
     if host.state == "absent":
         return Check(host.name, "warning", f"{host.title} has no entry for Hive Desktop.", add)
-    return Check(host.name, "ok", f"Connected as {host.profile} in {host.config}.")
+    asking = ", asking first," if host.asks_first else ""
+    return Check(host.name, "ok", f"Connected as {host.profile}{asking} in {host.config}.")

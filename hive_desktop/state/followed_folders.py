@@ -48,6 +48,8 @@ class Record:
     folders: list[Folder] = field(default_factory=list)
     former_paths: list[str] = field(default_factory=list)
     was_seen: bool = False
+    dropped_at: float = 0
+    """When the name was taken out of its list."""
 
 
 class FollowedFolders:

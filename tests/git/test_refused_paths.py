@@ -34,7 +34,7 @@ def queued(hive):
 
 
 def view(hive, caller):
-    return VisibleGit(hive.vault, caller, caller.access(hive.vault.settings()))
+    return VisibleGit(hive.vault, caller, caller.access(hive.vault))
 
 
 def member(hive):

@@ -99,12 +99,18 @@ class Follower:
             self._save()
             return found
 
-    def keep_only(self, purpose: Purpose, names: Collection[str]) -> None:
+    def keep_only(self, purpose: Purpose, names: Collection[str], grace_s: float = 0) -> None:
+        """A name that is asked about again within `grace_s` leads where it did."""
         with self.lock:
+            now = time.time()
             for key in [(purpose, name) for name in self.names(purpose) if name not in names]:
-                del self._records[key]
-                self._checked.pop(key, None)
-                self._unsaved.add(key)
+                if not (record := self._records[key]).dropped_at:
+                    record.dropped_at = now
+                    self._checked.pop(key, None)
+                    self._unsaved.add(key)
+                if abs(now - record.dropped_at) >= grace_s:
+                    del self._records[key]
+                    self._unsaved.add(key)
             self._save()
 
     def settle(self, key: Key, places: Iterable[str]) -> None:
@@ -188,11 +194,13 @@ class Follower:
             return _whereabouts(record)
         # Stamps come first, so that a change made while we look is met by the next question.
         stamps = {path: stamp_of(self._files, path) for path in _watched(name, record)}
-        before = _summary(record)
+        before, record.dropped_at = _summary(record), 0
         self._due_for_listing.discard(key)
         named = self._named(name)
         if not (named or record.was_seen or key[0] == "member") and (files := self._recall(name)):
-            record.folders, record.was_seen = [Folder(name, listed_at=time.time(), files=files)], True
+            # We cannot say which folders are new since. For a project any may be, and else none is.
+            since = 0 if key[0] == "project" else time.time()
+            record.folders, record.was_seen = [Folder(name, listed_at=since, files=files)], True
         for folder in list(record.folders):
             self._check(key, record, folder, in_full=in_full)
         for path in named:
@@ -237,7 +245,7 @@ class Follower:
                 self._due_for_listing.add(key)
         elif not folder.gone_at:
             folder.gone_at, just_lost = time.time(), True
-        if not (lost := _lost_files(folder)):
+        if not (lost := list(_lost_files(folder))):
             folder.suspects = []
             return
         verdict = Search(self._files, folder, lost).verdict(just_lost=just_lost, grants=key[0] in _GRANTS)
@@ -324,8 +332,8 @@ def _is_sought(name: str) -> bool:
 def _lost_files(folder: Folder) -> Collection[str]:
     """All of a folder that has gone. Of one that stands, those that have left, if they are several and most of it."""
     if folder.gone_at:
-        return folder.files.keys() | ()
-    return folder.left_at.keys() | () if 2 * len(folder.left_at) > max(len(folder.files), 2) else ()
+        return folder.files
+    return folder.left_at if 2 * len(folder.left_at) > max(len(folder.files), 2) else ()
 
 
 def _is_recent(folder: Folder) -> bool:
@@ -358,7 +366,7 @@ def _prune(record: Record, *, grants: bool) -> None:
 
 def _summary(record: Record) -> object:
     """Differs after any change that is worth saving."""
-    return [
+    return record.dropped_at, [
         (each.path, each.inode, each.gone_at, dict(each.files), dict(each.left_at), list(each.suspects))
         for each in record.folders
     ]

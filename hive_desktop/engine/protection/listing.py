@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from hive_desktop.base.settings import Level
-from hive_desktop.engine.protection.problems import KINDS, quoted
+from hive_desktop.base.settings import LEVELS, Level
+from hive_desktop.engine.protection.problems import quoted
 from hive_desktop.engine.protection.protection import Protection
 from hive_desktop.engine.protection.rules import Rule
 from hive_desktop.vault import paths
@@ -38,7 +38,7 @@ def questions(protection: Protection) -> list[Question]:
 
 def protected_folders(protection: Protection) -> list[ProtectedFolder]:
     found = dict.fromkeys(folder for rule in protection.rules() for folder in _folders_of(rule, protection))
-    return sorted(found, key=lambda folder: (list(KINDS).index(folder.level), paths.name_key(folder.path)))
+    return sorted(found, key=lambda folder: (LEVELS.index(folder.level), paths.name_key(folder.path)))
 
 
 def is_own_name(rule: Rule, path: str) -> bool:
@@ -48,10 +48,9 @@ def is_own_name(rule: Rule, path: str) -> bool:
 def _folders_of(rule: Rule, protection: Protection) -> list[ProtectedFolder]:
     def folder(path: str, remark: str = "") -> ProtectedFolder:
         is_removable = rule.purpose == "config" or not (rule.vault or is_own_name(rule, path))
+        is_missing = protection.matches_nothing(rule) or bool(where.suspects and not where.present)
         remark = f"{remark} {_source(rule)}".strip()
-        return ProtectedFolder(
-            rule.level, path, rule.name, remark, protection.matches_nothing(rule), is_removable
-        )
+        return ProtectedFolder(rule.level, path, rule.name, remark, is_missing, is_removable)
 
     where = rule.whereabouts
     if rule.name == EVERYTHING:

@@ -8,7 +8,7 @@ from hive_desktop.base.settings import Level
 from hive_desktop.engine.protection.rules import Rule
 from hive_desktop.vault import paths
 
-KINDS: dict[Level, str] = {
+_KINDS: dict[Level, str] = {
     "hidden_folders": "hidden",
     "readonly_folders": "read-only",
     "review_folders": "ask-me-first",
@@ -28,11 +28,11 @@ def lost(rule: Rule) -> Problem:
     who = "Agents that it applies to" if rule.purpose == "environment" else "Agents"
     until = "are kept out" if rule.level == "hidden_folders" else "cannot write"
     return Problem(
-        f"protection-undecided:{KINDS[rule.level]}",
+        f"protection-undecided:{_KINDS[rule.level]}",
         "error",
-        f"Notes from the {KINDS[rule.level]} folder {_shown(rule)} seem to be in "
+        f"Notes from the {_KINDS[rule.level]} folder {_shown(rule)} seem to be in "
         f"{quoted(rule.whereabouts.suspects)} now. {who} {until} until you decide what to protect.",
-        f"Decide {_IN_SETTINGS}, or run `hive-desktop folders list`.",
+        f"Decide {_IN_SETTINGS}. Without the window, run: hive-desktop folders list",
         without_quote=f"A protected folder may have moved. {who} {until} until the vault's owner decides.",
     )
 
@@ -43,7 +43,7 @@ def unmatched(rule: Rule) -> Problem:
     return Problem(
         "protection-unmatched",
         "warning",
-        f"The {KINDS[rule.level]} folder {_shown(rule)}{where} {state}, so it protects nothing for now.",
+        f"The {_KINDS[rule.level]} folder {_shown(rule)}{where} {state}, so it protects nothing for now.",
         "Correct or remove it where it is set."
         if where
         else f"Choose the right folder, or remove it, {_IN_SETTINGS}.",

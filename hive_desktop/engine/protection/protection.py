@@ -26,6 +26,8 @@ from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
 
+_GRACE_S = 3600
+"""An entry that is cut and pasted in `config.toml`, or read in the middle of a save, keeps its folders."""
 _access = functools.lru_cache(maxsize=64)(Access)
 _overlap = functools.lru_cache(maxsize=256)(nesting.overlap)
 
@@ -42,11 +44,11 @@ class OwnRules:
         self.settings = settings
         self._follower = follower
 
-    def current(self) -> list[Rule]:
+    def current(self, grace_s: float = _GRACE_S) -> list[Rule]:
         root, others = self.files.root, self.settings.other_vaults
         with self._follower.lock:
             saved = rules_from(self.settings.saved_folders, "config", root, self._follower, others)
-            self._follower.keep_only("config", {rule.name for rule in saved})
+            self._follower.keep_only("config", {rule.name for rule in saved}, grace_s)
             return saved + rules_from(
                 self.settings.added_folders, "environment", root, self._follower, others
             )
@@ -114,6 +116,10 @@ class Protection:
     def release(self, rule: Rule, path: str) -> None:
         self._follower.release(rule.key, path)
         self.changed.send()
+
+    def forget_removed(self) -> None:
+        """After the owner has removed an entry on purpose, so that adding its name again starts afresh."""
+        self.own.current(grace_s=0)
 
     def folder_now(self, folder: str) -> str:
         """Where a project's folder has gone since it was first asked about."""
@@ -192,7 +198,7 @@ class Protection:
                 level = "hidden_folders" if rule.level == "hidden_folders" else "readonly_folders"
                 shared = nesting.translate(EVERYTHING, other, root) or EVERYTHING
                 rules.append(Rule(level, "nested", "", shared, Whereabouts(), other))
-        self._follower.keep_only("nested", {rule.name for rule in rules})
+        self._follower.keep_only("nested", {rule.name for rule in rules}, _GRACE_S)
         return rules
 
     def _of_unopened(self, root: Path) -> OwnRules:

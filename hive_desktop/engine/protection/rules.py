@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from hive_desktop.base.settings import FolderLists, Level
+from hive_desktop.base.settings import LEVELS, FolderLists, Level
 from hive_desktop.engine.protection.entries import names_in
 from hive_desktop.engine.protection.following import Follower, Whereabouts
 from hive_desktop.state.followed_folders import Key, Purpose
@@ -47,7 +47,7 @@ def rules_from(
 
 
 def covered_by(rules: Iterable[Rule]) -> Mapping[Level, tuple[str, ...]]:
-    covered: dict[Level, list[str]] = {"hidden_folders": [], "readonly_folders": [], "review_folders": []}
+    covered: dict[Level, list[str]] = {level: [] for level in LEVELS}
     for rule in rules:
         covered[rule.level] += rule.covered()
     return {level: tuple(dict.fromkeys(folders)) for level, folders in covered.items()}
@@ -57,9 +57,12 @@ def undecided(rules: Collection[Rule]) -> list[Rule]:
     """Those that have lost a folder, whose notes may be somewhere that is less well protected."""
     if not (unsure := [rule for rule in rules if rule.whereabouts.suspects]):
         return []
-    protected, enough = covered_by(rules), list[str]()
-    open_to = {}
-    for level, folders in protected.items():  # strictest first
-        enough += folders
-        open_to[level] = Access(enough).can_see
-    return [rule for rule in unsure if any(map(open_to[rule.level], rule.whereabouts.suspects))]
+    found: dict[Key, Rule] = {}
+    as_strict: list[str] = []
+    for level, folders in covered_by(rules).items():
+        as_strict += folders
+        is_outside = Access(as_strict).can_see
+        for rule in unsure:
+            if rule.level == level and any(map(is_outside, rule.whereabouts.suspects)):
+                found.setdefault(rule.key, rule)  # One answer does for a folder that is on two lists.
+    return list(found.values())
