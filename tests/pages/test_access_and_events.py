@@ -130,8 +130,9 @@ def test_a_bad_setting_is_refused_and_nothing_is_saved(box, owner):
     assert 'name="stale_threshold_days" value="180"' in owner.get("/settings?show=vault").text
 
 
-def test_hiding_a_folder_that_is_not_there_is_pointed_out(owner):
-    assert "has no Dairy" in owner.post("/settings/save", data={"hidden_folders": "Dairy"}).json()["message"]
+def test_excluding_a_folder_that_is_not_there_is_pointed_out(owner):
+    answer = owner.post("/settings/save", data={"excluded_folders": "Dairy"})
+    assert "has no Dairy" in answer.json()["message"]
 
 
 def test_the_audit_log_is_exported_as_filtered_and_no_cell_is_a_formula(box, owner):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hive_desktop.base.locations import bundled
-from tests.support.browser import follow, serious_violations, window
+from tests.support.browser import follow, serious_violations, update, window
 from tests.support.scratch import eventually, note
 
 SCRIPT = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
@@ -55,9 +55,12 @@ def test_a_live_refresh_keeps_focus_typing_ticks_open_diffs_and_scroll(box, page
 
     box.put("live/a.md", "listed above the others")
     box.put("live/m.md", "line\n" * 100 + "newest\n")
+    expect(page.locator("#held")).to_be_visible()
+    assert page.evaluate("scrollY") == 90
+    update(page)
     expect(row(page, "a.md")).to_be_visible()
     expect(diff).to_contain_text("newest")
-    assert (page.evaluate("scrollY"), diff.evaluate("diff => diff.scrollTop")) == (90, 200)
+    assert diff.evaluate("diff => diff.scrollTop") == 200
     page.keyboard.type("age")
     page.keyboard.press("Enter")
     expect(row(page, "m.md")).to_be_hidden()
@@ -180,9 +183,10 @@ def test_settings_apply_at_once(box, agent, page):
     page.get_by_label("More keywords").fill("doorcode")
     page.get_by_label("Try it").fill("doorcode: 4711 stays")
     expect(page.locator("output")).to_have_text("doorcode: [REDACTED] stays")
-    page.get_by_label("Hidden folders").fill("diary")
-    press(page, "Save what agents may do")
-    expect(toast(page, "Settings saved")).to_be_visible()
+    press(page, "Add to Hidden folders")
+    page.get_by_role("treeitem", name="diary").click()
+    press(page, "Hide")
+    expect(toast(page, "Added “diary”")).to_be_visible()
     assert "private" not in agent.refused("vault_query", path="diary/today.md")
     expect(page.get_by_label("More keywords")).to_have_value("doorcode")
 
@@ -340,7 +344,7 @@ def test_a_vault_that_vanishes_says_so_and_comes_back(box, page):
     page.get_by_label("Find observations").fill("half-typed")
     away = box.root.rename(box.root.with_name("away"))
     try:
-        expect(page.locator("#banner")).to_have_text("The vault is out of reach")
+        expect(page.locator("#banner p")).to_have_text("The vault is out of reach")
         expect(page.get_by_label("Find observations")).to_have_value("half-typed")
         page.reload()
         expect(page.get_by_role("heading", name="The vault is out of reach")).to_be_visible()
