@@ -328,6 +328,8 @@ class Call:
         def accepting(draft: Draft) -> Value:
             self.proposals.waiting(proposal.id)
             draft.mark_accepting(proposal.id)
+            if self.history.undone_by(proposal.plan.undoes).keys() & proposal.plan.undoes:
+                raise Conflict("This takes back a change that has been undone since.", "Reject it.")
             for change_id in proposal.plan.undoes:
                 draft.mark_undoing(change_id)
             return plan(draft)

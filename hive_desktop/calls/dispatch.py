@@ -224,6 +224,7 @@ def _store(
             reply_lines=reply_lines,
             saved_lines=record.saved_lines,
             change_id=change.id if change else None,
+            proposal_id=record.proposal_id,
         )
         vault.state.usage.record(use)
         vault.used.send()

@@ -18,13 +18,12 @@ from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.engine.writing.leftovers import remove_emptied_folders, remove_temp_files
-from hive_desktop.engine.writing.recovery import before_the_rename, roll_back, settle, take_back
+from hive_desktop.engine.writing.recovery import before_the_rename, rename_for, roll_back, settle, take_back
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.journal import Change, Intent, Journal, Origin
 from hive_desktop.state.made_folders import MadeFolders
 from hive_desktop.vault.access import Access
 from hive_desktop.vault.files import VaultFiles
-from hive_desktop.vault.folders import FolderRename
 from hive_desktop.vault.replacing import Edit, Raced, Replacement, has_room
 
 log = logging.getLogger(__name__)
@@ -187,9 +186,8 @@ class Writer:
 
     def _replace_files(self, change: Change, edits: Sequence[Edit], intent: Intent) -> list[str]:
         """Returns the folders that it made."""
-        rename = FolderRename(self._files, intent.folder, intent.moved_from) if intent.folder else None
-        if rename:
-            edits = before_the_rename(edits, intent.moved_from)
+        if rename := rename_for(self._files, edits, intent):
+            edits = before_the_rename(edits, rename.moved_from)
         replacements = [Replacement(self._files, edit) for edit in edits]
         applied: list[Edit] = []
         current: Replacement | None = None
@@ -215,10 +213,11 @@ class Writer:
             if isinstance(error, OSError):
                 raise (_explain(error, current.edit.path) if current else _not_moved(error)) from error
             raise
+        new_folders = [folder for replacement in replacements for folder in replacement.new_folders]
         if rename:
             rename.clear_old_folder()
-            return rename.new_folders
-        return [folder for replacement in replacements for folder in replacement.new_folders]
+            new_folders += rename.new_folders
+        return new_folders
 
     @contextlib.contextmanager
     def _hive_vault_lock(self) -> Iterator[None]:
@@ -238,9 +237,10 @@ class Writer:
 
 
 def _cut_short(change: Change) -> Problem:
+    named = f"'{change.folder[1]}'" if change.folder else "files where it would have moved them"
     outcome, hint = (
-        ("so it was taken back in all but that one", f"Check its links, which may name '{change.folder[1]}'.")
-        if change.folder
+        ("so it was taken back in all but that one", f"Check its links, which may name {named}.")
+        if change.renamed_from
         else (
             "so they were all left as they are",
             f"Check them against change {change.id} in the history, and commit what you want to keep.",
