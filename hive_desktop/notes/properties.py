@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.notes import frontmatter
@@ -22,6 +22,11 @@ _COMMAND_OF_SEVERAL_LINES = re.compile(r"<%(?:(?!<%|%>).)*+\n")
 def name_key(name: str) -> str:
     """Equal for names that Obsidian takes as one. It only lower-cases, so `Maße` is not `Masse`, as with `fold`."""
     return compose(name.lower())
+
+
+def as_spelt(name: str, names: Collection[str]) -> str:
+    """A note's own spelling of a property's name, so that `status` is never written beside `Status`."""
+    return name if name in names else next((each for each in names if name_key(each) == name_key(name)), name)
 
 
 def set_properties(data: bytes, values: Mapping[str, object]) -> bytes:
@@ -87,7 +92,8 @@ def with_defaults(text: str, defaults: Mapping[str, object]) -> str:
         )
     if not block.present:
         return frontmatter.render(defaults, text) if defaults else text
-    missing = {key: value for key, value in defaults.items() if block.properties.get(key) is None}
+    spelt = {as_spelt(key, block.properties): value for key, value in defaults.items()}
+    missing = {key: value for key, value in spelt.items() if block.properties.get(key) is None}
     return spliced(text, _checked_splices(text, block, _differences(block, missing)))
 
 

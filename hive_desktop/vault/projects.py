@@ -58,6 +58,10 @@ class Projects:
         """The scopes that exist and hold projects. With none, the vault is a plain one."""
         return {n: f for n, f in self.scopes.items() if n != META_SCOPE and self._files.is_folder(f)}
 
+    @property
+    def is_plain(self) -> bool:
+        return not self._project_scopes
+
     def all(self) -> list[Project]:
         parents = self._project_scopes.values() if self._project_scopes else [""]
         folders = (paths.join(parent, name) for parent in parents for name in self._files.subfolders(parent))

@@ -108,7 +108,9 @@ class Composer:
             content = given.body.lstrip("\n")
         if values:
             document = Document(template.encode())
-            merged = properties.changed(document, properties.editable(document.text), values)
+            block = properties.editable(document.text)
+            values = {properties.as_spelt(name, block.properties): value for name, value in values.items()}
+            merged = properties.changed(document, block, values)
             template = signed(self.call, merged.decode())
         if not (content or self.part):
             return template.encode()

@@ -5,14 +5,16 @@ import re
 from hive_desktop.base.errors import Conflict, HiveError, Invalid
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.reads import Read
+from hive_desktop.calls.replies import NOTICE_LINE
 from hive_desktop.features.queries.rendering.markdown import MARK
 from hive_desktop.notes import frontmatter, parts
+from hive_desktop.notes.properties import as_spelt
 from hive_desktop.text.encoding import decode, with_lf
 from hive_desktop.vault import paths
 from hive_desktop.vault.files import digest
+from hive_desktop.vault.required_properties import required_of
 
 _CUT_MARK = re.compile(r"^\[\.\.\. truncated, \d+ more lines\]", re.MULTILINE)
-NOTICE_LINE = "**Notice from Hive Desktop:**"
 _LINES_ABOVE_A_NOTE = (NOTICE_LINE, "**Metadata:** type=")
 RENDERED_COPY = "The text has the ⟦marks⟧ of a rendering. It is a copy, which will not follow the vault."
 _OR_PATCH = "or change just a part with vault_patch."
@@ -140,13 +142,13 @@ def require_no_reply_text(path: str, content: str, current: bytes | None) -> Non
 
 
 def require_properties(call: Call, path: str, content: str) -> None:
-    required = call.settings.required_properties
-    if required and paths.is_note(path) and call.projects.in_scope_folder(path):
+    if paths.is_note(path) and (required := required_of(path, call.settings, call.projects)):
         given = frontmatter.parse(with_lf(content.removeprefix("\ufeff")))
         if given.problem:
             raise Invalid(f"The new content's frontmatter is not valid: {given.problem}")
-        if absent := [name for name in required if given.properties.get(name) in (None, "")]:
+        values = given.properties
+        if absent := [name for name in required if values.get(as_spelt(name, values)) in (None, "")]:
             raise Invalid(
                 f"The new content's frontmatter is missing {', '.join(absent)}.",
-                f"A note in a scope folder starts with a YAML block that has {', '.join(required)}.",
+                f"A note here starts with a YAML block that has {', '.join(required)}.",
             )

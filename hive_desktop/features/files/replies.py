@@ -2,14 +2,13 @@
 
 from hive_desktop.base.plurals import listed, plural
 from hive_desktop.calls.paging import Span, footer, truncated
-from hive_desktop.calls.replies import metadata, saved_reply
+from hive_desktop.calls.replies import NOTICE_LINE, metadata, saved_reply
 from hive_desktop.features.files.deleting import Deleted
 from hive_desktop.features.files.listing import Listing
 from hive_desktop.features.files.outlines import HeadingRow, Outline
 from hive_desktop.features.files.patching import Patched
 from hive_desktop.features.files.reading import Page
 from hive_desktop.features.files.rendered import RenderedPage
-from hive_desktop.features.files.replacing import NOTICE_LINE
 from hive_desktop.features.files.several import NotRead, Several
 from hive_desktop.features.files.writing import Written
 
