@@ -15,6 +15,11 @@ class ReportedProblem:
     message: str
     fix: str = ""
 
+    @property
+    def is_fault(self) -> bool:
+        """Doing without git is a choice, so people are not told that it needs attention."""
+        return self.severity == "error" or self.key not in ("git-no-repository", "git-missing")
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -31,6 +36,10 @@ class Problem:
     """Whether it names something of this machine: a folder outside the vault, a host, another vault."""
     without_quote: str = ""
     """Set when the message quotes git or an exception, which may name any file: the message without that."""
+
+    @property
+    def is_fault(self) -> bool:
+        return self.in_full().is_fault
 
     def in_full(self) -> ReportedProblem:
         return ReportedProblem(self.key, self.severity, self.message, self.fix)

@@ -4,7 +4,7 @@ It runs in the command's own process: the resident may be the one committing, an
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from hive_desktop.base import config
@@ -12,13 +12,12 @@ from hive_desktop.base.settings import Settings, from_environment
 from hive_desktop.engine.indexing.exclusions import Exclusions
 from hive_desktop.engine.sentinel import Report, Sentinel, report
 from hive_desktop.engine.vault_settings import VaultSettings
-from hive_desktop.features.health.checks import is_memory
-from hive_desktop.features.health.fixes import absent_properties
+from hive_desktop.features.health.conventions import absent_properties
 from hive_desktop.features.sentinel.git_hook import repository_of
-from hive_desktop.formats import skills
 from hive_desktop.formats.rule_findings import Finding
 from hive_desktop.git.entries import staged_files
 from hive_desktop.git.repository import nul_split
+from hive_desktop.git.sentinel_hook import SKIP_VARIABLE
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.parsing import has_text, parse
 from hive_desktop.notes.resolver import Resolver
@@ -30,6 +29,8 @@ from hive_desktop.vault.projects import Projects
 
 def check_staged(root: Path) -> Report:
     repository = repository_of(root)
+    if os.environ.get(SKIP_VARIABLE):
+        return report([], [])
     # `git commit -a`, and our own commits, stage in a file of their own.
     if index := os.environ.get("GIT_INDEX_FILE"):
         repository = repository.with_index(Path(index).absolute())
@@ -60,9 +61,7 @@ def _health(
         if is_excluded(path):
             continue
         if note:
-            has_own_format = is_memory(path) or path.endswith(f"/{skills.FILE_NAME}")
-            is_tended = projects.in_scope_folder(path) and not has_own_format
-            yield from _property_errors(note, current.required_properties if is_tended else ())
+            yield from _property_errors(note, absent_properties(note, current, projects))
         for link in summary.links if summary else ():
             if link.target and resolver.resolve(link.target, path) is None:
                 message = f"Broken link: this commit has no file called '{link.target[:200]}'"
@@ -78,10 +77,10 @@ def _leaks_and_conflicts(note: Note) -> Iterator[Finding]:
         yield Finding(note.path, secret.line, "secrets", "error", message)
 
 
-def _property_errors(note: Note, required: Iterable[str]) -> Iterator[Finding]:
+def _property_errors(note: Note, absent: list[str]) -> Iterator[Finding]:
     if note.problem:
         yield Finding(
             note.path, note.problem_line, "frontmatter", "error", f"Invalid frontmatter: {note.problem}"
         )
-    elif absent := absent_properties(note, required):
+    elif absent:
         yield Finding(note.path, 0, "frontmatter", "error", f"Missing required fields: {', '.join(absent)}")

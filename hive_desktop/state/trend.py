@@ -12,9 +12,13 @@ class Trend:
         self._database = database
 
     def record(self, figures: Mapping[str, int], day: date | None = None) -> None:
-        """The day's latest figures replace its earlier ones."""
+        """The day's latest figures replace its earlier ones of the same names."""
         row = ((day or date.today()).isoformat(), json.dumps(dict(figures)))
-        self._database.rows("INSERT OR REPLACE INTO trend VALUES (?, ?)", row)
+        self._database.rows(
+            """INSERT INTO trend VALUES (?, ?)
+               ON CONFLICT (day) DO UPDATE SET figures = json_patch(figures, excluded.figures)""",
+            row,
+        )
 
     def series(self, days: int = 90) -> list[tuple[str, dict[str, int]]]:
         """Oldest first."""

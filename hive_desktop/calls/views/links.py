@@ -8,7 +8,7 @@ from hive_desktop.base import limits
 from hive_desktop.base.errors import Unavailable
 from hive_desktop.engine.indexing.indexer import Indexer
 from hive_desktop.index.parsing import has_text
-from hive_desktop.index.projections.link_check import Resolved
+from hive_desktop.index.projections.link_check import Resolved, StoredLink
 from hive_desktop.index.projections.link_suggestions import Suggestion
 from hive_desktop.notes.relinking import LinkFormat, Move, PathStyle, new_target
 from hive_desktop.notes.resolver import Resolver, Visible, name_key
@@ -42,6 +42,14 @@ class VisibleLinks:
 
     def suggestion(self, broken: Resolved, style: PathStyle = "shortest") -> Suggestion | None:
         return self._links.suggestion(broken, self._visible, style)
+
+    def leading_to(self, broken: Resolved, path: str, style: PathStyle) -> StoredLink:
+        """The link as it would have to be written to reach a file."""
+        return self._links.leading_to(broken, path, self._visible, style)
+
+    def is_misspelt(self, link: StoredLink, *, with_typos: bool) -> bool:
+        """Whether it names a file but for punctuation or folder, by its alias or title, or with one typo."""
+        return self._links.is_misspelt(link, self._visible, with_typos=with_typos)
 
     def new_target(self, path: str, chosen: LinkFormat) -> str:
         """For a link in a note at the vault root."""

@@ -1,6 +1,5 @@
 """The health checks. Each counts its issues from the index, and words only those that are shown."""
 
-import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,19 +10,19 @@ from typing import Literal, NamedTuple
 from hive_desktop.base.problems import Severity
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.views.index import VisibleIndex
-from hive_desktop.features.health.fixes import Fix, absent_properties, can_fill
-from hive_desktop.features.links.backlinks import describe_unresolved, shortened
-from hive_desktop.features.links.new_links import vault_format
+from hive_desktop.features.health.broken_links import BrokenLinks
+from hive_desktop.features.health.conventions import absent_properties, is_memory, is_skill
+from hive_desktop.features.health.fixes import Fix, can_fill, link_fix
+from hive_desktop.features.health.kinds import Kind
+from hive_desktop.features.links.backlinks import described, shortened
 from hive_desktop.index.catalog import Note
+from hive_desktop.vault.conflicted_copies import is_conflicted_copy
 from hive_desktop.vault.projects import SECTIONS
 
 Check = Literal["frontmatter", "stale", "links", "orphans", "conflicts", "secrets"]
 
 _DAY_S = 86_400
-# As Obsidian Sync, Dropbox, Nextcloud, Syncthing and obsidian-git name them.
-_CONFLICTED_COPY = re.compile(
-    r"conflicted copy|\.sync-conflict-\d|^conflict-files-obsidian-git\.md$", re.IGNORECASE
-)
+_OBSIDIAN_GITS_CONFLICTS = "conflict-files-obsidian-git.md"
 
 
 class Detail(NamedTuple):
@@ -31,6 +30,10 @@ class Detail(NamedTuple):
     message: str
     suggestion: str = ""
     fix: Fix | None = None
+    kind: Kind | None = None
+    """None for a broken link, whose kind depends on the other links to its target."""
+    remark: str = ""
+    """What a person needs to know beyond the kind."""
 
 
 @dataclass(frozen=True)
@@ -44,16 +47,6 @@ class Findings:
 
 def _one_each(severity: Severity, details: dict[str, Detail]) -> Findings:
     return Findings(severity, dict.fromkeys(details, 1), lambda path, _: [details[path]])
-
-
-def is_memory(path: str) -> bool:
-    """Agents' memory is kept for good and found by search, so it is never stale or orphaned."""
-    return "/memory/" in f"/{path}"
-
-
-def _is_skill(path: str) -> bool:
-    """The format of a skill has its own properties, and allows no others."""
-    return f"/{path}".endswith("/SKILL.md")
 
 
 def idle_days(note: Note) -> float:
@@ -88,6 +81,7 @@ class Checker:
         # A folder that is asked for by name is checked, excluded or not.
         self._excluded = _never if folder and index.is_excluded(f"{folder}/") else index.is_excluded
         self._is_dependency = _never if index.is_dependency(f"{folder}/") else index.is_dependency
+        self.broken_links = BrokenLinks(call, index, folder, self._excluded)
 
     def run(self, check: Check) -> list[Findings]:
         checks = {
@@ -122,44 +116,42 @@ class Checker:
         yield _one_each("warning", dates)
 
     def _absent(self, note: Note) -> list[str]:
-        if is_memory(note.path) or _is_skill(note.path) or not self._call.projects.in_scope_folder(note.path):
-            return []
-        return absent_properties(note, self._call.settings.required_properties)
+        return absent_properties(note, self._call.settings, self._call.projects)
 
     def _property_error(self, note: Note) -> Detail:
         if note.unreadable:
-            return Detail(0, f"Unreadable file: {note.problem}")
+            return Detail(0, f"Unreadable file: {note.problem}", kind="unreadable", remark=note.problem)
         if note.problem:
-            return Detail(note.problem_line, f"Invalid frontmatter: {note.problem}")
+            return Detail(
+                note.problem_line, f"Invalid frontmatter: {note.problem}", kind="invalid_properties"
+            )
         absent = self._absent(note)
         message = (
             "Missing required fields" if note.has_frontmatter else "Missing frontmatter and required fields"
         )
         fix = Fix(path=note.path, kind="properties") if can_fill(absent) else None
-        return Detail(0, f"{message}: {', '.join(absent)}", fix=fix)
+        names = ", ".join(absent)
+        return Detail(0, f"{message}: {names}", fix=fix, kind="missing_properties", remark=f"Lacks {names}")
 
     def _stale(self) -> Iterator[Findings]:
         threshold = self._call.settings.stale_threshold_days
-        message = "Stale: active, but unchanged for {:.0f} days (threshold {})"
-        details = {
-            note.path: Detail(0, message.format(idle_days(note), threshold)) for note in self.stale_notes()
-        }
+        details = {}
+        for note in self.stale_notes():
+            days = f"{idle_days(note):.0f} days"
+            message = f"Stale: active, but unchanged for {days} (threshold {threshold})"
+            details[note.path] = Detail(0, message, kind="stale", remark=f"Unchanged for {days}")
         yield _one_each("warning", details)
 
     def _links(self) -> Iterator[Findings]:
-        links, style = self._index.links, vault_format(self._call).paths
-
         def describe(path: str, shown: slice) -> Iterator[Detail]:
-            for broken in links.broken_in(path)[shown]:
-                said = describe_unresolved(links, broken, style)
-                fix = Fix(path=path, kind="link", line=said.line, link=broken.link.written)
+            for broken in self._index.links.broken_in(path)[shown]:
+                said = described(broken, self.broken_links.suggestion(broken))
                 message = f"Broken link {said.link}: {said.reason}"
-                yield Detail(said.line, message, said.suggestion, fix if said.suggestion else None)
+                yield Detail(
+                    said.line, message, said.suggestion, link_fix(broken) if said.suggestion else None
+                )
 
-        counts = links.broken(self._folder)
-        yield Findings(
-            "warning", {path: n for path, n in counts.items() if not self._excluded(path)}, describe
-        )
+        yield Findings("warning", self.broken_links.counts, describe)
 
     def _orphans(self) -> Iterator[Findings]:
         # Agents reach sections, scrolls and skills through their own tools.
@@ -171,29 +163,31 @@ class Checker:
             if not (
                 path.endswith(sections)
                 or path in scrolls
-                or _is_skill(path)
+                or is_skill(path)
                 or is_memory(path)
                 or self._excluded(path)
             )
         ]
-        yield _one_each("warning", dict.fromkeys(orphans, Detail(0, "Orphan: nothing links to this note")))
+        detail = Detail(0, "Orphan: nothing links to this note", kind="orphan")
+        yield _one_each("warning", dict.fromkeys(orphans, detail))
 
     def _conflicts(self) -> Iterator[Findings]:
         message = "Conflict markers: keep the text that you want, and remove the marker lines"
-        yield _one_each(
-            "error", {n.path: Detail(n.conflict_line, message) for n in self.notes if n.conflict_line}
-        )
-        copies = filter(_CONFLICTED_COPY.search, self._index.files(self._folder))
+        marked = (note for note in self.notes if note.conflict_line)
+        yield _one_each("error", {n.path: Detail(n.conflict_line, message, kind="conflict") for n in marked})
+        every_file = self._index.files(self._folder)
+        copies = (path for path in every_file if is_conflicted_copy(path) or path == _OBSIDIAN_GITS_CONFLICTS)
         files = [path for path in copies if not self._is_dependency(path)]
-        detail = Detail(0, "Conflicted copy left by a sync: merge what you need from it, then delete it")
-        yield _one_each("warning", dict.fromkeys(files, detail))
+        message = "Conflicted copy left by a sync: merge what you need from it, then delete it"
+        yield _one_each("warning", dict.fromkeys(files, Detail(0, message, kind="conflicted_copy")))
 
     def _secrets(self) -> Iterator[Findings]:
         secrets = {note.path: note.secrets for note in self.notes if note.secrets}
 
         def describe(path: str, shown: slice) -> Iterator[Detail]:
             for secret in secrets[path][shown]:
-                yield Detail(secret.line, f"Possible secret ({secret.kind}): remove it and have it replaced")
+                message = f"Possible secret ({secret.kind}): remove it and have it replaced"
+                yield Detail(secret.line, message, kind="secret", remark=secret.kind)
 
         yield Findings("error", {path: len(found) for path, found in secrets.items()}, describe)
 
@@ -201,5 +195,7 @@ class Checker:
 def _bad_date(note: Note) -> Detail | None:
     for name, written in (("created", note.created), ("updated", note.updated)):
         if written and not _as_date(written) and "{{" not in written and "<%" not in written:
-            return Detail(0, f"Unparseable date in {name}: '{shortened(written)}' is not a real YYYY-MM-DD")
+            value = shortened(written)
+            message = f"Unparseable date in {name}: '{value}' is not a real YYYY-MM-DD"
+            return Detail(0, message, kind="date", remark=f"{name}: {value}")
     return None

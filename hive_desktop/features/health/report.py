@@ -15,7 +15,8 @@ from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.index import VisibleIndex
 from hive_desktop.features.files.listing import project_row
 from hive_desktop.features.health import diagnostics
-from hive_desktop.features.health.checks import Check, Checker, Findings, is_memory
+from hive_desktop.features.health.checks import Check, Checker, Findings
+from hive_desktop.features.health.conventions import is_memory
 from hive_desktop.features.health.fixes import Fix
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import ROOT, SECTIONS, Project
@@ -23,6 +24,8 @@ from hive_desktop.vault.projects import ROOT, SECTIONS, Project
 _ISSUES_PER_PAGE = 1000
 _PROJECTS_PER_PAGE = 200
 _STALE_NAMED = 10
+TO_FIX = "to_fix"
+"""The figure that grouped_issues adds to the trend."""
 
 
 class HealthInput(Input):
@@ -179,7 +182,10 @@ def _issues(call: Call, project: Project, args: HealthInput) -> Issues:
             if skip < count:
                 details = findings.describe(path, slice(skip, skip + size - len(page)))
                 label = _label(project if project.folder else call.projects.of_path(path), path)
-                page += (Issue(check, findings.severity, path, label, *detail) for detail in details)
+                page += (
+                    Issue(check, findings.severity, path, label, d.line, d.message, d.suggestion, d.fix)
+                    for d in details
+                )
             skip = max(0, skip - count)
     return Issues(checks, totals["error"], totals["warning"], args.offset, page)
 
@@ -227,7 +233,8 @@ def issue_counts(call: Call, args: IssueCountsInput) -> IssueCounts:
             by_project[project_of[folder]][check] += count
             by_check[check] += count
             totals[findings.severity] += count
-    trend = call.usage.extend_trend({"notes": len(checker.notes), **by_check}, args.trend_days)
+    series = call.usage.extend_trend({"notes": len(checker.notes), **by_check}, args.trend_days)
+    trend = [(day, {name: n for name, n in figures.items() if name != TO_FIX}) for day, figures in series]
     projects = {folder: dict(counts) for folder, counts in by_project.items()}
     return IssueCounts(len(checker.notes), totals["error"], totals["warning"], by_check, projects, trend)
 

@@ -15,7 +15,8 @@ from hive_desktop.calls.views.index import VisibleIndex
 from hive_desktop.calls.views.links import VisibleLinks
 from hive_desktop.features.links.new_links import link_to, vault_format
 from hive_desktop.index.projections.link_check import Resolved
-from hive_desktop.notes.relinking import LinkFormat, PathStyle
+from hive_desktop.index.projections.link_suggestions import Suggestion
+from hive_desktop.notes.relinking import LinkFormat
 from hive_desktop.text.encoding import decode
 
 log = logging.getLogger(__name__)
@@ -91,7 +92,7 @@ def vault_links(call: Call, args: LinksInput) -> NoteLinks:
     window, totals = slice(args.offset, args.offset + _ROWS), (len(backlinks), len(outgoing), len(unresolved))
     incoming = with_text(call, backlinks[window])
     resolved = [_outgoing(links, each) for each in outgoing[window]]
-    broken = [describe_unresolved(links, each, chosen.paths) for each in unresolved[window]]
+    broken = [described(each, links.suggestion(each, chosen.paths)) for each in unresolved[window]]
     # One offset serves the three lists, so they are cut at the same row.
     page = paging.page(list(zip_longest(incoming, resolved, broken)), args.offset, total=max(totals))
     notices = [] if page.items or not args.offset else [paging.position(page, "row")]
@@ -122,8 +123,7 @@ def _how_to_link(call: Call, index: VisibleIndex, path: str, chosen: LinkFormat)
     return f"Link to it as {link}"
 
 
-def describe_unresolved(links: VisibleLinks, broken: Resolved, style: PathStyle) -> Unresolved:
-    suggestion = links.suggestion(broken, style)
+def described(broken: Resolved, suggestion: Suggestion | None) -> Unresolved:
     return Unresolved(
         broken.link.line,
         shortened(broken.link.written),

@@ -34,6 +34,7 @@ _COMPARED_CHARS = 120
 _NEIGHBOURS = 5
 _ALIKE = 0.8
 _HEADINGS_ALIKE = 0.7
+_SHORTEST_WITH_A_TYPO = 5
 
 
 class Suggestion(NamedTuple):
@@ -71,35 +72,70 @@ def suggest(check: LinkCheck, broken: Resolved, style: PathStyle) -> Suggestion 
     return _nearest_anchor(check, broken) if broken.path else _nearest_file(check, broken, style)
 
 
+def leading_to(check: LinkCheck, broken: Resolved, path: str, style: PathStyle) -> StoredLink:
+    link = broken.link
+    bare = link.target if link.form == "card" else link.target.rpartition("/")[2]
+    target = target_for(bare, path, broken.source, check.resolver, check.visible, style=style)
+    return link._replace(target=target)
+
+
+def is_misspelt(check: LinkCheck, link: StoredLink, *, with_typos: bool) -> bool:
+    """Whether a link to no file plainly means one that exists. Far stricter than `suggest`, and quicker."""
+    name = _loose(name_key(link.target))
+    typos = (
+        (each for each in _neighbours(check.connection, name) if _is_typo(name, each)) if with_typos else ()
+    )
+    return any(_files_called(check, link, each) for each in (name, *typos))
+
+
+def is_attachment(target: str) -> bool:
+    return bool(_ATTACHMENT.search(target))
+
+
+def _is_typo(one: str, other: str) -> bool:
+    """One letter is added, dropped or changed, or two are swapped. Short names are that close by chance."""
+    if max(len(one), len(other)) < _SHORTEST_WITH_A_TYPO or abs(len(one) - len(other)) > 1:
+        return False
+    while one and one[:1] == other[:1]:
+        one, other = one[1:], other[1:]
+    swapped = one[1:2] + one[:1] + one[2:]
+    return one[1:] in (other, other[1:]) or other in (swapped, other[:1] + one)
+
+
+def _files_called(check: LinkCheck, link: StoredLink, name: str) -> list[tuple[int, str]]:
+    sql = "SELECT kind, path FROM link_names JOIN files ON id = file_id WHERE name = ?"
+    return [row for row in check.connection.execute(sql, (name,)) if _may_stand_in(check, link, row[1])]
+
+
 def _nearest_file(check: LinkCheck, broken: Resolved, style: PathStyle) -> Suggestion | None:
     link = broken.link
     for name in _likely_names(check.connection, _loose(name_key(link.target))):
-        sql = "SELECT kind, path FROM link_names JOIN files ON id = file_id WHERE name = ?"
-        files = [row for row in check.connection.execute(sql, (name,)) if _may_stand_in(check, link, row[1])]
-        if not files:
+        if not (files := _files_called(check, link, name)):
             continue
         kind = min(kind for kind, _ in files)
         path = nearest(sorted(path for each, path in files if each == kind), broken.source)
-        bare = link.target if link.form == "card" else link.target.rpartition("/")[2]
-        target = target_for(bare, path, broken.source, check.resolver, check.visible, style=style)
         label = link.target if kind in (_ALIAS, _TITLE) and not link.embed else ""
         moved = name_key(path) == name_key(link.target)
         return Suggestion(
-            link._replace(target=target), label, "in another folder" if moved else _REASONS[kind]
+            leading_to(check, broken, path, style), label, "in another folder" if moved else _REASONS[kind]
         )
     return None
 
 
 def _may_stand_in(check: LinkCheck, link: StoredLink, path: str) -> bool:
     """A note is no stand-in for a missing picture of nearly its name."""
-    if is_note(path) and _ATTACHMENT.search(link.target) and name_key(path) != name_key(link.target):
+    if is_note(path) and is_attachment(link.target) and name_key(path) != name_key(link.target):
         return False
     return not check.visible or check.visible(path)
 
 
 def _likely_names(connection: sqlite3.Connection, name: str) -> Iterator[str]:
-    """A typo spares the start or the end of a name, so its neighbours in those two orders are enough."""
     yield name
+    yield from _closest(name, _neighbours(connection, name), _ALIKE)
+
+
+def _neighbours(connection: sqlite3.Connection, name: str) -> list[str]:
+    """A typo spares the start or the end of a name, so its neighbours in those two orders are enough."""
     near = set()
     for key in (name, _BACKWARDS + name[::-1]):
         for comparison, order in ((">", "ASC"), ("<", "DESC")):
@@ -107,7 +143,8 @@ def _likely_names(connection: sqlite3.Connection, name: str) -> Iterator[str]:
             for (found,) in connection.execute(sql, (key, _NEIGHBOURS)):
                 near.add(found[:0:-1] if found.startswith(_BACKWARDS) else found)
     # A date or a number that is one digit off names another note; it is not a typo.
-    yield from _closest(name, (each for each in near if _digits(each) == _digits(name)), _ALIKE)
+    digits = _digits(name)
+    return [each for each in near if _digits(each) == digits]
 
 
 def _digits(name: str) -> str:

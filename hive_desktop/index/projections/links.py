@@ -200,6 +200,16 @@ class Links:
         with self._database.reading() as connection:
             return link_suggestions.suggest(self._check(connection, visible), broken, style)
 
+    def leading_to(
+        self, broken: Resolved, path: str, visible: Visible | None, style: PathStyle
+    ) -> StoredLink:
+        with self._database.reading() as connection:
+            return link_suggestions.leading_to(self._check(connection, visible), broken, path, style)
+
+    def is_misspelt(self, link: StoredLink, visible: Visible | None, *, with_typos: bool) -> bool:
+        with self._database.reading() as connection:
+            return link_suggestions.is_misspelt(self._check(connection, visible), link, with_typos=with_typos)
+
     def orphans(self, folder: str = "", visible: Visible | None = None) -> list[str]:
         """Notes that no other file links to, in path order."""
         ids = {path: file_id for path, file_id in self._ids.copy().items() if not visible or visible(path)}

@@ -1,62 +1,129 @@
 """The Health page: what needs attention, each project's state, and the trend."""
 
 from datetime import date
+from typing import NamedTuple
 
+from hive_desktop.base.plurals import plural
+from hive_desktop.base.problems import ReportedProblem
+from hive_desktop.features.git.committing import git_coverage
+from hive_desktop.features.health.dismissing import dismiss_issue, restore_issue
 from hive_desktop.features.health.fixes import apply_fix, preview_fix
-from hive_desktop.features.health.report import issue_counts, vault_health
+from hive_desktop.features.health.grouping import grouped_issues
+from hive_desktop.features.health.kinds import HARMLESS, URGENT, Kind
+from hive_desktop.features.health.report import TO_FIX, vault_health
 from hive_desktop.server.pages import charts
 from hive_desktop.server.pages.routing import action, page, part
-from hive_desktop.server.pages.visit import Done, View, Visit
+from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
 from hive_desktop.vault.projects import SECTIONS
 
-CHECKS = {
-    "conflicts": "Conflicts",
-    "secrets": "Secrets",
-    "frontmatter": "Properties",
-    "links": "Broken links",
-    "stale": "Stale",
-    "orphans": "Orphans",
+
+class Wording(NamedTuple):
+    title: str
+    advice: str
+    tab: str = ""
+    """For a harmless kind, which has a tab of its own."""
+
+
+WORDING: dict[Kind, Wording] = {
+    "conflict": Wording(
+        "Unfinished merges", "Keep the text that you want, and remove the lines of <<<, === and >>>."
+    ),
+    "secret": Wording(
+        "Possible secrets", "If it is a real key or password, take it out of the note and change it."
+    ),
+    "unreadable": Wording("Notes that cannot be read", "Search and agents may miss what is in them."),
+    "invalid_properties": Wording(
+        "Properties that cannot be read", "The usual cause is a value that needs quotes around it."
+    ),
+    "conflicted_copy": Wording(
+        "Conflicted copies", "A sync left these. Take what you need from each, then delete it."
+    ),
+    "renamed_link": Wording(
+        "Links to an old name", "The file was renamed or moved, and these links did not follow."
+    ),
+    "mistyped_link": Wording(
+        "Links that look mistyped", "They lead nowhere, but a file has almost that name."
+    ),
+    "missing_attachment": Wording(
+        "Missing attachments", "A note shows or links to a file that is not in the vault."
+    ),
+    "missing_heading": Wording(
+        "Links to a missing heading", "The note is there, but that heading or block is not."
+    ),
+    "missing_properties": Wording(
+        "Missing properties", "These lack a property that this vault's settings require."
+    ),
+    "unwritten_note": Wording(
+        "Links to notes not written yet",
+        "People make these on purpose. The most linked come first.",
+        "Unwritten",
+    ),
+    "orphan": Wording("Notes that nothing links to", "Search and agents still find them.", "Orphans"),
+    "stale": Wording(
+        "Stale notes", "Their status is active, but they have not changed for a long time.", "Stale"
+    ),
+    "date": Wording("Dates in another format", "Sorting by date needs the form 2026-03-31.", "Dates"),
 }
-# Most vaults have many notes that nothing links to, and nothing is wrong with them.
-_PRESSING = [check for check in CHECKS if check != "orphans"]
-_ISSUE_ROWS = 10
+# By how a standing problem's key starts: the tab and the part of Settings in which the owner decides it.
+_DECIDED_IN = {
+    "protection": ("vault", "protection"),
+    "vault-undecided": ("", "vaults"),
+    "unopened:": ("", "vaults"),
+}
 _PROJECT_ROWS = 20
 _TREND_DAYS = (14, 90)
 
 
 def health(visit: Visit) -> View:
-    check, project = visit.text("check"), visit.text("project")
     overview = visit.run(vault_health, offset=visit.number("projects_from"))
-    counts = visit.run(issue_counts, trend_days=_TREND_DAYS[1])
-    listed = visit.run(
-        vault_health,
-        project=project,
-        checks=[check] if check else [each for each in _PRESSING if counts.by_check[each]] or _PRESSING[:1],
-        max_issues=_ISSUE_ROWS,
+    issues = visit.run(
+        grouped_issues,
+        project=visit.text("project"),
+        kind=visit.text("kind"),
+        dismissed=bool(visit.text("dismissed")),
+        limit=PAGE_ROWS,
         offset=visit.number("offset"),
+        trend_days=_TREND_DAYS[1],
     )
+    kind = visit.text("kind")
+    if kind and (kind not in WORDING or (kind not in HARMLESS and not issues.total)):
+        visit.amend(kind="", offset="")  # The last of them is gone, so the page shows what else needs fixing.
+        return health(visit)
     projects = overview.report.projects if overview.report else []
     scopes = tuple(f"{folder}/" for folder in visit.vault.settings().vault_scopes.values())
+    faults = [(each, _decided_at(visit, each)) for each in overview.problems if each.is_fault]
     return View(
         "health.html",
         health=overview,
-        counts=counts,
-        issues=listed.issues,
-        checks=CHECKS,
+        decisions=[(problem, address) for problem, address in faults if address],
+        problems=[problem for problem, address in faults if not address],
+        coverage=visit.run(git_coverage),
+        proposals=visit.vault.state.proposals.count() if visit.holds("owner") else 0,
+        issues=issues,
+        wording=WORDING,
+        harmless=HARMLESS,
+        urgent=URGENT,
         sections=SECTIONS,
         scoped=[row.folder for row in projects if row.folder.startswith(scopes)],
-        issue_rows=_ISSUE_ROWS,
         project_rows=_PROJECT_ROWS,
-        trend=_trend(counts.trend) if counts.trend else None,
+        trend=_trend(issues.trend) if issues.trend else None,
     )
+
+
+def _decided_at(visit: Visit, problem: ReportedProblem) -> str:
+    for start, (tab, part_id) in _DECIDED_IN.items():
+        if problem.key.startswith(start):
+            return f"{visit.url('/settings', show=tab)}#{part_id}"
+    return ""
 
 
 def _trend(series: list[tuple[str, dict[str, int]]]) -> dict[str, charts.Chart]:
     shortest, longest = _TREND_DAYS
     days = max(shortest, min(longest, (date.today() - date.fromisoformat(series[0][0])).days + 1))
-    issues = {day: [sum(figures.get(check, 0) for check in _PRESSING)] for day, figures in series}
-    notes = {day: [figures.get("notes", 0)] for day, figures in series}
-    return {"Issues": charts.by_day(issues, days), "Notes": charts.by_day(notes, days)}
+    return {
+        title: charts.by_day({day: [figures[name]] for day, figures in series if name in figures}, days)
+        for title, name in (("To fix", TO_FIX), ("Notes", "notes"))
+    }
 
 
 def _fix(visit: Visit) -> dict[str, object]:
@@ -64,16 +131,37 @@ def _fix(visit: Visit) -> dict[str, object]:
 
 
 def show_fix(visit: Visit) -> View:
-    return View("dialogs/fix.html", fix=_fix(visit), preview=visit.run(preview_fix, **_fix(visit)))
+    preview = visit.run(preview_fix, everywhere=True, **_fix(visit))
+    return View("dialogs/fix.html", fix=_fix(visit), preview=preview)
 
 
 def make_fix(visit: Visit) -> Done:
-    fixed = visit.run(apply_fix, version=visit.text("version"), **_fix(visit))
-    return Done(f"Fixed {fixed.path}.", undo=visit.undo_url(fixed.saved.change_id))
+    fixed = visit.run(apply_fix, everywhere=True, version=visit.text("version"), **_fix(visit))
+    changed = fixed.saved.paths
+    where = changed[0] if len(changed) == 1 else plural(len(changed), "note")
+    return Done(f"Fixed {where}.", undo=visit.undo_url(fixed.saved.change_id))
+
+
+def _dismissal(visit: Visit) -> dict[str, str]:
+    return {name: visit.text(name) for name in ("kind", "path", "subject")}
+
+
+def dismiss(visit: Visit) -> Done:
+    visit.run(dismiss_issue, **(which := _dismissal(visit)))
+    is_one = which["path"] or which["subject"]
+    message = "Dismissed." if is_one else "Dismissed all of this kind, and any that come later."
+    return Done(message, undo=visit.url("/health/restore", **which))
+
+
+def restore(visit: Visit) -> Done:
+    visit.run(restore_issue, **_dismissal(visit))
+    return Done("Brought back.")
 
 
 ROUTES = [
     page("/", health, indexed=True),
     part("/health/preview", show_fix, "owner"),
     action("/health/fix", make_fix),
+    action("/health/dismiss", dismiss),
+    action("/health/restore", restore),
 ]
