@@ -176,6 +176,31 @@ def test_a_proposal_is_made_once_and_applied_once_whichever_step_is_killed(box, 
         assert len(deaths) >= 2
 
 
+@pytest.mark.timeout(900)
+def test_a_session_is_undone_once_and_whole_whichever_step_is_killed(box, fuse):
+    checks.start_users_work(box)
+
+    def play(step):
+        folder, host = f"round-{step}", box.connect(HIVE_COMMIT_TICK_S="1000")
+        for path, text in (FOLDER | {"gone.md": "@\n"}).items():
+            box.put(f"{folder}/{path}".replace("@", str(step)), text.replace("@", str(step)))
+        before = box.snapshot()
+        host.call("vault_write", project=folder, path="f/a.md", content="More.\n")
+        host.call("vault_move", project=folder, path="f", to="g", commit=False)
+        host.call("vault_delete", project=folder, path="gone.md")
+        fuse.light(step)
+        host.call("vault_restore", session="current")
+        died_at = fuse.put_out()
+        assert box.snapshot() == before, died_at
+        assert host.call("vault_history", project=folder).count("vault_restore:") == 1, died_at
+        host.close()
+        return died_at
+
+    deaths = list(itertools.takewhile(bool, map(play, itertools.count(1, 1 if checks.THOROUGH else 19))))
+    print("session", len(deaths), deaths)
+    assert len(deaths) >= 2
+
+
 def test_a_request_that_kills_every_resident_is_given_up_on_and_the_launcher_lives(box, fuse):
     host = box.connect()
     host.call("vault_list")
