@@ -26,8 +26,8 @@ from hive_desktop.vault.files import VaultFiles
 from hive_desktop.vault.paths import is_note, is_storable
 
 _HINT = (
-    "The text is saved, but not in git. Change it, or tick 'Skip Sentinel' on the Changes page to commit it "
-    "as it is."
+    "It is saved, and stays out of git until it is changed, or is committed with 'Skip Sentinel' ticked on the "
+    "Changes page."
 )
 
 
@@ -35,15 +35,15 @@ class CommitCheck:
     def __init__(self, repositories: Repositories, settings: Callable[[], Settings]) -> None:
         self._repositories = repositories
         self._settings = settings
-        self._is_hooked = functools.lru_cache(maxsize=1)(_is_hooked)
+        self._is_listed = functools.lru_cache(maxsize=1)(_is_listed)
 
     @property
     def is_on(self) -> bool:
-        """It runs git only after a change to git's configuration or hooks."""
+        """For a vault that never had the hook, it runs git only after a change to git's configuration."""
         if (mount := self._repositories.layout.mounts.get("")) is None:
             return False
-        git = mount.repository
-        return self._is_hooked(git, git.top / mount.prefix, dot_git.setup_stamp(git))
+        git, root = mount.repository, mount.repository.top / mount.prefix
+        return self._is_listed(git, root, dot_git.setup_stamp(git)) and sentinel_hook.is_in_hook(git)
 
     def for_commit_in(self, mount: Mount) -> Check | None:
         return functools.partial(self._check, mount) if self.is_on else None
@@ -69,15 +69,15 @@ class CommitCheck:
             if is_note(path := paths[name]) or not is_binary(data):
                 faults = _faults(path, lines_of(old.get(name)), lines_of(data), rules, removed)
                 for line, fault in itertools.islice(faults, 1):
-                    cause = f"Sentinel held back text that {fault}."
+                    cause = f"Text that {fault} was held back by Sentinel."
                     refusals[name] = GitTrouble(TroubleKind.SENTINEL, cause, _HINT, lines={path: line})
         if refusals:
             raise PathsRefused(refusals)
 
 
-def _is_hooked(repository: Repository, root: Path, _setup: object) -> bool:
+def _is_listed(repository: Repository, root: Path, _setup: object) -> bool:
     """`_setup` is there for the cache's key."""
-    return sentinel_hook.checks_commits(repository, root)
+    return sentinel_hook.is_listed(repository, root)
 
 
 def _faults(

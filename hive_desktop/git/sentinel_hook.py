@@ -21,8 +21,6 @@ def is_listed(repository: Repository, root: Path) -> bool:
     return from_top(repository, root) in listed.split("\n")
 
 
-def checks_commits(repository: Repository, root: Path) -> bool:
-    if not is_listed(repository, root):
-        return False
+def is_in_hook(repository: Repository) -> bool:
     hook = hooks_folder(repository) / "pre-commit"
     return is_installed(hook) and BEGIN in hook.read_bytes()

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.git.helpers import create, posix_only, seed
+from hive_desktop.desktop import wording
+from hive_desktop.desktop.overview import Overview, VaultOverview
+from tests.git.helpers import create, posix_only, problem, seed
 from tests.support.scratch import ScratchVault
 
 
@@ -48,6 +50,7 @@ def test_a_parent_that_ignores_the_vault_keeps_nothing(plain_hive, rule):
     assert (coverage(plain_hive).extent, coverage(plain_hive).can_start) == ("none", True)
     assert "not committed" in create(plain_hive, "b.md")
     assert plain_hive.result("list_changes").next_commit.by == "nobody"
+    assert "which ignores it" in plain_hive.refused("vault_commit")
 
     assert plain_hive.result("git_init", plain_hive.owner).created
     assert coverage(plain_hive).extent == "all"
@@ -66,6 +69,24 @@ def test_a_folder_that_only_holds_repositories_is_kept_in_part(plain_hive):
     assert "1 note: loose.md" in coverage(plain_hive).detail
     assert plain_hive.result("git_init", plain_hive.owner).created
     assert coverage(plain_hive).extent == "all"
+
+
+def test_having_no_git_is_an_error_only_for_a_vault_that_uses_it(plain_hive, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path / "empty"))
+    assert (coverage(plain_hive).extent, coverage(plain_hive).can_start) == ("none", False)
+    assert problem(plain_hive, "git-missing").severity == "warning"
+    plain_hive.close()
+    plain_hive.put(".git/HEAD", "ref: refs/heads/main\n")
+    assert problem(plain_hive, "git-missing").severity == "error"
+
+
+def test_the_tray_has_no_tick_while_git_passes_a_note_over(hive):
+    hive.put(".gitignore", "private.md\n")
+    seed(hive, a="a\n", private="p\n")
+    kept = coverage(hive)
+    vault = VaultOverview("id", "vault", hive.root, uncommitted=0, coverage=kept)
+    assert wording.backlog(vault) == "Only part of the vault is kept in git"
+    assert Overview((vault,)).badge.state != "clean"
 
 
 @posix_only

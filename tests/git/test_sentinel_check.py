@@ -18,8 +18,8 @@ def test_a_commit_on_request_holds_back_only_the_files_at_fault(hive):
     hive.put("good.md", "Good.\n")
     (hive.root / "old.md").rename(hive.root / "renamed.md")
     reply = hive.call("vault_commit")
-    assert 'NO-TODO ("Finish it"): a.md:2' in reply
-    assert "password or key: key.md:1" in reply
+    assert 'NO-TODO ("Finish it") was held back by Sentinel: a.md:2' in reply
+    assert "password or key was held back by Sentinel: key.md:1" in reply
     assert dirty(hive) == [" M a.md", "?? key.md"]
     assert "a.md:2" in hive.refused("commit_changes", hive.owner, paths=["a.md"])
     assert "a.md:2" in hive.refused("commit_changes", Caller("tray", "owner"))
@@ -63,3 +63,9 @@ def test_deleted_text_still_reaches_git_and_hidden_notes_are_not_spoken_of(hive)
     assert "only copy" in hive.git("show", "HEAD~:gone.md")
     assert "Sentinel" not in hive.call("vault_commit")
     assert dirty(hive) == ["?? Private/diary.md"]
+
+
+def test_skipping_sentinel_also_passes_its_hook_when_hooks_run(hive):
+    hive.configure(git_commit_no_verify=False)
+    hive.put("a.md", "TODO\n")
+    assert hive.result("commit_changes", hive.owner, skip_sentinel=True).paths == ["a.md"]

@@ -32,7 +32,7 @@ def test_ticks_and_the_message_outlive_paging_tabs_and_agents_and_the_commit_is_
     page.goto("/changes")
     shared = page.locator("li", has_text="Welcome.md")
     expect(shared.locator(".authors .badge")).to_have_text(["You", "test-agent", "cursor"])
-    expect(shared).to_contain_text("Your own earlier edits in this note will be committed too")
+    expect(shared).to_contain_text("Your earlier edits will be committed too")
 
     message = page.get_by_label("Commit message")
     message.fill("only these")

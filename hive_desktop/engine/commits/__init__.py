@@ -13,6 +13,8 @@ Each piece of state has one owner, and only its methods change it:
     handoff        whether obsidian-git commits, pulls or pushes for us, and for how much longer
     history        a cache of `git log`
 
+`facts` works out what the user is told: which notes git keeps, who changed a file, and what is unsent.
+
 These do the work:
 
     reconciler     builds the rest, and is what callers see

@@ -7,7 +7,7 @@ from hive_desktop.git.log import LoggedCommit
 from hive_desktop.state.journal import Change, Origin, RecordedEdit
 
 # The names under which a person's own clicks are journalled.
-_NOT_AGENTS = ("", "window", "tray", "cli", "tui")
+_NOT_AGENTS = ("", "window", "tray", "cli")
 _LISTED_PATHS = 200
 
 Edits = Sequence[tuple[Change, RecordedEdit]]

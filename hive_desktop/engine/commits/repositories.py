@@ -73,6 +73,16 @@ def _no_repository() -> GitTrouble:
     )
 
 
+def _without_git() -> GitTrouble:
+    """No error, since the vault has never used git."""
+    return GitTrouble(
+        TroubleKind.MISSING,
+        "Git is not installed, so this vault has no lasting history.",
+        "Notes are saved, and agents' changes can be undone. For history, install git from git-scm.com.",
+        severity="warning",
+    )
+
+
 @dataclass(frozen=True)
 class Layout:
     mounts: Mapping[str, Mount] = field(default_factory=dict)
@@ -140,8 +150,14 @@ class Repositories:
                 self._layout, self._fingerprint = self._discover(), fingerprint
             except GitTrouble as trouble:
                 log_throttled(log, f"No repository could be opened in {self.root}", trouble)
-                self._layout = Layout(trouble=trouble)
+                is_optional = trouble.kind is TroubleKind.MISSING and not self._has_git_folder()
+                self._layout = Layout(trouble=_without_git() if is_optional else trouble)
                 self._fingerprint = None if trouble.kind is TroubleKind.TIMEOUT else fingerprint
+
+    def _has_git_folder(self) -> bool:
+        real = self.root.resolve()
+        folders = (real / self._plugin.base_path, real, *real.parents)
+        return bool(self._plugin.git_dir) or any(stamp(folder / ".git") for folder in folders)
 
     def _take_fingerprint(self) -> object:
         """Changes when `_discover` might find something else. It runs no git."""

@@ -71,6 +71,8 @@ class SyncStatus:
     failed_at: float | None
     obstacle: str
     """Why no sync could even begin, such as having no remote."""
+    shares_with_plugin: bool
+    """Whether obsidian-git only pulls, or only pushes."""
     upstream: str
     unsent: int
     """Files whose commits the remote lacks."""
@@ -143,6 +145,10 @@ class Sync:
         """It both pulls and pushes, so the timer stays off the network."""
         hand_off = self._hand_off
         return bool(hand_off.pull_deadline_s and hand_off.push_deadline_s) and not self._push_is_overdue
+
+    @property
+    def _is_shared(self) -> bool:
+        return bool(self._hand_off.pull_deadline_s) != bool(self._hand_off.push_deadline_s)
 
     def _check_plugins_push(self) -> None:
         """Once an interval, compares HEAD with the remote's branch as it was last fetched or pushed."""
@@ -293,6 +299,7 @@ class Sync:
             failure=_told(progress.trouble, audience),
             failed_at=progress.failed_at,
             obstacle=_told(obstacle, audience),
+            shares_with_plugin=self._is_shared,
             upstream=apart.upstream,
             unsent=sum(map(can_see, apart.unsent)),
             unmerged=sum(map(can_see, apart.unmerged)),
@@ -313,13 +320,12 @@ class Sync:
         if self._plugin_syncs:
             return "obsidian-git", "obsidian-git syncs this vault."
         its, other = ("pulls", "pushes") if self._hand_off.pull_deadline_s else ("pushes", "pulls")
-        is_shared = bool(self._hand_off.pull_deadline_s) != bool(self._hand_off.push_deadline_s)
         if not (interval_s := self._settings().sync_interval_s):
             return "off", "Sync is off." + (
-                f" obsidian-git {its}, but nothing {other} by itself." if is_shared else ""
+                f" obsidian-git {its}, but nothing {other} by itself." if self._is_shared else ""
             )
         every = f"every {format_duration(interval_s)}"
-        if is_shared:
+        if self._is_shared:
             return "on", f"obsidian-git {its}, and Hive Desktop {other} {every}."
         return "on", f"Syncing with the remote {every}."
 

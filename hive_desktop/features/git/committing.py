@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from hive_desktop.base.errors import NotFound
+from hive_desktop.base.errors import Conflict, NotFound
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.engine.commits.backlog import Uncommitted
@@ -65,6 +65,8 @@ def _commit(call: Call, message: str, paths: list[str] | None, *, skip_sentinel:
     sha, committed, left_out = call.git.commit_everything(message, paths, skip_sentinel=skip_sentinel)
     if sha:
         call.record.audit(f"committed {sha}" + ", skipping Sentinel" * skip_sentinel)
+    elif (coverage := call.git.coverage()).extent == "none":
+        raise Conflict(f"Nothing was committed. {coverage.detail}")
     return Committed(sha or None, left_out, committed)
 
 
@@ -129,7 +131,7 @@ def list_changes(call: Call, args: ChangesInput) -> Changes:
         entries=[_pending(e, authors[e.path]) for e in matching[args.offset : args.offset + args.limit]],
         coverage=call.git.coverage(fresh=False),
         by_user=len(users),
-        sentinel_checks=call.git.sentinel_checks_commits,
+        sentinel_checks=backlog is not None and call.git.sentinel_checks_commits,
     )
 
 

@@ -14,7 +14,7 @@ from hive_desktop.base import atomic
 from hive_desktop.base.errors import Conflict, Unavailable
 from hive_desktop.git.hooks import hooks_folder, is_installed
 from hive_desktop.git.repository import Repository
-from hive_desktop.git.sentinel_hook import BEGIN, END, SETTING, checks_commits, from_top, is_listed
+from hive_desktop.git.sentinel_hook import BEGIN, END, SETTING, from_top, is_in_hook, is_listed
 from hive_desktop.machine.installation import launcher_path
 
 _BLOCK = re.compile(re.escape(BEGIN) + b".*?" + re.escape(END), re.DOTALL)
@@ -58,7 +58,7 @@ def status(root: Path) -> Hook:
     if (repository := Repository.find(root)) is None:
         return Hook("", False)
     hook = hooks_folder(repository) / "pre-commit"
-    installed = checks_commits(repository, root)
+    installed = is_in_hook(repository) and is_listed(repository, root)
     earlier = hook.with_name(_EARLIER)
     return Hook(str(hook), installed, str(earlier) if os.path.lexists(earlier) else "")
 
