@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from hive_desktop.base import limits
 from hive_desktop.base.errors import TooBusy
 from hive_desktop.client.link import Link
-from hive_desktop.server.http.middleware import RateLimit
+from hive_desktop.server.http.admission import RateLimit
 from hive_desktop.text import diffing
 from tests.support.scratch import eventually
 

@@ -1,20 +1,23 @@
 """The HTTP application: every route, behind the security middleware."""
 
 import contextlib
+import functools
 from collections.abc import AsyncIterator
 
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
 from hive_desktop import __version__
 from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError
-from hive_desktop.server.http.middleware import SecurityMiddleware, cookie_name, refusal_response
+from hive_desktop.server.http import sign_in
+from hive_desktop.server.http.admission import Admission
+from hive_desktop.server.http.middleware import SecurityMiddleware, refusal_response
 from hive_desktop.server.http.site import Site, identity_of, site_of, vault_of
 from hive_desktop.server.mcp.handlers import Context, Requester, build_server
 from hive_desktop.server.pages.routes import page_routes
@@ -46,9 +49,10 @@ def build_app(site: Site) -> ASGIApp:
         async with sessions.run():
             yield
 
+    admission = Admission(site)
     routes = [
         Route("/healthz", _healthz),
-        Route("/enter", _enter),
+        Route(sign_in.PATH, functools.partial(sign_in.enter, admission), methods=["GET", "POST"]),
         Route("/openapi.json", _openapi),
         Route("/api/v1/openapi.json", _openapi),
         Route("/api/v1/tickets", _issue_ticket, methods=["POST"]),
@@ -62,7 +66,7 @@ def build_app(site: Site) -> ASGIApp:
         routes=routes, lifespan=lifespan, exception_handlers={HiveError: _refuse, HTTPException: _refuse}
     )
     app.router.redirect_slashes = False
-    return SecurityMiddleware(app, site)
+    return SecurityMiddleware(app, site, admission)
 
 
 def _http_requester(context: Context) -> Requester:
@@ -86,18 +90,6 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 async def _healthz(_: Request) -> Response:
     return json_response({"status": "ok", "service": "hive-desktop", "version": __version__})
-
-
-async def _enter(request: Request) -> Response:
-    site = site_of(request)
-    cookie = site.credentials.redeem(request.query_params.get("ticket", ""))
-    page = request.query_params.get("next", "/")
-    is_ours = page.startswith("/") and page[1:2] not in ("/", "\\") and page.isprintable()
-    response = RedirectResponse(page if is_ours else "/", 303)
-    response.set_cookie(
-        cookie_name(site), cookie, httponly=True, samesite="strict", secure=request.url.is_secure
-    )
-    return response
 
 
 async def _issue_ticket(request: Request) -> Response:

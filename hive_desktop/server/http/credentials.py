@@ -37,6 +37,28 @@ class Identity:
         return f"Identity({self.role})"
 
 
+class NoCredential(Unauthenticated):
+    def __init__(self) -> None:
+        super().__init__(
+            "No credential was sent.",
+            "Run `hive-desktop open` for the dashboard, or send `Authorization: Bearer TOKEN`.",
+        )
+
+
+class WithdrawnToken(Unauthenticated):
+    """A token that was once a member's. Whoever holds it is told why it no longer works."""
+
+    def __init__(self, member: Member, vault: OpenVault) -> None:
+        if member.active:
+            cause, hint = "This token was replaced by a newer one.", "Use that, or ask an admin for it."
+        else:
+            cause = f"Access to this vault {'was revoked' if member.revoked_at else 'has expired'}."
+            hint = "Ask its owner or an admin if you still need it."
+        super().__init__(cause, hint, for_people=f"{cause} {hint}")
+        self.member = member.name
+        self.vault = vault
+
+
 def _equal_in_constant_time(given: str, expected: str) -> bool:
     return secrets.compare_digest(given.encode(errors="replace"), expected.encode())
 
@@ -89,6 +111,8 @@ class Credentials:
         for vault in self._vaults.all() if secret.startswith(TOKEN_PREFIX) else ():
             if member := vault.state.members.holding(secret):
                 return Identity(secret, member.profile, member, vault)
+            if member := vault.state.members.issued_to(secret):
+                raise WithdrawnToken(member, vault)
         raise Unauthenticated("The token is wrong, expired or revoked.")
 
     def identify_admin_key(self, key: str) -> Identity:
@@ -99,7 +123,7 @@ class Credentials:
     def identify_cookie(self, cookie: str) -> Identity:
         if cookie not in self._cookies:
             raise Unauthenticated(
-                "This window's session has ended.", "Open the dashboard again from Hive Desktop."
+                "This window's session has ended.", "Open the dashboard again from Hive Desktop, or sign in."
             )
         return self.identify(self._cookies[cookie])
 
@@ -113,16 +137,20 @@ class Credentials:
         _evict_oldest(self._tickets)
         return ticket
 
-    def redeem(self, ticket: str) -> str:
-        """Exchanges a one-use ticket for a session cookie."""
+    def redeem(self, ticket: str) -> Identity:
+        """Whom a ticket was issued to. It works once."""
         secret, expiry = self._tickets.pop(ticket, ("", 0.0))
         if time.monotonic() > expiry:
             raise Unauthenticated(
                 "This link has been used or has expired.",
                 "Open the dashboard again, or run `hive-desktop open`.",
             )
+        return self.identify(secret)
+
+    def start_session(self, identity: Identity) -> str:
+        """Returns the browser's cookie."""
         cookie = secrets.token_urlsafe(32)
-        self._cookies[cookie] = secret
+        self._cookies[cookie] = identity.secret
         _evict_oldest(self._cookies)
         return cookie
 

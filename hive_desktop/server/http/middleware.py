@@ -3,7 +3,6 @@
 import asyncio
 import ipaddress
 import socket
-import time
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -12,12 +11,14 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import Forbidden, HiveError, TooBusy, Unauthenticated
+from hive_desktop.base.errors import Forbidden, HiveError, Unauthenticated
+from hive_desktop.server.http import sign_in
+from hive_desktop.server.http.admission import Admission
 from hive_desktop.server.http.bodies import BodyLimiter, too_large
-from hive_desktop.server.http.credentials import Identity
+from hive_desktop.server.http.credentials import Identity, NoCredential
 from hive_desktop.server.http.site import Site
 
-_UNAUTHENTICATED_PATHS = ("/healthz", "/vault-api/healthz", "/enter")
+_UNAUTHENTICATED_PATHS = ("/healthz", "/vault-api/healthz", sign_in.PATH)
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 _REVOCATION_POLL_S = 0.5
 _SECURITY_HEADERS = {
@@ -32,40 +33,24 @@ _SECURITY_HEADERS = {
 }
 
 
-def cookie_name(site: Site) -> str:
-    # Browsers share cookies between ports, so without the port two residents would sign each other out.
-    return f"hive_session_{site.port}"
+def _wants_a_page(request: HTTPConnection) -> bool:
+    return "text/html" in request.headers.get("accept", "")
 
 
 def refusal_response(request: HTTPConnection, error: HiveError) -> Response:
     headers = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}.get(error.status)
-    if "text/html" in request.headers.get("accept", ""):
+    if _wants_a_page(request):
+        if isinstance(error, Unauthenticated):
+            return sign_in.sign_in_page(request, error)
         return PlainTextResponse(str(error), error.status, headers)
     return JSONResponse({"error": str(error)}, error.status, headers)
 
 
-class RateLimit:
-    """A leaky bucket for each key, which allows a burst of two seconds' worth of requests."""
-
-    def __init__(self, per_second: float) -> None:
-        self._interval = 1 / per_second
-        self._due: dict[str, float] = {}
-
-    def admit(self, key: str) -> None:
-        now = time.monotonic()
-        if len(self._due) > 10_000:
-            self._due = {key: due for key, due in self._due.items() if due > now}
-        if (due := max(self._due.get(key, now), now)) - now > 2:
-            raise TooBusy(f"More than {1 / self._interval:.0f} requests a second came in.", "Slow down.")
-        self._due[key] = due + self._interval
-
-
 class SecurityMiddleware:
-    def __init__(self, app: ASGIApp, site: Site) -> None:
+    def __init__(self, app: ASGIApp, site: Site, admission: Admission) -> None:
         self._app = app
         self._site = site
-        self._rate = RateLimit(limits.HTTP_REQUESTS_PER_SECOND)
-        self._failed_auth_rate = RateLimit(limits.HTTP_REFUSALS_PER_SECOND)
+        self._admission = admission
         self._body_limiter = BodyLimiter()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -121,33 +106,23 @@ class SecurityMiddleware:
             return False
 
     def _identify(self, request: HTTPConnection) -> Identity:
-        try:
-            identity = self._credential_of(request)
-        except (Unauthenticated, Forbidden) as refusal:
-            address = request.client.host if request.client else "unknown"
-            self._failed_auth_rate.admit(address)
-            for vault in self._site.vaults.all() if self._site.is_shared else ():
-                vault.state.audit.record(address, "authenticate", "refused", detail=refusal.cause)
-            raise
-        self._rate.admit(identity.secret)
-        return identity
-
-    def _credential_of(self, request: HTTPConnection) -> Identity:
-        credentials, headers = self._site.credentials, request.headers
+        credentials, headers, admit = self._site.credentials, request.headers, self._admission.admit
         scheme, _, token = headers.get("authorization", "").partition(" ")
         if key := headers.get("x-admin-key"):
-            return credentials.identify_admin_key(key)
+            return admit(request, lambda: credentials.identify_admin_key(key))
         if token := (token.strip() if scheme.lower() == "bearer" else headers.get("x-session-token", "")):
-            return credentials.identify(token)
-        if cookie := request.cookies.get(cookie_name(self._site)):
-            # A page on another local port counts as the same site, so SameSite alone does not stop it.
-            if request.scope["method"] not in ("GET", "HEAD") and "origin" not in headers:
-                raise Forbidden("A change made with the window's cookie has to come from the window.")
-            return credentials.identify_cookie(cookie)
-        raise Unauthenticated(
-            "No credential was sent.",
-            "Run `hive-desktop open` for the dashboard, or send `Authorization: Bearer TOKEN`.",
-        )
+            return admit(request, lambda: credentials.identify(token))
+        cookie = request.cookies.get(sign_in.cookie_name(self._site), "")
+        session = cookie if cookie or _wants_a_page(request) else None
+        return admit(request, lambda: self._identify_browser(request, cookie), session=session)
+
+    def _identify_browser(self, request: HTTPConnection, cookie: str) -> Identity:
+        if not cookie:
+            raise NoCredential
+        # A page on another local port counts as the same site, so SameSite alone does not stop it.
+        if request.scope["method"] not in ("GET", "HEAD") and "origin" not in request.headers:
+            raise Forbidden("A change made with the window's cookie has to come from the window.")
+        return self._site.credentials.identify_cookie(cookie)
 
     async def _cancel_when_revoked(self, identity: Identity, handling: "asyncio.Future[None]") -> None:
         """An event stream can stay open for days. It ends when its member's token does."""
