@@ -21,7 +21,9 @@ commands.add_typer(skills, name="skills")
 
 Name = Annotated[str, typer.Argument(help="Its name, or its path in the vault.")]
 Source = Annotated[Path, typer.Argument(help="A Markdown file, or - for standard input.", allow_dash=True)]
-Switched = Annotated[str, typer.Argument(help="A project. By default all of them.", show_default=False)]
+Switched = Annotated[
+    str, typer.Argument(help="A project, or * for all. By default the whole scroll.", show_default=False)
+]
 _PAGE = 1000
 
 
@@ -69,8 +71,19 @@ def list_scrolls(project: Project = "", vault: Vault = None, as_json: AsJson = F
 
 
 def _on_for(scroll: dict[str, Any]) -> str:
-    on = "every project" if "*" in scroll["projects"] else ", ".join(scroll["projects"]) or "none"
-    return f"{on} but {', '.join(scroll['except_projects'])}" if scroll["except_projects"] else on
+    if scroll["problem"]:
+        return f"Not in use: {scroll['problem']}."
+
+    def named(names: list[str]) -> str:
+        now, gone = scroll["renamed_projects"], scroll["missing_projects"]
+        return ", ".join(
+            f"{name} (no such project)" if name in gone else now.get(name, name) for name in names
+        )
+
+    if not scroll["projects"]:
+        return "none"
+    on = "every project" if "*" in scroll["projects"] else named(scroll["projects"])
+    return f"{on} but {named(scroll['except_projects'])}" if scroll["except_projects"] else on
 
 
 @scrolls.command("show")
@@ -97,11 +110,17 @@ def save_scroll(
 
 
 @scrolls.command()
-def on(name: Name, project: Switched = "*", vault: Vault = None, as_json: AsJson = False) -> None:
-    """Switch a scroll on."""
-    _print_saved(
-        Remote(vault).call("switch_scroll", name=name, project=project, on=True), "Switched on.", as_json
+def on(name: Name, project: Switched = "", vault: Vault = None, as_json: AsJson = False) -> None:
+    """Switch a scroll on. One that was switched off as a whole gets its projects back."""
+    remote = Remote(vault)
+    is_paused = (
+        not (scroll := remote.call("read_scroll", name=name))["projects"] and scroll["paused_projects"]
     )
+    done = remote.call("switch_scroll", name=name, project=project or (None if is_paused else "*"), on=True)
+    if as_json:
+        print_json(done)
+    else:
+        say(f"Switched on. It is on for {_on_for(remote.call('read_scroll', name=done['id']))}.")
 
 
 @scrolls.command()
@@ -231,6 +250,8 @@ def sync(
         if (outcome := file["outcome"]) != "unchanged":
             reason = f": {file['reason']}" if file["reason"] else ""
             line((f"{outcome:9}", "yellow" if reason else "green"), file["path"], reason)
+    for path in done["hidden"]:
+        line((f"{'skipped':9}", "yellow"), path, ": its folder is hidden from agents")
     totals = ", ".join(
         f"{n} {outcome}" for outcome, n in Counter(f["outcome"] for f in done["files"]).items()
     )

@@ -104,9 +104,8 @@ def test_a_teams_scroll_is_not_handed_to_another_team(hive):
 def test_a_scroll_that_the_caller_cannot_see_is_neither_listed_nor_delivered(hive):
     hive.put("Private/Plan.md", '---\ntype: scroll\nprojects: ["*"]\n---\nSecret.\n')
     hive.put("10_projects/alpha/Local.md", "---\ntype: scroll\nprojects: alpha\n---\nLocal.\n")
-    assert delivered(hive, "alpha", member("", ("10_projects/alpha",))) == ["Local"]
-
     hive.configure(hidden_folders=["Private"])
+    assert delivered(hive, "alpha", member("", ("10_projects/alpha",))) == ["Local"]
     assert [scroll.name for scroll in hive.result("list_scrolls").scrolls] == ["Local"]
     assert "no scroll called" in hive.refused("read_scroll", name="Private/Plan.md")
 

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterable
 
-from hive_desktop.base.errors import Conflict, Forbidden, NotFound
+from hive_desktop.base.errors import Conflict, Forbidden
 from hive_desktop.base.settings import Settings
 from hive_desktop.engine.sentinel import Sentinel
 from hive_desktop.formats.rule_findings import Finding
@@ -41,9 +41,13 @@ class VisibleRules:
 
     def path(self) -> str:
         if not self._sentinel.path:
-            raise Conflict("Sentinel's rules are switched off.", "Give the rules_file setting a path.")
+            raise Conflict(
+                "Sentinel's rules are switched off.",
+                "Give the rules_file setting a path.",
+                for_people="Sentinel's rules are switched off: no file is set to hold them.",
+            )
         if not self._is_visible:
-            raise NotFound("Sentinel's rules were not found among the folders that are open to you.")
+            raise Forbidden("Sentinel's rules are kept outside the folders that are open to you.")
         return self._sentinel.path
 
     def read(self) -> bytes | None:

@@ -51,11 +51,11 @@ def briefing(briefing: Briefing) -> str:
         **_orientation(briefing.orientation),
         "Project Health": "\n".join(health),
     }
-    scrolls = [f"### {scroll.name} ({scroll.path})\n{scroll.content}" for scroll in briefing.scrolls]
+    scrolls = [f"### {s.name}{f' ({s.path})' if s.path else ''}\n{s.content}" for s in briefing.scrolls]
     scrolls += [
         f"Too long to show here; read it with vault_query: {path}" for path in briefing.scrolls_omitted
     ]
-    if scrolls:
+    if scrolls or briefing.scrolls_notice:
         sections["Scrolls"] = _paragraphs(*scrolls, briefing.scrolls_notice)
     return _paragraphs(f"# Session Briefing — {briefing.project}", briefing.notice, *_sections(sections))
 

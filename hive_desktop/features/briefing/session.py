@@ -14,9 +14,9 @@ from hive_desktop.calls.views.files import Place
 from hive_desktop.calls.views.index import VisibleIndex
 from hive_desktop.features.briefing.open_tasks import OpenTasks, open_tasks
 from hive_desktop.features.briefing.orientation import Orientation, orient
-from hive_desktop.features.briefing.recall import GUIDES_NAMED, guides_not_named, whole_within
+from hive_desktop.features.briefing.recall import scrolls_within
 from hive_desktop.features.files.listing import Listing, ProjectsInput, list_projects
-from hive_desktop.features.guidance.scrolls import Scroll, active_scrolls
+from hive_desktop.features.guidance.scroll_delivery import Scroll
 from hive_desktop.features.health.checks import Checker
 from hive_desktop.features.sdd.phases import phase_state
 from hive_desktop.features.tasks.due import Due, due_now
@@ -116,7 +116,7 @@ def session_briefing(call: Call, args: BriefingInput) -> Briefing | MoreTasks | 
     commits, commits_notice = _commits(call, project)
     checker = Checker(call, index, project.folder)
     sdd = phase_state(index.observations, project.folder)
-    scrolls, scrolls_omitted = whole_within(active_scrolls(call, project), _SCROLL_CHARS)
+    scrolls, scrolls_omitted, scrolls_notice = scrolls_within(call, project, _SCROLL_CHARS)
     briefing = Briefing(
         project=args.project,
         tasks=tasks,
@@ -127,9 +127,9 @@ def session_briefing(call: Call, args: BriefingInput) -> Briefing | MoreTasks | 
         sdd_phase=sdd.phase if sdd.entered else "",
         problems=[f"{problem.message} {problem.fix}".strip() for problem in call.problems()],
         scrolls=scrolls,
-        scrolls_omitted=scrolls_omitted[:GUIDES_NAMED],
+        scrolls_omitted=scrolls_omitted,
         commits_notice=commits_notice,
-        scrolls_notice=guides_not_named(scrolls_omitted),
+        scrolls_notice=scrolls_notice,
         notice=notice,
         due=due_now(call, index, project.folder, _DUE_TASKS),
         orientation=None if call.caller.is_oriented else orient(call),

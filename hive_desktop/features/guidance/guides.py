@@ -1,6 +1,6 @@
 """What scrolls and skills share: finding one, who it is for, its text, and deleting it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -19,9 +19,11 @@ from hive_desktop.notes.properties import set_properties
 from hive_desktop.text.encoding import decode, with_lf
 from hive_desktop.text.nearest import did_you_mean, nearest
 from hive_desktop.vault import paths
+from hive_desktop.vault.conflicted_copies import is_conflicted_copy
 from hive_desktop.vault.files import digest
-from hive_desktop.vault.projects import Project
 from hive_desktop.vault.replacing import Edit
+
+CONFLICTED_COPY = "it is a conflicted copy left by a sync; merge what you need from it, then delete it"
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,11 @@ def updated_at(note: Note) -> str:
 
 def called(guides: Sequence[Found], reference: str) -> list[Found]:
     exact = [guide for guide in guides if reference in (guide.id, guide.path)]
-    return exact or [guide for guide in guides if paths.name_key(guide.name) == paths.name_key(reference)]
+    named = [guide for guide in guides if paths.name_key(guide.name) == paths.name_key(reference)]
+    return exact or [guide for guide in named if not is_conflicted_copy(guide.path)] or named
 
 
-def only(guides: Sequence[Found], reference: str, kind: str) -> Found:
+def only(guides: Sequence[Found], reference: str, kind: str, can_see: Callable[[str], bool] = bool) -> Found:
     match called(guides, reference):
         case [guide]:
             return guide
@@ -68,7 +71,7 @@ def only(guides: Sequence[Found], reference: str, kind: str) -> Found:
             hint = did_you_mean(nearest(reference, (guide.name for guide in guides)))
             raise NotFound(f"There is no {kind} called '{reference[:200]}'.", hint)
         case several:
-            places = listed([guide.path for guide in several])
+            places = listed([guide.path if can_see(guide.path) else guide.id for guide in several])
             raise Conflict(f"Several {kind}s are called '{reference}'.", f"Give its path: {places}.")
 
 
@@ -78,15 +81,13 @@ def is_for_caller(call: Call, guide: Guide) -> bool:
     return not (guide.team and member) or paths.name_key(guide.team) == paths.name_key(member.team)
 
 
+def is_limited(call: Call) -> bool:
+    return call.caller.member is not None and call.caller.member.folders is not None
+
+
 def is_confined(call: Call, edit: Edit, shared_folder: str) -> bool:
     """Whether a member who is limited to projects is writing in one, not in a folder meant for all."""
-    member = call.caller.member
-    is_limited = member is not None and member.folders is not None
-    return is_limited and edit.after is not None and not paths.is_within(edit.path, shared_folder)
-
-
-def spellings(project: Project) -> set[str]:
-    return {project.label, project.label.replace("/", ":", 1), project.folder, project.name} - {""}
+    return is_limited(call) and edit.after is not None and not paths.is_within(edit.path, shared_folder)
 
 
 def body_of(data: bytes) -> str:

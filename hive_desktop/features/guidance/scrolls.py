@@ -1,13 +1,11 @@
 """Scrolls: notes of guidance that agents are handed in the projects for which they are switched on."""
 
-import logging
 from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import Field
 
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid
-from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls import paging
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
@@ -17,8 +15,10 @@ from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.guidance import guides
 from hive_desktop.features.guidance.guides import Guide, Named, NamedRevision
+from hive_desktop.features.guidance.project_names import own_projects, spellings
+from hive_desktop.features.guidance.scroll_delivery import FoundScroll, VaultScrolls
 from hive_desktop.formats import records
-from hive_desktop.formats.scrolls import EVERY_PROJECT, TYPE, Switch
+from hive_desktop.formats.scrolls import EVERY_PROJECT, TYPE, Switch, listed, names_any
 from hive_desktop.notes import frontmatter
 from hive_desktop.notes.properties import set_properties
 from hive_desktop.state.journal import Intent
@@ -27,16 +27,7 @@ from hive_desktop.vault import paths
 from hive_desktop.vault.projects import Project
 from hive_desktop.vault.replacing import Edit
 
-log = logging.getLogger(__name__)
-
 _FOLDER = "scrolls"
-
-
-@dataclass(frozen=True)
-class Scroll:
-    name: str
-    path: str
-    content: str
 
 
 @dataclass(frozen=True)
@@ -44,6 +35,14 @@ class ListedScroll(Guide):
     projects: list[str]
     """Those for which it is on; `*` is all."""
     except_projects: list[str]
+    paused_projects: list[str]
+    """Those for which it was on until the whole scroll was switched off."""
+    renamed_projects: dict[str, str]
+    """For each name in these lists whose project has been renamed, that project's label now."""
+    missing_projects: list[str]
+    """The names in these lists that stand for no project."""
+    problem: str
+    """Why no agent is handed it, as a clause; blank for a sound scroll."""
 
 
 @dataclass(frozen=True)
@@ -52,35 +51,31 @@ class OpenScroll(ListedScroll):
     revision: str
 
 
-def _listed(call: Call, project: Project | None = None) -> list[ListedScroll]:
-    index, found = call.index(partial_ok=project is not None), []
-    for note in index.of_type(TYPE):
-        properties = index.properties(note.path)
-        switch = Switch.of(properties)
-        if project is None or switch.is_on(guides.spellings(project)):
-            name, author = note.path.rpartition("/")[2][:-3], records.text(properties, "author")
-            guide = (
-                guides.guide_id(note.path),
-                name,
-                note.path,
-                note.team,
-                author,
-                guides.updated_at(note),
-            )
-            found.append(ListedScroll(*guide, switch.projects, switch.except_projects))
-    return found
+def _listed(call: Call, scrolls: VaultScrolls, scroll: FoundScroll) -> ListedScroll:
+    switch, names = scrolls.switch_as_shown(scroll), scrolls.names
+    renamed = {name: now for name in switch.names if (now := names.renamed(name))}
+    return ListedScroll(
+        scroll.id,
+        scroll.name,
+        scrolls.path_as_shown(scroll),
+        scroll.team,
+        scroll.author,
+        scroll.updated_at,
+        switch.projects,
+        switch.except_projects,
+        switch.paused_projects,
+        {name: now.label for name, now in renamed.items() if call.files.can_see(now.folder)},
+        # A limited member would learn which other projects exist.
+        [] if guides.is_limited(call) else list(filter(names.is_gone, dict.fromkeys(switch.names))),
+        scroll.problem,
+    )
 
 
-def active_scrolls(call: Call, project: Project) -> list[Scroll]:
-    """In path order. The caller fits them to its budget."""
-    active = []
-    for scroll in _listed(call, project):
-        # Health reports an unreadable note, which should not cost an agent its whole context.
-        with logged_failure(log, f"The scroll {scroll.path} was left out"):
-            data = call.files.read(scroll.path) if guides.is_for_caller(call, scroll) else None
-            if content := guides.body_of(data or b""):
-                active.append(Scroll(scroll.name, scroll.path, content))
-    return active
+def _changeable(call: Call, scrolls: VaultScrolls, reference: str) -> FoundScroll:
+    scroll = guides.only(scrolls.all(), reference, TYPE, call.files.can_see)
+    if not call.files.can_see(scroll.path):
+        raise Forbidden(f"The scroll {scroll.name} is kept outside your projects, so you can only read it.")
+    return scroll
 
 
 def scrolls_stay_in_their_writers_projects(call: Call, edit: Edit, intent: Intent) -> None:
@@ -89,22 +84,25 @@ def scrolls_stay_in_their_writers_projects(call: Call, edit: Edit, intent: Inten
     properties = frontmatter.parse(decode(edit.after or b"")).properties
     if TYPE not in str(properties.get("type")).lower():  # `type: [scroll]` makes a scroll too
         return
-    folders = (call.caller.member and call.caller.member.folders) or ()
-    theirs = {
-        paths.name_key(name)
-        for project in call.projects.all()
-        if any(paths.is_within(project.folder, folder) for folder in folders)
-        for name in guides.spellings(project)
-    }
-    if not theirs.issuperset(map(paths.name_key, Switch.of(properties).projects)):
+    theirs = {paths.name_key(name) for project in own_projects(call) for name in spellings(project)}
+    names = VaultScrolls(call).names
+    switch = Switch.of(properties)
+    reached = (
+        now.label if (now := names.renamed(name)) else name
+        for name in switch.projects + switch.paused_projects
+    )
+    if not theirs.issuperset(map(paths.name_key, reached)):
         raise Forbidden(
-            "This scroll would reach projects that are not yours.", "Name only yours in `projects`."
+            "This scroll would reach projects that are not yours.",
+            "Name only yours in `projects`.",
+            for_people="This scroll would reach projects that are not yours. It can be on for yours alone.",
         )
 
 
-def _opened(call: Call, scroll: ListedScroll) -> OpenScroll:
-    data = call.read(call.locate("", scroll.path))
-    return OpenScroll(**vars(scroll), content=guides.body_of(data), revision=revision_of(data))
+def _opened(call: Call, scrolls: VaultScrolls, scroll: FoundScroll) -> OpenScroll:
+    shown = _listed(call, scrolls, scroll)
+    data = call.read(call.locate("", shown.path)) if shown.path else scrolls.read(scroll)
+    return OpenScroll(**vars(shown), content=guides.body_of(data), revision=revision_of(data))
 
 
 class ScrollsInput(Input):
@@ -129,18 +127,20 @@ class Scrolls:
 @operation("readonly", tool=False)
 def list_scrolls(call: Call, args: ScrollsInput) -> Scrolls:
     """The scrolls, and the projects for which each is on."""
-    found = _listed(call, call.project(args.project) if args.project else None)
+    scrolls, project = VaultScrolls(call), call.project(args.project) if args.project else None
+    found = [s for s in scrolls.all(partial_ok=bool(project)) if not project or scrolls.is_on(s, project)]
     since = records.stamp(args.since) if args.since else ""
     found = [scroll for scroll in found if scroll.updated_at >= since and args.team in ("", scroll.team)]
     page = paging.rows(found, args.offset, args.limit)
-    shown = [_opened(call, scroll) if args.with_content else scroll for scroll in page.items]
+    shown = [(_opened if args.with_content else _listed)(call, scrolls, scroll) for scroll in page.items]
     return Scrolls(shown, len(shown), page.total, page.next_offset)
 
 
 @operation("readonly", tool=False)
 def read_scroll(call: Call, args: Named) -> OpenScroll:
     """One scroll, with the revision that save_scroll takes."""
-    return _opened(call, guides.only(_listed(call), args.name, TYPE))
+    scrolls = VaultScrolls(call)
+    return _opened(call, scrolls, guides.only(scrolls.all(), args.name, TYPE, call.files.can_see))
 
 
 class SaveScrollInput(Revised):
@@ -164,7 +164,7 @@ class SavedScroll:
 @operation(writes=True, destructive=True, tool=False)
 def save_scroll(call: Call, args: SaveScrollInput) -> SavedScroll:
     """Create a scroll, or replace the text of the one with this name."""
-    path = _path_for(call, args.name.strip(), args.team.strip())
+    path = _path_for(call, args.name.strip(), args.team.strip(), args.projects or [])
     ours = {"type": TYPE} | ({"author": call.caller.member.name} if call.caller.member else {})
     new = {"id": records.new_id(), "type": TYPE, "status": "published", "team": args.team.strip() or None}
 
@@ -177,7 +177,7 @@ def save_scroll(call: Call, args: SaveScrollInput) -> SavedScroll:
         data = set_properties(guides.with_content(data, args.content), ours)
         if args.projects is not None and args.projects != known:
             labels = [name if name in known else _project(call, name).label for name in args.projects]
-            data = set_properties(data, Switch(labels, []).as_properties())
+            data = set_properties(data, Switch(labels, [], []).as_properties())
         draft.put(path, data)
         return revision_of(data)
 
@@ -187,59 +187,90 @@ def save_scroll(call: Call, args: SaveScrollInput) -> SavedScroll:
     return SavedScroll(guides.guide_id(path), path, revision, saved)
 
 
-def _path_for(call: Call, name: str, team: str) -> str:
-    scrolls = _listed(call)
+def _path_for(call: Call, name: str, team: str, projects: list[str]) -> str:
+    scrolls = VaultScrolls(call)
     candidates = [
-        s for s in scrolls if name in (s.id, s.path) or paths.name_key(s.team) == paths.name_key(team)
+        s for s in scrolls.all() if name in (s.id, s.path) or paths.name_key(s.team) == paths.name_key(team)
     ]
     if guides.called(candidates, name):
-        return guides.only(candidates, name, TYPE).path
+        return _changeable(call, scrolls, guides.only(candidates, name, TYPE, call.files.can_see).id).path
     if not name or any(mark in name + team for mark in "/\\"):
-        raise Invalid(f"There is no scroll '{name[:200]}', and a new one needs a name with no slash in it.")
-    return call.locate("", f"{_FOLDER}/{team}/{name}.md").path
+        raise Invalid(
+            f"There is no scroll '{name[:200]}', and a new one needs a name with no slash in it.",
+            for_people="A scroll needs a name, with no slash in it.",
+        )
+    return call.locate("", f"{_folder_for_new(call, projects)}/{team}/{name}.md").path
+
+
+def _folder_for_new(call: Call, projects: list[str]) -> str:
+    """A limited member's scroll goes inside a project of theirs: if they can, one that it is for."""
+    if not guides.is_limited(call) or call.files.can_see(_FOLDER):
+        return _FOLDER
+    writable = [project for project in own_projects(call) if call.files.can_write(project.folder)]
+    if not writable:
+        raise Forbidden("None of your projects can be written to, so there is no place for a new scroll.")
+    home = next((project for project in writable if names_any(projects, spellings(project))), writable[0])
+    return paths.join(home.folder, _FOLDER)
 
 
 def _project(call: Call, reference: str) -> Project:
     if not reference.strip():
         raise Invalid("No project was named.", f"Name one, or give {EVERY_PROJECT} for all.")
-    return Project(EVERY_PROJECT, "") if reference == EVERY_PROJECT else call.project(reference)
+    if reference == EVERY_PROJECT:
+        return Project(EVERY_PROJECT, "")
+    project = call.project(reference)
+    call.folder_now(project.folder)  # so that it is followed from now on
+    return project
 
 
 def _switch_in(path: str, data: bytes) -> Switch:
     properties = frontmatter.parse(decode(data)).properties
-    if properties.get("type") != TYPE:
+    if TYPE not in listed(properties.get("type", properties.get("Type"))):
         raise Conflict(
-            f"'{path}' exists, and is not a scroll.", "Choose another name, or give it `type: scroll`."
+            f"'{path}' exists, and is not a scroll.",
+            "Choose another name, or give it `type: scroll`.",
+            for_people=f"There is already a note at {path}, and it is not a scroll. Choose another name.",
         )
     return Switch.of(properties)
 
 
 class SwitchInput(Named):
-    project: str
-    """`*` is every project"""
+    project: str | None = None
+    """`*` is every project. With none, the whole scroll goes off, or back on for the projects that it had"""
     on: bool
 
 
 @operation(writes=True, tool=False)
 def switch_scroll(call: Call, args: SwitchInput) -> SavedScroll:
-    """Switch a scroll on or off for a project."""
-    project = _project(call, args.project)
-    scroll = guides.only(_listed(call), args.name, TYPE)
+    """Switch a scroll on or off, for a project or as a whole. Its list of projects is never lost."""
+    project = None if args.project is None else _project(call, args.project)
+    scrolls = VaultScrolls(call)
+    scroll = _changeable(call, scrolls, args.name)
     path = call.locate("", scroll.path).path
+    if args.on and scroll.problem:
+        raise Conflict(f"The scroll {scroll.name} cannot be switched on: {scroll.problem}.")
+    everywhere = [each.label for each in own_projects(call)] if guides.is_limited(call) else [EVERY_PROJECT]
+
+    def turned(switch: Switch) -> Switch:
+        if project and project.label != EVERY_PROJECT:
+            return switch.turned(args.on, project.label, scrolls.names.spellings(project, switch.names))
+        if not args.on:
+            return switch.paused()
+        return switch.everywhere() if project else switch.resumed(everywhere)
 
     def plan(draft: Draft) -> str:
         switch = _switch_in(path, data := draft.existing(path))
-        if (turned := switch.turned(args.on, project.label, guides.spellings(project))) != switch:
-            draft.put(path, data := set_properties(data, turned.as_properties()))
+        if (new := turned(switch)) != switch:
+            draft.put(path, data := set_properties(data, new.as_properties()))
         return revision_of(data)
 
-    subject = f"vault: switch scroll {scroll.name} {'on' if args.on else 'off'} for {project.label}"
-    revision, saved = call.write(plan, subject=subject)
+    subject = f"vault: switch scroll {scroll.name} {'on' if args.on else 'off'}"
+    revision, saved = call.write(plan, subject=f"{subject} for {project.label}" if project else subject)
     return SavedScroll(scroll.id, path, revision, saved)
 
 
 @operation("admin", writes=True, destructive=True, tool=False)
 def delete_scroll(call: Call, args: NamedRevision) -> SavedScroll:
     """Delete a scroll's note. vault_restore brings it back."""
-    scroll = guides.only(_listed(call), args.name, TYPE)
+    scroll = _changeable(call, VaultScrolls(call), args.name)
     return SavedScroll(scroll.id, scroll.path, "new", guides.delete(call, scroll.path, args.revision))

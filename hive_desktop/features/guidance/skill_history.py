@@ -42,10 +42,12 @@ def skill_history(call: Call, args: SkillHistoryInput) -> SkillHistory:
     skill = find_skill(call, args.name)
     saved = f"vault: save skill {skill.name}"
     commits, versions = call.git.log(VERSIONS_COUNTED, skill.path, safe_subject=saved), []
+    editors = call.git.editors(VERSIONS_COUNTED, skill.path)
     page = paging.rows(commits, args.offset, args.limit)
     for age, commit in enumerate(page.items, page.start):
         body = guides.body_of(call.git.committed(skill.path, commit.sha) or b"")
         summary = commit.subject.removeprefix(f"{saved}: ")
         at = records.stamp(datetime.fromtimestamp(commit.at, UTC))
-        versions.append(SkillVersion(len(commits) - age, commit.sha, body, commit.author, summary, at))
+        who = editors.get(commit.sha) or commit.author
+        versions.append(SkillVersion(len(commits) - age, commit.sha, body, who, summary, at))
     return SkillHistory(versions, page.total, page.next_offset)

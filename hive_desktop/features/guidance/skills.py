@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Forbidden, HiveError, Invalid
@@ -19,6 +19,7 @@ from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.guidance import guides
 from hive_desktop.features.guidance.guides import Guide, Named, NamedRevision
+from hive_desktop.features.guidance.project_names import ProjectNames
 from hive_desktop.formats import records, scrolls, skills
 from hive_desktop.formats.skills import Task, Triggers
 from hive_desktop.notes import frontmatter
@@ -28,6 +29,7 @@ from hive_desktop.state.journal import Intent
 from hive_desktop.text.encoding import decode
 from hive_desktop.text.folding import compose
 from hive_desktop.vault import paths
+from hive_desktop.vault.conflicted_copies import is_conflicted_copy
 from hive_desktop.vault.replacing import Edit
 
 _FOLDER = "skills"
@@ -57,12 +59,16 @@ class OpenSkill(ListedSkill):
 def all_skills(call: Call) -> list[ListedSkill]:
     index, found = call.index(), []
     for note in index.notes():
-        if note.path.endswith(f"/{skills.FILE_NAME}"):
+        if skills.is_skill(note.path):
             properties, name = index.properties(note.path), note.path.split("/")[-2]
             team, author = (records.text(skills.metadata(properties), key) for key in ("team", "author"))
             guide = (guides.guide_id(note.path), name, note.path, team, author, guides.updated_at(note))
             description = records.text(properties, "description").strip()
-            problem = note.problem or skills.fault(properties, name)
+            problem = (
+                guides.CONFLICTED_COPY
+                if is_conflicted_copy(note.path)
+                else note.problem or skills.fault(properties, name)
+            )
             found.append(ListedSkill(*guide, description, skills.read_triggers(properties), problem))
     return found
 
@@ -83,10 +89,12 @@ def _opened(call: Call, skill: ListedSkill) -> OpenSkill:
 
 
 def limited_members_add_no_skills(call: Call, edit: Edit, intent: Intent) -> None:
-    if edit.path.endswith(f"/{skills.FILE_NAME}") and guides.is_confined(call, edit, _FOLDER):
-        raise Forbidden(
-            "A skill reaches every project, and you are limited to some.", "Ask an admin to add it."
-        )
+    if skills.is_skill(edit.path) and guides.is_confined(call, edit, _FOLDER):
+        raise _not_for_limited_members()
+
+
+def _not_for_limited_members() -> Forbidden:
+    return Forbidden("A skill reaches every project, and you are limited to some.", "Ask an admin to add it.")
 
 
 class SkillMatchInput(Input):
@@ -122,11 +130,12 @@ class MatchedSkills:
 def vault_skill_match(call: Call, args: SkillMatchInput) -> MatchedSkills:
     """Skills that suit a task, best first."""
     project = call.projects.find(args.project)
-    spellings = guides.spellings(project) if project else {args.project}
+    offered = [skill for skill in all_skills(call) if guides.is_for_caller(call, skill)]
+    written = (name for skill in offered for name in skill.triggers.projects)
+    spellings = ProjectNames(call).spellings(project, written) if project else {args.project}
     task = Task(
         args.prompt, spellings, [path[-limits.PATH_CHARS :] for path in args.file_paths[:_FILES_COMPARED]]
     )
-    offered = [skill for skill in all_skills(call) if guides.is_for_caller(call, skill)]
     usable = [skill for skill in offered if not skill.problem]
     fits = [(skill, *task.fit(skill.triggers, f"{skill.name} {skill.description}")) for skill in usable]
     ranked = sorted((fit for fit in fits if fit[1]), key=lambda fit: (-fit[0].triggers.priority, -fit[1]))
@@ -200,7 +209,13 @@ def _from_text(given: object) -> object:
     return given
 
 
-Word = Annotated[str, Field(pattern=r"^[^,\n]+$", max_length=200)]
+def _one_item(word: str) -> str:
+    if not word or "," in word or "\n" in word:
+        raise ValueError("an item cannot be blank, or hold a comma or a line break")
+    return word
+
+
+Word = Annotated[str, Field(max_length=200), AfterValidator(_one_item)]
 Words = Annotated[list[Word], Field(max_length=100), BeforeValidator(_from_text)]
 
 
@@ -275,6 +290,8 @@ def _path_for(call: Call, name: str) -> str:
         return guides.only(known, name, _KIND).path
     if fault := skills.name_fault(name):
         raise Invalid(f"The skill was not saved: {fault}.", "For example, code-review.")
+    if guides.is_limited(call) and not call.files.can_see(f"{_FOLDER}/{name}"):
+        raise _not_for_limited_members()
     return f"{_FOLDER}/{name}/{skills.FILE_NAME}"
 
 

@@ -3,9 +3,10 @@
 import time
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+import regex
+from pydantic import AfterValidator, Field
 
 from hive_desktop.base.errors import Invalid
 from hive_desktop.base.profiles import Profile
@@ -17,7 +18,18 @@ from hive_desktop.state.members import Member
 from hive_desktop.vault.projects import ROOT
 
 # A name goes into notes, commits and the audit log, so it is one line with no markup.
-_NAME = r"^[\p{L}\p{N}]([\p{L}\p{M}\p{N} ._@+'-]{0,62}[\p{L}\p{M}\p{N}])?$"
+_NAME = regex.compile(r"[\p{L}\p{N}]([\p{L}\p{M}\p{N} ._@+'-]{0,62}[\p{L}\p{M}\p{N}])?")
+
+
+def _plain_name(name: str) -> str:
+    if name and not _NAME.fullmatch(name):
+        raise ValueError(
+            "use up to 64 letters, digits, spaces and the marks . _ @ + ' - with a letter or digit first and last"
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(_plain_name)]
 
 
 class MemberInput(Input):
@@ -25,9 +37,9 @@ class MemberInput(Input):
 
 
 class NewMemberInput(Input):
-    name: str = Field(pattern=_NAME)
+    name: Name = Field(min_length=1)
     profile: Profile = "agent"
-    team: str = Field(default="", pattern=f"^$|{_NAME}")
+    team: Name = ""
     projects: list[str] = Field(default=[], max_length=100)
     """Limit the member to these; none is the whole vault"""
     expires_days: float | None = Field(default=None, gt=0, le=36_500)
@@ -43,6 +55,8 @@ class IssuedToken:
 @dataclass(frozen=True)
 class Team:
     members: list[Member]
+    missing_folders: list[str]
+    """Those that a member is limited to, and that are no longer in the vault."""
 
 
 def _audit(call: Call, name: str, detail: str = "") -> None:
@@ -88,8 +102,10 @@ def team_revoke(call: Call, args: MemberInput) -> Member:
 @operation("admin", tool=False)
 def team_list(call: Call, args: Input) -> Team:
     """Every member, revoked and expired ones included."""
-    team = call.team()
-    return Team(team.members())
+    members = call.team().members()
+    limits = {folder for member in members for folder in member.folders or ()}
+    # In a vault that is out of reach, every folder would look missing.
+    return Team(members, sorted(f for f in limits if call.files.is_online() and not call.files.is_folder(f)))
 
 
 class AuditInput(Input):

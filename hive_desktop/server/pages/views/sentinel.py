@@ -3,6 +3,7 @@
 import contextlib
 
 from hive_desktop.base.errors import HiveError
+from hive_desktop.engine.sentinel import Sentinel
 from hive_desktop.features.sentinel.checking import (
     check_vault,
     hook_status,
@@ -20,7 +21,9 @@ def sentinel(visit: Visit) -> View:
     if visit.may(hook_status) and visit.vault.reconciler.git_dir:
         with contextlib.suppress(HiveError):  # Health says what is wrong with git
             hook = visit.run(hook_status)
-    return View("sentinel.html", file=visit.run(read_rules), hook=hook)
+    path = Sentinel(visit.vault.files, visit.vault.settings()).path
+    file = visit.run(read_rules) if path and visit.access.can_see(path) else None
+    return View("sentinel.html", file=file, is_off=not path, hook=hook)
 
 
 def check(visit: Visit) -> View:

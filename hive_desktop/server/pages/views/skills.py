@@ -1,5 +1,7 @@
 """The Skills page: each SKILL.md with its triggers and history, and copying them to a host."""
 
+from collections import Counter
+
 from hive_desktop.features.guidance.skill_history import skill_history
 from hive_desktop.features.guidance.skill_sync import sync_skills
 from hive_desktop.features.guidance.skills import delete_skill, list_skills, save_skill
@@ -29,7 +31,8 @@ def delete(visit: Visit) -> Done:
 def copy_to_host(visit: Visit) -> View:
     is_preview = not visit.text("confirmed")
     synced = visit.run(sync_skills, folder=visit.text("folder"), dry_run=is_preview)
-    return View("dialogs/skills_copied.html", synced=synced, is_preview=is_preview)
+    totals = Counter(file.outcome for file in synced.files)
+    return View("dialogs/skills_copied.html", synced=synced, totals=totals, is_preview=is_preview)
 
 
 ROUTES = [

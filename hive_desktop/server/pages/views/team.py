@@ -6,8 +6,9 @@ from hive_desktop.server.pages.visit import Done, View, Visit
 
 
 def team(visit: Visit) -> View:
-    members = visit.run(team_list).members
-    return View("team.html", members=sorted(members, key=lambda member: (not member.active, member.team)))
+    found = visit.run(team_list)
+    members = sorted(found.members, key=lambda member: (not member.active, member.team))
+    return View("team.html", members=members, missing=found.missing_folders)
 
 
 def add(visit: Visit) -> View:
