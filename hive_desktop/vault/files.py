@@ -97,7 +97,8 @@ class VaultFiles:
         if not self.online():
             raise Unavailable(
                 f"The vault at {self.root} is offline: its folder is missing.",
-                "Reconnect the drive or put the folder back, and it resumes by itself.",
+                "Reconnect the drive or put the folder back, and it resumes by itself. "
+                "If it has moved, add it in Hive Desktop where it is now.",
                 local=True,
             )
 
