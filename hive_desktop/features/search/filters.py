@@ -18,7 +18,7 @@ _OFFERED = 1000
 
 
 class FilterInput(Input):
-    name: Literal["type", "status", "tag"]
+    filter: Literal["type", "status", "tag"]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def filter_values(call: Call, args: FilterInput) -> FilterValues:
     """The values in use for one of a search's filters, the commonest first."""
     index = call.index(partial_ok=True)
     excluded = index.excluded_notes("")
-    counts = _in_use(args.name, [note for note in index.notes() if note.path not in excluded])
+    counts = _in_use(args.filter, [note for note in index.notes() if note.path not in excluded])
     return FilterValues([value for value, _ in counts.most_common(_OFFERED) if len(value) <= _SHOWN_CHARS])
 
 

@@ -70,7 +70,7 @@ def _page_of_hit(results: SearchResults, path: str) -> int:
 
 
 def values(visit: Visit) -> Response:
-    return json_response(visit.run(filter_values, name=visit.text("name")).values)
+    return json_response(visit.run(filter_values, filter=visit.text("name")).values)
 
 
 ROUTES = [page("/search", search, indexed=True), part("/search/values", values)]
