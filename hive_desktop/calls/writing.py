@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from hive_desktop.base.errors import HiveError
+from hive_desktop.base.errors import Conflict
 from hive_desktop.engine.commits.status import CommitStatus
 from hive_desktop.state.journal import Intent
 from hive_desktop.state.proposals import ProposalState
@@ -50,10 +50,8 @@ class Proposed:
     warnings: list[str] = field(default_factory=list)
 
 
-class AwaitingReview(HiveError):
+class AwaitingReview(Conflict):
     """`Proposed`, for a page that needs its operation's own result."""
-
-    status = 409
 
     def __init__(self, proposed: Proposed) -> None:
         super().__init__(
