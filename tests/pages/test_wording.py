@@ -78,6 +78,7 @@ def test_no_page_or_action_answers_bad_input_in_an_agents_words(owner):
             # The audit log is a record of the calls themselves.
             if answer.is_error or (is_action and not route.path.startswith("/audit")):
                 answers.append(answer)
+    answers.append(owner.post("/settings/save", data={"stale_threshold_days": "soon"}))
     assert len(answers) > 50
     said = {f"{answer.url.path}: {hit[0]}" for answer in answers if (hit := JARGON.search(words_of(answer)))}
     assert not said

@@ -32,7 +32,6 @@ def require_worker(call: Call) -> Endpoint:
         raise ModelUnreachable(
             "No worker model is configured.",
             "Choose one in Hive Desktop's settings, or set HIVE_WORKER_BASE_URL and HIVE_WORKER_MODEL.",
-            for_people="No worker model is set up. Fill in its endpoint and model in Settings.",
         )
     return endpoint
 
