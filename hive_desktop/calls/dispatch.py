@@ -230,6 +230,6 @@ def _store(
         vault.used.send()
     is_admin = allows(found.profile, "admin")
     if refusal is not None:
-        audit("refused", refusal.cause, names_paths=True)
+        audit("refused", (caller.is_person and refusal.for_people) or refusal.cause, names_paths=True)
     elif record.audit_detail or (is_admin and found.writes):
         audit("admin" if is_admin else "changed", record.audit_detail, names_paths=record.detail_names_paths)
