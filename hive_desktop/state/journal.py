@@ -38,6 +38,8 @@ class Combined(NamedTuple):
     """The moves of folders that it includes, in order."""
     restored_from: Mapping[str, str]
     """For a deleted file that comes back under another path, the one at which it was deleted."""
+    vacated: tuple[str, ...] = ()
+    """Each path that one of the undos left empty, even if the result shows no file there before."""
 
 
 @dataclass(frozen=True)
@@ -176,15 +178,21 @@ class Journal:
             )
             undoes = tuple(sorted(set(intent.undoes)))
             folder = intent.folder[:2] if intent.folder else None
-            folders, restored_from = intent.combined or (None, {})
+            folders, restored_from = intent.combined[:2] if intent.combined else (None, {})
             change = Change(change_id, *row[:-1], undoes, recorded, folder, folders)
             connection.executemany("INSERT INTO undone VALUES (?, ?)", [(change_id, each) for each in undoes])
             connection.executemany(
-                f"""INSERT INTO edits (change_id, {_EDIT_COLUMNS}, discards, inserted_at)
-                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                f"""INSERT INTO edits (change_id, {_EDIT_COLUMNS}, discards, inserted_at, before_saved_at)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
                 [
-                    (change_id, *vars(edit).values(), versions.discards, versions.inserted_at)
-                    for edit, versions in zip(recorded, kept, strict=True)
+                    (
+                        change_id,
+                        *vars(each).values(),
+                        versions.discards,
+                        versions.inserted_at,
+                        edit.before_saved_at,
+                    )
+                    for each, versions, edit in zip(recorded, kept, edits, strict=True)
                 ],
             )
             connection.executemany(
@@ -255,6 +263,15 @@ class Journal:
         ):
             found.setdefault(undo_id, []).append(change_id)
         return found
+
+    def first_seen(self) -> dict[str, float]:
+        """The earliest time at which each version, by its hash, is known to have been on the disk."""
+        query = """SELECT version, min(at) FROM (
+                       SELECT before AS version, coalesce(before_saved_at, at) AS at
+                       FROM edits JOIN changes ON id = change_id
+                       UNION ALL SELECT after, at FROM edits JOIN changes ON id = change_id
+                   ) WHERE version NOTNULL GROUP BY version"""
+        return dict(self._database.rows(query))
 
     def headings(self) -> list[Heading]:
         """Newest first."""

@@ -105,14 +105,12 @@ def _check_dot_name(files: VaultFiles, folder: str, name: str) -> None:
 class FolderRename:
     """The last step of a change that moves folders. How far it got is read from the disk, so recovery uses it too."""
 
-    def __init__(
-        self, files: VaultFiles, moves: FolderMove | Sequence[FolderMove], moved_from: Mapping[str, str]
-    ) -> None:
+    def __init__(self, files: VaultFiles, moves: Sequence[FolderMove], moved_from: Mapping[str, str]) -> None:
         """`moved_from` has each file that is renamed, whether or not it is in one of the folders."""
         self.moved_from = moved_from
         self.new_folders: list[str] = []
         """Those that were made on the way to the new paths."""
-        self._moves = [moves] if isinstance(moves, FolderMove) else moves
+        self._moves = moves
         self._files = files
 
     def apply(self) -> None:

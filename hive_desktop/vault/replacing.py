@@ -10,7 +10,7 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hive_desktop.base import atomic
 from hive_desktop.base.errors import HiveError
@@ -38,6 +38,8 @@ class Edit:
     mode: int | None = None
     unread: str | None = None
     """The hash of a file that goes along with its folder unchanged. It is not loaded: b"" stands for its bytes."""
+    before_saved_at: float | None = field(default=None, compare=False)
+    """The file's modification time, where it was read from the disk."""
 
     def reversed(self) -> "Edit":
         return Edit(self.path, self.after, self.before, self.mode, self.unread)

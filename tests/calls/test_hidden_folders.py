@@ -124,7 +124,9 @@ def fill_hidden_folder(hive, folder):
         hive.put(f"{folder}/{name}.md", note(CANARY, body, **properties))
     hive.put(f"{folder}/{CANARY} (conflicted copy).md", "<<<<<<< a\n=======\n>>>>>>> b\npassword=hunter22\n")
     hive.put(f"{folder}/{CANARY}.base", 'filters: file.hasLink("lamp")\n')
-    hive.put(f"{folder}/{CANARY}-scroll.md", note(CANARY, body, type="scroll", projects='["*"]'))
+    # OUTER is not hidden from the limited member, who would be handed a scroll there that is on for them.
+    on_for = '["*"]' if folder == INNER else "[diary]"
+    hive.put(f"{folder}/{CANARY}-scroll.md", note(CANARY, body, type="scroll", projects=on_for))
     skill = f"name: {CANARY}\ndescription: lamp {CANARY}\nmetadata:\n  keywords: lamp\n"
     hive.put(f"{folder}/{CANARY}/SKILL.md", f"---\n{skill}---\n{body}")
     deleted = hive.put(f"{folder}/{CANARY}-deleted.md", body)

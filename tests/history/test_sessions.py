@@ -116,6 +116,7 @@ def test_it_is_one_commit_and_keeps_what_others_did_between_and_since(trip):
         "move Trip Tour; delete Tour/plan.md; move Tour Far/Away",
         "move Trip Tour; write Trip/plan.md; move Tour/photo.png Trip/photo.png",
         "write New/a.md; move New Newer; move old.md Newer/old.md",
+        "delete Trip/plan.md; move old.md Trip/plan.md; delete index.md",
         "move Trip trip; move old.md Old.md",
     ],
 )
@@ -131,6 +132,24 @@ def test_paths_that_are_used_twice(trip, steps):
         assert trip.snapshot() == before
         undo(trip, change_id=done.saved.change_id)
         assert trip.snapshot() == after
+
+
+def test_a_folder_that_was_made_for_a_note_and_emptied_again_goes(trip):
+    trip.call("vault_move", path="old.md", to="Bin/old.md")
+    trip.call("vault_delete", path="Bin/old.md")
+    undo(trip)
+    assert "old.md" in trip.snapshot() and not (trip.root / "Bin").exists()
+
+
+def test_an_undo_that_needs_review_waits_as_one_proposal(trip):
+    before = trip.snapshot()
+    for path in ("Trip/plan.md", "old.md"):
+        trip.call("vault_write", path=path, content="More.\n")
+    after = trip.snapshot()
+    trip.configure(review_folders=["Trip"])
+    assert "Not applied yet" in trip.call("vault_restore", session="current") and trip.snapshot() == after
+    trip.call("accept_proposals", trip.owner, ids=[1])
+    assert trip.snapshot() == before and story(trip).is_undone
 
 
 def test_earlier_changes_follow_a_note_that_was_moved_deleted_and_brought_back(trip):

@@ -58,6 +58,7 @@ def test_the_notes_are_understood_and_left_unchanged(old):
 
 
 def test_the_queue_keys_undo_copies_and_records_still_work(old):
+    (old.root / "archive").mkdir()  # its read-only folder, or health warns that it is missing
     old.configure(commit_tick_s=0.05)
     old.call("vault_list")
     eventually(lambda: checks.status(old) == [])

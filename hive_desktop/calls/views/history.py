@@ -1,8 +1,8 @@
 """The write journal as one caller may see it. A change to a file that is or was hidden is not in it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 from hive_desktop.base.errors import NotFound
 from hive_desktop.state.journal import Change, Heading, QueuedPath
@@ -121,6 +121,11 @@ class VisibleHistory:
         """For each of these that is undone now, the change that undid it. An undo that was undone counts for none."""
         ledger = self.ledger()
         return {each: undo for each in change_ids if (undo := ledger.undone_by(each))}
+
+    @cached_property
+    def first_seen(self) -> Mapping[str, float]:
+        """By a version's hash, which names no file."""
+        return self._journal.first_seen()
 
     def was_deleted(self, trail: Trail) -> bool:
         """Whether a change removed the lost file. If not, it was already gone when one made another there."""

@@ -88,10 +88,9 @@ class Combination:
         restored_from = {
             path: old for path, file in files.items() if (old := file.restored_from) and old != path
         }
-        if moved_from or restored_from:
-            used = {move[:2] for path in moved_from for move in files[path].folder_moves}
-            folders = tuple(move for move in self.folder_moves if move[:2] in used)
-            self.draft.mark_combined(Combined(folders, restored_from))
+        used = {move[:2] for path in moved_from for move in files[path].folder_moves}
+        folders = tuple(move for move in self.folder_moves if move[:2] in used)
+        self.draft.mark_combined(Combined(folders, restored_from, tuple(self.files.keys() - files.keys())))
 
     def is_folder(self, folder: str) -> bool | None:
         """None if the steps have had no say, so that the disk answers."""

@@ -32,6 +32,7 @@ class Draft:
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
         self._modes: dict[str, int | None] = {}
+        self._saved_at: dict[str, float] = {}
         self._folder: FolderMove | None = None
         self._unread: dict[str, str] = {}
         self._undoes: list[int] = []
@@ -206,7 +207,14 @@ class Draft:
     def edits(self) -> list[Edit]:
         """In an order that is safe to stop in: a note is in its new place before it leaves the old one."""
         edits = [
-            Edit(path, self._before[path], after, self._modes[path], self._unread.get(path))
+            Edit(
+                path,
+                self._before[path],
+                after,
+                self._modes[path],
+                self._unread.get(path),
+                self._saved_at.get(path),
+            )
             for path, after in self._after.items()
             if after != self._before[path]
         ]
@@ -226,6 +234,8 @@ class Draft:
         while True:
             data, found = self._files.read(path), self._files.stat(path)
             self._modes[path] = stat.S_IMODE(found.st_mode) if found else None
+            if found:
+                self._saved_at[path] = found.st_mtime
             if data is None or found is None or time.monotonic() > deadline:
                 return data
             # A half-written file is empty, or ends on a page boundary.

@@ -8,7 +8,7 @@ from hive_desktop.base import atomic
 from hive_desktop.state.journal import Intent
 from hive_desktop.state.made_folders import MadeFolders
 from hive_desktop.vault.files import VaultFiles
-from hive_desktop.vault.paths import folders_above, is_within
+from hive_desktop.vault.paths import folders_above
 from hive_desktop.vault.replacing import Edit
 
 
@@ -37,9 +37,10 @@ def remove_emptied_folders(
     if intent.folder:
         gone = [intent.folder.old]
         made.moved(intent.folder.old, intent.folder.new)
-    for move in intent.combined.folders if intent.combined else ():
-        made.moved(move.old, move.new)
-        gone += [move.moved(path) for path in gone if is_within(path, move.old)]
+    if intent.combined:
+        gone += intent.combined.vacated
+        for move in intent.combined.folders:
+            made.moved(move.old, move.new)
     for path in gone:
         with contextlib.suppress(OSError):  # It is not empty.
             for folder in filter(files.is_folder, folders_above(path)):

@@ -71,7 +71,7 @@ class Change:
     can_be_undone: bool = False
     """By this caller. Later edits may still stand in the way."""
     is_combined: bool = False
-    """An undo of several changes that moved files, and may have edited others."""
+    """The net result of several undos, so its edits are more than the links of what it moved."""
 
 
 @dataclass(frozen=True)

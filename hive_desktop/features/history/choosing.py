@@ -99,18 +99,17 @@ def _moment(written: str) -> float:
         ) from None
 
 
-def standing(ledger: Ledger, ids: Sequence[int]) -> list[int]:
-    """Those to take back, newest first as `ids` are, so that it is as if none had been made.
+def without_own_undos(ledger: Ledger, ids: Sequence[int]) -> list[int]:
+    """Less the undos, and redos, of others among them."""
+    among = set(ids)
+    return [each for each in ids if each in (effect := ledger.effect(each)) or not among.issuperset(effect)]
 
-    An undo of others among them is passed over, or it would be redone only to be undone again.
-    """
-    chosen, among, redone = [], set(ids), dict[int, bool]()
-    for change_id in ids:
-        effect = ledger.effect(change_id)
-        if change_id in effect:
-            if redone.get(change_id, not ledger.undone_by(change_id)):
-                chosen.append(change_id)
-        elif not (ledger.undone_by(change_id) or among.issuperset(effect)):
+
+def standing(ledger: Ledger, ids: Sequence[int]) -> list[int]:
+    """Those to take back, newest first as `ids` are, so that it is as if none had been made."""
+    chosen, stands = [], dict[int, bool]()
+    for change_id in without_own_undos(ledger, ids):
+        if stands.get(change_id, not ledger.undone_by(change_id)):
             chosen.append(change_id)
-            redone |= {original: not stands for original, stands in effect.items()}
+            stands |= {original: not left for original, left in ledger.effect(change_id).items()}
     return chosen

@@ -28,8 +28,9 @@ def of_change(present: Present, change: Change) -> str:
 
 def of_changes(present: Present, changes: Sequence[Change]) -> str:
     """`changes` are newest first. What others did between them is left out."""
-    files = by_file(present.history, changes)
-    return "".join(part for trail, steps in files.items() for part in _of_file(present, trail, steps))
+    parts = ("".join(_of_file(present, *file)) for file in by_file(present.history, changes).items())
+    # A large folder's renames would push the edits off the first page.
+    return "".join(sorted(parts, key=lambda part: bool(RENAMED.fullmatch(part.removesuffix("\n")))))
 
 
 def _of_file(present: Present, trail: Trail, steps: Sequence[tuple[Change, FileChange]]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Undoing a move: the file or folder goes back from wherever it is now, and the links to it follow."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping
 
@@ -70,7 +71,7 @@ class MovingBack:
         others = contents.sizes.keys() - {path for path, edit in self._surviving.items() if edit.moved_from}
         arrived = {new for _, new in self._present.moves_since(self._change.id)}
         is_shared = any(
-            path in self._surviving or not self._is_newer(path, or_placed=True) for path in others - arrived
+            path in self._surviving or not self._was_placed_since(path) for path in others - arrived
         )
         move_folder(self._call, self._draft, contents, home, staying=others if is_shared else ())
         return self._restore_links(now, home)
@@ -85,13 +86,14 @@ class MovingBack:
             for file, (now, _) in places.items()
             if not has_text(now) or draft.version(now) == file.after_hash
         }
+        going = {now: home for home, now in moved_from.items()}
         removed = {edit.path for edit in draft.edits() if edit.after is None}
         folders = tuple(map(self._reversed, reversed(self._change.combined_folders or ())))
         draft.move_files(moved_from, refilled)
         draft.mark_combined(Combined(folders, {}))
 
         def saved_since(path: str) -> bool:
-            return path not in untouched and path not in removed and self._is_newer(path)
+            return path not in untouched and path not in removed and self._is_newer(path, going)
 
         links = self._links
         links = links if isinstance(links, PlannedLinks) else PlannedLinks(links, Combination(draft))
@@ -123,7 +125,7 @@ class MovingBack:
             """A link to the new name from before the move meant another note, so it stays."""
             if path in self._surviving:
                 return path not in untouched
-            return not is_as_moved or self._is_newer(path)
+            return not is_as_moved or self._is_newer(path, going)
 
         relink(self._call, self._links, draft, now, home, may_relink=saved_since)
         for edit in untouched.values():
@@ -131,8 +133,15 @@ class MovingBack:
                 draft.put(edit.path, edit.before or b"")
         return len(untouched) == len(self._written) and len(going) == len(put_there)
 
-    def _is_newer(self, path: str, *, or_placed: bool = False) -> bool:
+    def _is_newer(self, path: str, going: Mapping[str, str]) -> bool:
+        """Judged by its text too, which an undo may have put back. `going` is where the draft has moved files."""
+        found, at = self._present.stat(path), self._change.at
+        if found and found.st_mtime <= at:
+            return False
+        version = self._draft.version(going.get(path, path))
+        return version is not None and self._present.history.first_seen.get(version, math.inf) > at
+
+    def _was_placed_since(self, path: str) -> bool:
         """A file that is copied in can keep its date, but not its ctime."""
-        if (found := self._present.stat(path)) is None:
-            return self._present.has_file(path)
-        return max(found.st_mtime, found.st_ctime * or_placed) > self._change.at
+        found, at = self._present.stat(path), self._change.at
+        return not found or max(found.st_mtime, found.st_ctime) > at

@@ -11,7 +11,13 @@ from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.history import VisibleHistory
 from hive_desktop.features.history import finding
-from hive_desktop.features.history.choosing import Choice, is_by_owner, is_sdd_step, standing
+from hive_desktop.features.history.choosing import (
+    Choice,
+    is_by_owner,
+    is_sdd_step,
+    standing,
+    without_own_undos,
+)
 from hive_desktop.features.history.file_changes import by_file
 from hive_desktop.state.journal import Change, Heading
 from hive_desktop.state.undo.ledger import Ledger
@@ -81,7 +87,7 @@ def _story(call: Call, history: VisibleHistory, ledger: Ledger, headings: Sequen
     ids, last = [heading.id for heading in headings], headings[0]
     changes = told(history, ledger, ids)
     open_ones = [each for each in changes if not (ledger.undone_by(each.id) or is_sdd_step(each))]
-    undone = sum(bool(ledger.undone_by(each)) for each in ids)
+    undone = sum(bool(ledger.undone_by(each)) for each in without_own_undos(ledger, ids))
     summary, files = summarized(history, changes)
     return Story(
         last.connection,
@@ -103,10 +109,7 @@ def told(history: VisibleHistory, ledger: Ledger, ids: Sequence[int]) -> list[Ch
     """The changes that an undo would take back or, once there are none, all but the undos among themselves."""
     changes = list(map(history.change, standing(ledger, ids)))
     if all(map(is_sdd_step, changes)):
-        among = set(ids)
-        changes = [
-            history.change(i) for i in ids if i in ledger.effect(i) or not among.issuperset(ledger.effect(i))
-        ]
+        changes = list(map(history.change, without_own_undos(ledger, ids)))
     return changes
 
 

@@ -70,6 +70,7 @@ def vault_restore(call: Call, args: RestoreInput) -> Restored | RestoredSeveral:
         raise Invalid(
             "change_id names one change, and session, agent and since choose several.",
             "Give one or the other.",
+            for_people="Choose one change or one session to undo, not both.",
         )
     (place := call.locate(args.project, args.path)).require_whole()
     choice = Choice(args.session, args.agent, args.since, finding.as_recorded(call, place.path))
@@ -111,6 +112,8 @@ def _restore_several(call: Call, choice: Choice, *, force: bool) -> RestoredSeve
     changes = [change for change in found if not is_sdd_step(change)]
     steps = len(found) - len(changes)
     steps_stay = [f"The SDD record is never undone, so its {plural(steps, 'step')} stayed."] * bool(steps)
+    whose = f" ({found[0].actor})" if choice.session and found else ""
+    subject = f"vault: undo the changes {choice.resolved(call)}{whose}"
     runs, has_moves = runs_of(history, changes), any(change.moved_from for change in changes)
 
     def write(links: VisibleLinks | None) -> tuple[tuple[Outcome, list[int]], Saved]:
@@ -124,7 +127,7 @@ def _restore_several(call: Call, choice: Choice, *, force: bool) -> RestoredSeve
                 raise _nothing_left(choice, [*_left_out(outcome), *steps_stay], were_undone=not changes)
             return outcome, sorted(draft.intent().undoes)
 
-        return call.write(plan, subject=f"vault: undo the changes {choice.resolved(call)}", commit=True)
+        return call.write(plan, subject=subject, commit=True)
 
     (outcome, undone), saved = with_current_links(call, write)[0] if has_moves else write(None)
     saved = _with_warnings(call, saved, outcome, has_moves=has_moves).with_warnings(steps_stay)

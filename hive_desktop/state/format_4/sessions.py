@@ -11,6 +11,7 @@ STEP = """
     DROP INDEX changes_undoing;
 
     ALTER TABLE changes ADD COLUMN combined_folders TEXT;
+    ALTER TABLE edits ADD COLUMN before_saved_at REAL;
     ALTER TABLE edits ADD COLUMN restored_from TEXT;
     CREATE INDEX edits_restored ON edits (restored_from) WHERE restored_from NOTNULL;
 

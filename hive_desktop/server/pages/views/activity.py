@@ -1,6 +1,7 @@
 """The Activity page: each session's work, each write and each call, with a diff and Undo for the first two."""
 
 import re
+from collections import defaultdict
 from datetime import date, datetime
 from functools import partial
 from typing import NamedTuple
@@ -86,7 +87,7 @@ def _deed_of(change: Change) -> Deed:
     moved = [edit for edit in edits if edit.moved_from]
     paths = [edit.now or edit.path for edit in edits]
     if change.undoes:
-        verb = f"undid {plural(len(change.undoes_all), 'change')}"
+        verb = f"undid {plural(len(change.undoes_all), 'change')}:"
     elif moved:
         verb = "moved"
     elif all(edit.before_hash is None for edit in edits):
@@ -108,10 +109,21 @@ def diff(visit: Visit) -> View:
     return View(
         "parts/change_diff.html",
         diff=text,
-        renames=RENAMED.findall(text),
+        moves=_by_folder(RENAMED.findall(text)),
         withheld=WITHHELD.findall(text),
         has_lines=bool(re.search("^@@ ", text, re.MULTILINE)),
     )
+
+
+def _by_folder(renames: list[tuple[str, str]]) -> list[tuple[str, str, int]]:
+    """From where to where, and how many files. Those that went together make one line."""
+    groups = defaultdict[tuple[str, str], list[tuple[str, str]]](list)
+    for old, new in renames:
+        folders, was, now = ("", ""), old.split("/"), new.split("/")
+        while min(len(was), len(now)) > 1 and was.pop() == now.pop():
+            folders = "/".join([*was, ""]), "/".join([*now, ""])
+        groups[folders if all(folders) else (old, new)].append((old, new))
+    return [(*(places if len(files) > 1 else files[0]), len(files)) for places, files in groups.items()]
 
 
 def undo(visit: Visit) -> Done | View:
