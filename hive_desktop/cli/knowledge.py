@@ -117,10 +117,9 @@ def on(name: Name, project: Switched = "", vault: Vault = None, as_json: AsJson 
         not (scroll := remote.call("read_scroll", name=name))["projects"] and scroll["paused_projects"]
     )
     done = remote.call("switch_scroll", name=name, project=project or (None if is_paused else "*"), on=True)
-    if as_json:
-        print_json(done)
-    else:
-        say(f"Switched on. It is on for {_on_for(remote.call('read_scroll', name=done['id']))}.")
+    _print_saved(done, "Switched on.", as_json)
+    if not as_json:
+        say(f"It is on for {_on_for(remote.call('read_scroll', name=done['id']))}.")
 
 
 @scrolls.command()

@@ -70,6 +70,9 @@ def test_a_limited_members_scroll_is_saved_in_their_project_and_a_skill_is_refus
     assert saved.path == "10_projects/beta/scrolls/Ours.md"
     assert delivered(vault, "beta") == ["Ours"]
     assert "not yours" in vault.refused("switch_scroll", limited, name="Ours", project="*", on=True)
+    vault.put(f"{ALPHA}/Everyone.md", scroll('["*"]'))
+    listed = vault.result("list_scrolls", limited).scrolls
+    assert {each.name: each.can_change for each in listed} == {"Everyone": False, "Ours": True}
     assert "limited to some" in vault.refused("save_skill", limited, name="ours", body="Text.")
     assert "not found" not in vault.refused("read_rules", limited)
 
@@ -133,6 +136,16 @@ def test_scrolls_and_skills_follow_a_renamed_project_with_no_note_rewritten(vaul
     assert delivered(vault, "omega") == list("123")
 
 
+def test_a_nested_project_is_followed_and_a_new_folder_takes_over_its_old_name(plain_hive):
+    plain_hive.put("Projects/boat/plan.md", "A plan for the boat.\n")
+    plain_hive.put("Style.md", scroll("[Boat]"))
+    assert delivered(plain_hive, "boat") == ["Style"]
+    (plain_hive.root / "Projects/boat").rename(plain_hive.root / "Projects/ship")
+    assert delivered(plain_hive, "ship") == ["Style"]
+    plain_hive.put("Projects/boat/other.md", "Something else altogether.\n")
+    assert (delivered(plain_hive, "boat"), delivered(plain_hive, "ship")) == (["Style"], [])
+
+
 def test_a_project_that_is_gone_or_renamed_into_a_hidden_folder_is_reported(vault):
     vault.put("scrolls/Style.md", scroll("[alpha, beta, gamma]"))
     vault.put("Private/note.md", "")
@@ -172,3 +185,10 @@ def test_the_audit_logs_filters_ignore_case_in_any_script(vault):
     vault.call("vault_write", member("Öffnung"), path="Überblick.md", content="Text.")
     found = vault.result("audit_log", vault.owner, actor="öFF", action="Vault_Write", target="üBER")
     assert [entry.target for entry in found.logs] == ["Überblick.md"]
+
+
+def test_a_name_that_can_be_no_folder_is_reported_and_costs_no_other_project_its_scroll(vault):
+    names = ["../outside", "/abs", ".obsidian", "nope:x", "a\0b", "x" * 5000, "[[alpha]]", "projects/"]
+    vault.put("Style.md", scroll(json.dumps([*names, "beta"])))
+    assert delivered(vault, "beta") == ["Style"]
+    assert set(names[:-1]) <= set(vault.result("read_scroll", name="Style").missing_projects)

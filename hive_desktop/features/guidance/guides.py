@@ -21,7 +21,6 @@ from hive_desktop.text.nearest import did_you_mean, nearest
 from hive_desktop.vault import paths
 from hive_desktop.vault.conflicted_copies import is_conflicted_copy
 from hive_desktop.vault.files import digest
-from hive_desktop.vault.replacing import Edit
 
 CONFLICTED_COPY = "it is a conflicted copy left by a sync; merge what you need from it, then delete it"
 
@@ -85,9 +84,9 @@ def is_limited(call: Call) -> bool:
     return call.caller.member is not None and call.caller.member.folders is not None
 
 
-def is_confined(call: Call, edit: Edit, shared_folder: str) -> bool:
+def is_confined(call: Call, path: str, shared_folder: str) -> bool:
     """Whether a member who is limited to projects is writing in one, not in a folder meant for all."""
-    return is_limited(call) and edit.after is not None and not paths.is_within(edit.path, shared_folder)
+    return is_limited(call) and not paths.is_within(path, shared_folder)
 
 
 def body_of(data: bytes) -> str:

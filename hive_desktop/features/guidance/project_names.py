@@ -60,20 +60,26 @@ class ProjectNames:
         return None
 
     def _present(self, name: str) -> Project | None:
-        return self._listed.get(fold(name)) or self._nested.get(fold(name))
+        if listed := self._listed.get(fold(name)):
+            return listed[0]
+        # These come from the index, which can be a moment behind a rename.
+        nested = self._nested.get(fold(name), ())
+        return next((project for project in nested if self._call.files.is_folder(project.folder)), None)
 
     @cached_property
-    def _listed(self) -> dict[str, Project]:
+    def _listed(self) -> dict[str, list[Project]]:
         return _by_spelling(self._call.projects.all())
 
     @cached_property
-    def _nested(self) -> dict[str, Project]:
+    def _nested(self) -> dict[str, list[Project]]:
         """Any folder can be named as a project."""
         projects = self._call.projects
-        return _by_spelling(
-            [projects.at(f) for f in projects.breadth_first("") if self._call.files.is_folder(f)]
-        )
+        return _by_spelling(map(projects.at, projects.breadth_first("")))
 
 
-def _by_spelling(projects: list[Project]) -> dict[str, Project]:
-    return {fold(name): project for project in reversed(projects) for name in spellings(project)}
+def _by_spelling(projects: Iterable[Project]) -> dict[str, list[Project]]:
+    found: dict[str, list[Project]] = {}
+    for project in projects:
+        for name in spellings(project):
+            found.setdefault(fold(name), []).append(project)
+    return found

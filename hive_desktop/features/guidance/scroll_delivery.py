@@ -10,7 +10,7 @@ from hive_desktop.features.guidance import guides
 from hive_desktop.features.guidance.guides import Guide
 from hive_desktop.features.guidance.project_names import ProjectNames, own_projects
 from hive_desktop.formats import records
-from hive_desktop.formats.scrolls import EVERY_PROJECT, TYPE, Switch
+from hive_desktop.formats.scrolls import EVERY_PROJECT, TYPE, Switch, names_any
 from hive_desktop.vault.conflicted_copies import is_conflicted_copy
 from hive_desktop.vault.projects import Project
 
@@ -77,6 +77,12 @@ class VaultScrolls:
 
     def read(self, scroll: FoundScroll) -> bytes:
         return self._unlimited.files.read(scroll.path) or b""
+
+    def reaches_only_own_projects(self, switch: Switch) -> bool:
+        """Now, or once it is switched back on."""
+        written = switch.projects + switch.paused_projects
+        own = [name for project in self._own_projects for name in self.names.spellings(project, written)]
+        return all(names_any([name], own) for name in written)
 
     def _is_handed_over(self, scroll: FoundScroll) -> bool:
         is_on = any(self.is_on(scroll, project) for project in self._own_projects)

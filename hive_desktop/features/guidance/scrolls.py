@@ -43,6 +43,8 @@ class ListedScroll(Guide):
     """The names in these lists that stand for no project."""
     problem: str
     """Why no agent is handed it, as a clause; blank for a sound scroll."""
+    can_change: bool
+    """Whether its folder and its projects are within the caller's limits."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ def _listed(call: Call, scrolls: VaultScrolls, scroll: FoundScroll) -> ListedScr
         # A limited member would learn which other projects exist.
         [] if guides.is_limited(call) else list(filter(names.is_gone, dict.fromkeys(switch.names))),
         scroll.problem,
+        call.files.can_write(scroll.path)
+        and (not guides.is_confined(call, scroll.path, _FOLDER) or scrolls.reaches_only_own_projects(switch)),
     )
 
 
@@ -79,19 +83,12 @@ def _changeable(call: Call, scrolls: VaultScrolls, reference: str) -> FoundScrol
 
 
 def scrolls_stay_in_their_writers_projects(call: Call, edit: Edit, intent: Intent) -> None:
-    if not (paths.is_note(edit.path) and guides.is_confined(call, edit, _FOLDER)):
+    if not (edit.after and paths.is_note(edit.path) and guides.is_confined(call, edit.path, _FOLDER)):
         return
-    properties = frontmatter.parse(decode(edit.after or b"")).properties
+    properties = frontmatter.parse(decode(edit.after)).properties
     if TYPE not in str(properties.get("type")).lower():  # `type: [scroll]` makes a scroll too
         return
-    theirs = {paths.name_key(name) for project in own_projects(call) for name in spellings(project)}
-    names = VaultScrolls(call).names
-    switch = Switch.of(properties)
-    reached = (
-        now.label if (now := names.renamed(name)) else name
-        for name in switch.projects + switch.paused_projects
-    )
-    if not theirs.issuperset(map(paths.name_key, reached)):
+    if not VaultScrolls(call).reaches_only_own_projects(Switch.of(properties)):
         raise Forbidden(
             "This scroll would reach projects that are not yours.",
             "Name only yours in `projects`.",

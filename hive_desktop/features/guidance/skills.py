@@ -89,7 +89,7 @@ def _opened(call: Call, skill: ListedSkill) -> OpenSkill:
 
 
 def limited_members_add_no_skills(call: Call, edit: Edit, intent: Intent) -> None:
-    if skills.is_skill(edit.path) and guides.is_confined(call, edit, _FOLDER):
+    if edit.after is not None and skills.is_skill(edit.path) and guides.is_confined(call, edit.path, _FOLDER):
         raise _not_for_limited_members()
 
 

@@ -69,8 +69,7 @@ class Admission:
     def record_sign_in(self, request: HTTPConnection, identity: Identity) -> None:
         """In every vault that the browser can now reach."""
         actor = self._site.credentials.caller_for(identity, "window").actor
-        who = "The owner" if identity.role == "owner" else "A member" if identity.member else "The API token"
-        detail = f"{who} signed a browser in from {_address(request)}."
+        detail = f"Signed a browser in from {_address(request)}."
         for vault in [identity.vault] if identity.vault else self._site.vaults.all():
             vault.state.audit.record(actor, "sign_in", "admin", detail=detail)
 

@@ -164,7 +164,10 @@ class Credentials:
     def caller_for(self, identity: Identity, interface: str, conversation: str = "") -> Caller:
         """Cached, since a Caller holds the versions of the notes that it has read."""
         key = (identity.secret, interface, conversation)
-        caller = self._callers.pop(key, None) or Caller(interface, identity.role, identity.member)
+        # Pages take a bare "window" for the owner.
+        is_token_in_browser = interface == "window" and identity.role != "owner" and not identity.member
+        name = "API token (window)" if is_token_in_browser else interface
+        caller = self._callers.pop(key, None) or Caller(name, identity.role, identity.member)
         caller.is_person = interface == "window"
         self._callers[key] = caller
         _evict_oldest(self._callers)

@@ -1,5 +1,6 @@
 """The Team page: the members that a vault is served to."""
 
+from hive_desktop.base.settings import split_names
 from hive_desktop.features.team.administration import team_add, team_list, team_revoke, team_rotate
 from hive_desktop.server.pages.routing import action, page
 from hive_desktop.server.pages.visit import Done, View, Visit
@@ -17,7 +18,7 @@ def add(visit: Visit) -> View:
         name=visit.text("name").strip(),
         team=visit.text("team").strip(),
         profile=visit.text("profile"),
-        projects=[name.strip() for name in visit.text("projects").split(",") if name.strip()],
+        projects=split_names(visit.text("projects")),
         expires_days=visit.text("expires_days") or None,
     )
     return View("dialogs/token.html", issued=issued)
