@@ -4,7 +4,6 @@ import contextlib
 import logging
 import os
 import threading
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,8 @@ from hive_desktop.base.failures import log_throttled, logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.signals import Signal
 from hive_desktop.base.vault_records import VaultRecord
-from hive_desktop.engine.moves import fingerprints, handover, questions, recognition
+from hive_desktop.engine.moves import fingerprints, handover, questions
+from hive_desktop.engine.moves.tracker import Tracker, follow
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vault_list import ListedVault, list_vaults
 from hive_desktop.engine.vault_settings import VaultSettings
@@ -25,7 +25,6 @@ from hive_desktop.machine.sample import is_sample
 log = logging.getLogger(__name__)
 
 _HIVE_VAULTS_DEFAULT = "~/Projects/knowledge"
-_FINGERPRINT_EVERY_S = 5
 
 
 class Vaults:
@@ -37,9 +36,7 @@ class Vaults:
         """The vault that this run was started for."""
         self._environment = environment or {}
         self._open: dict[Path, OpenVault] = {}
-        self._folders: dict[Path, tuple[int, int] | None] = {}
-        """By root, the identity of the folder that was there when we last made sure which vault it is."""
-        self._fingerprint_due: dict[Path, float] = {}
+        self._tracker = Tracker()
         self._handover = handover.Handover(self._on_leaving)
         self._lock = threading.RLock()
         self._closed = False
@@ -57,6 +54,10 @@ class Vaults:
 
     def named(self, reference: str) -> OpenVault:
         """A vault that has been opened before, by its id or path. Blank is the default one."""
+        if not reference and self._default_was_removed:  # or its agents over HTTP would go on in another
+            raise NotFound(
+                "The default vault was removed from Hive Desktop.", "Name the vault that you mean."
+            )
         if not reference:
             return self.default()
         for vault in self.all():
@@ -71,9 +72,7 @@ class Vaults:
 
     def is_current(self, vault: OpenVault) -> bool:
         """False once it has been closed, or another folder has taken its place."""
-        if self._open.get(vault.root) is not vault:
-            return False
-        return fingerprints.identity(vault.root) in (None, self._folders.get(vault.root))
+        return self._open.get(vault.root) is vault and not self._tracker.is_replaced(vault.root)
 
     @property
     def lasting_default(self) -> Path | None:
@@ -108,10 +107,6 @@ class Vaults:
 
     def default(self) -> OpenVault:
         """For the window, REST and commands: the vault given at start, else the chosen one, else the only open one."""
-        if self._default_was_removed:  # or its agents over HTTP would go on in another vault
-            raise NotFound(
-                "The default vault was removed from Hive Desktop.", "Choose another default, or name a vault."
-            )
         root = self.preferred or self.chosen_root
         if root is None and len(opened := self.all()) == 1:
             return opened[0]
@@ -135,7 +130,7 @@ class Vaults:
                 raise Unavailable("Hive Desktop is shutting down.")
             if (vault := self._open.get(root)) and self.is_current(vault):
                 return vault
-            record = self._identify(root if as_owner and root.is_dir() else self._follow(root))
+            record = self._identify(root if as_owner and root.is_dir() else follow(root))
             assert record.root is not None
             root = record.root
             if record.removed and not as_owner:
@@ -148,7 +143,6 @@ class Vaults:
                 self._handover.restore(record)
             self.reload_config()
             if vault := self._open.get(root):
-                self._ask_about(vault, record)
                 return vault
             adjust(settings := VaultSettings(root, self.config, self._environment))
             try:
@@ -159,20 +153,13 @@ class Vaults:
             vault.app_problems = list(self._problems.values())
             vault.undecided = questions.problem_of(record)
             vault.changed.subscribe(self.changed.send)
-            vault.changed.subscribe(
-                lambda: self._fingerprint_due.setdefault(root, time.monotonic() + _FINGERPRINT_EVERY_S)
-            )
+            vault.changed.subscribe(lambda: self._tracker.note_change(root))
             vault.protection.open_vaults = lambda: [each.protection for each in self.all()]
             vault.start()
             self._open[root] = vault
             self.write_queued_audit_rows()
         self.changed.send()
         return vault
-
-    def _follow(self, root: Path) -> Path:
-        root = vault_records.present_root(root)
-        record = vault_records.at(root) if vault_records.is_vacant(root) else None
-        return (record and recognition.found_by_obsidian(record)) or root
 
     def _identify(self, root: Path) -> VaultRecord:
         if (vault := self._open.get(root)) and self.is_current(vault) and (record := vault_records.at(root)):
@@ -188,8 +175,10 @@ class Vaults:
             raise Invalid(self._problems["config"].message, self._problems["config"].fix)
         folder = fingerprints.identity(root)
         record = self._handover.identify(root)
-        self._folders[record.root or root] = folder
         self.reload_config(audit=False)
+        if vault := self._open.get(root := record.root or root):
+            self._ask_about(vault, record)
+        self._tracker.remember(root, folder)
         return record
 
     def _on_leaving(self, record: VaultRecord, new_root: Path | None) -> None:
@@ -198,9 +187,9 @@ class Vaults:
             return
         if self.preferred == record.root:
             self.preferred = new_root
-        self._folders.pop(record.root, None)
         if vault := self._open.pop(record.root, None):
             vault.stop()
+        self._tracker.forget(record.root)
         self.report(f"unopened:{record.root}", None)
 
     def _ask_about(self, vault: OpenVault, record: VaultRecord) -> None:
@@ -249,14 +238,15 @@ class Vaults:
             if self._closed:
                 return
             if not (vault := self._open.get(root)):
-                if root not in self._folders and root.is_dir():
+                if not self._tracker.knows(root) and root.is_dir():
                     self._identify(root)
-            elif (place := self._follow(root)) != root or not self.is_current(vault):
+            elif (place := follow(root)) != root or not self.is_current(vault):
                 self.open(place)
-            elif vault.undecided or time.monotonic() > self._fingerprint_due.get(root, float("inf")):
-                self._fingerprint_due.pop(root, None)
-                if record := vault_records.at(root):
-                    self._ask_about(vault, handover.refresh(record))
+            else:
+                refreshed = self._tracker.refresh_if_due(root)
+                # An open question changes when the vault that it is about goes.
+                if record := refreshed or (vault_records.at(root) if vault.undecided else None):
+                    self._ask_about(vault, record)
 
     def decide(self, root: Path, answer: handover.Answer, actor: str) -> OpenVault:
         """Takes the owner's word on a folder that may be a moved or copied vault, and lets agents in."""
@@ -267,7 +257,7 @@ class Vaults:
             self._handover.decide(record, answer)
             self.reload_config(audit=False)
             vault = self.open(vault.root)
-            if answer == "separate" and vault.root in self.config.known:
+            if answer != "moved" and vault.root in self.config.known:
                 self.configure(vault, self._first_settings(vault))
             self._ask_about(vault, replace(record, resembles=""))
             detail = f"this vault {questions.OUTCOMES[answer]}"
@@ -377,15 +367,9 @@ class Vaults:
     def close(self) -> None:
         with self._lock, contextlib.ExitStack() as closing:
             self._closed = True
-            changed = {
-                vault.root for vault in self.all() if self.is_current(vault)
-            } & self._fingerprint_due.keys()
             while self._open:
                 closing.callback(self._open.popitem()[1].stop)
-            with logged_failure(log, "The vaults' fingerprints were not saved"):
-                for record in vault_records.load():
-                    if record.root in changed:
-                        handover.refresh(record)
+            self._tracker.refresh_changed()
 
 
 def _config_stamp() -> tuple[int, int, int] | None:

@@ -9,7 +9,7 @@ from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.features.catalog import dispatcher
-from hive_desktop.features.health.report import issue_counts
+from hive_desktop.features.health.grouping import grouped_issues
 from hive_desktop.resident.clients import Clients
 
 log = logging.getLogger(__name__)
@@ -44,6 +44,6 @@ class Housekeeping:
         if is_settled and self._trend_days.get(vault.id) != date.today():
             self._trend_days[vault.id] = date.today()
             try:
-                dispatcher.run(vault, Caller("housekeeping", "owner"), issue_counts)
+                dispatcher.run(vault, Caller("housekeeping", "owner"), grouped_issues)
             except HiveError as error:
                 log.warning("The health trend has no point for today: %s", error.cause)

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hive_desktop.machine.installation import launcher_path
-from tests.support.browser import serious_violations, window
+from tests.support.browser import serious_violations, update, window
 from tests.support.sandbox import Sandbox
 from tests.support.scratch import ScratchVault
 
@@ -57,7 +57,7 @@ def test_hosts_rights_the_default_and_a_copied_vault(browser, computer):
         expect(row(page, "Other").get_by_text("Default", exact=True)).to_have_count(0)
 
         expect(row(page, "Cursor").get_by_role("button", name="Repair")).to_have_count(0)
-        confirm(page, "Cursor", "Use Other instead")
+        confirm(page, "Cursor", "Use this vault")
         expect(row(page, "Cursor")).to_contain_text("Connected to this vault")
         host, toast = box.connect("cursor", **cursor_env(box)), page.locator("#toasts .toast").last
 
@@ -69,10 +69,16 @@ def test_hosts_rights_the_default_and_a_copied_vault(browser, computer):
         expect(toast).to_contain_text("refused from now on")
         host.refused("vault_list")
 
+        expect(row(page, "Cursor").get_by_role("button", name="Connect", exact=True)).to_be_visible()
+        (pointed_at := row(page, "Other").get_by_role("button", name="Remove")).hover()
+        place = pointed_at.bounding_box()
         copy = shutil.copytree(box.root, box.root.with_name("Copy"))
         in_copy = box.connect(HIVE_VAULT_PATH=str(copy))
         in_copy.refused("vault_query", path="Plan.md")
-        page.reload()
+        expect(page.locator("#held")).to_be_visible()
+        assert pointed_at.bounding_box() == place
+        update(page)
+        expect(page.get_by_text("Copy looks like a copy")).to_be_visible()
         assert serious_violations(page) == []
         page.get_by_role("button", name="It is a copy").click()
         expect(toast).to_contain_text("protects the same folders")

@@ -10,9 +10,10 @@ import pytest
 
 from hive_desktop.base import atomic, config, vault_records
 from hive_desktop.base.errors import Conflict, Forbidden, NotFound
+from hive_desktop.engine.moves import tracker
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.machine.folders import app_settings
-from tests.support.scratch import ScratchVault
+from tests.support.scratch import ScratchVault, eventually
 
 SECRET = "Journal/monday.md"
 while_open = pytest.mark.skipif(sys.platform == "win32", reason="Windows does not rename a folder in use")
@@ -84,6 +85,14 @@ def test_a_moved_vault_keeps_everything_and_its_old_path_follows(hive, move, app
     assert_is_whole(hive)
 
 
+@while_open
+def test_a_write_that_was_queued_is_committed_at_the_new_place(hive):
+    hive.init_git()
+    open_at(hive, hive.root.rename(hive.root.with_name("Brain")))
+    hive.configure(commit_tick_s=0.05)
+    assert "Notes/plan.md" in eventually(hive.subjects)[0]
+
+
 def test_the_table_keeps_its_comments_and_whole_paths_move_with_it(hive):
     hive.close()
     entries = json.dumps([str(hive.root / "Journal")])
@@ -140,12 +149,12 @@ def test_a_copy_of_a_protected_vault_waits_for_the_owner_also_after_a_restart(hi
     assert_is_whole(hive)
 
 
-def test_a_vault_copied_into_an_open_folder_is_noticed(hive):
+def test_a_vault_copied_into_an_open_folder_is_noticed(hive, monkeypatch):
+    monkeypatch.setattr(tracker, "_FINGERPRINT_AFTER_S", 0)
     original, target = hive.root, ScratchVault(hive.root.with_name("Empty")).root
     open_at(hive, target)
-    hive.close()
     shutil.copytree(original, target, dirs_exist_ok=True)
-    open_at(hive, target)
+    eventually(lambda: hive.vaults.keep_track() or hive.vault.undecided)
     assert_agents_are_kept_out(hive)
     hive.vaults.decide(target, "separate", "cli")
     assert "private" in hive.call("vault_query", path=SECRET)
@@ -229,8 +238,8 @@ def test_removing_the_default_does_not_send_its_callers_to_another_vault(hive):
     other = hive.vaults.open(ScratchVault(hive.root.with_name("Other")).root)
     hive.vaults.forget(hive.vaults.choose(hive.root).root)
     with pytest.raises(NotFound, match="was removed"):
-        hive.vaults.default()
-    assert hive.vaults.choose(other.root) is hive.vaults.default()
+        hive.vaults.named("")
+    assert hive.vaults.choose(other.root) is hive.vaults.named("")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symlinks")

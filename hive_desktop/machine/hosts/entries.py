@@ -142,18 +142,18 @@ def _outcome(before: HostStatus, after: HostStatus) -> str:
         return f"Connected {title}. Restart it to load the tools."
     changes, gains_tools = [], False
     if (before.moved_to or before.vault) != (after.moved_to or after.vault):
-        changes.append(f"uses {Path(after.vault).name if after.vault else 'the default vault'}")
+        changes.append(f"now uses {Path(after.vault).name if after.vault else 'the default vault'}")
     if before.profile != after.profile:
-        changes.append(f"is set to {PROFILE_LABELS[after.profile]}")
+        changes.append(f"is now set to {PROFILE_LABELS[after.profile]}")
         gains_tools = PROFILES.index(after.profile) > PROFILES.index(before.profile)
     if before.asks_first != after.asks_first and after.profile != "readonly":
-        changes.append("asks you before each write" if after.asks_first else "writes without asking")
+        changes.append("now asks you before each write" if after.asks_first else "now writes without asking")
     if not changes:
         return f"Saved {title}'s entry. What it may do is unchanged."
     is_wider = gains_tools or (before.asks_first and not after.asks_first and after.profile != "readonly")
     # A host lists tools once, and a connection that may be another host's is never given more.
     effect = "Restart it for that to take full effect." if is_wider else "That binds its running agents too."
-    return f"{title} now {' and '.join(changes)}. {effect}"
+    return f"{title} {' and '.join(changes)}. {effect}"
 
 
 def _environment(host: Host, vault: Path | None, profile: str | None) -> dict[str, str]:

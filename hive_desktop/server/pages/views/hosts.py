@@ -31,6 +31,15 @@ class HostRow:
     follows_default: bool
 
     @property
+    def has_no_vault(self) -> bool:
+        """Whether it follows a default that is missing, or that there is none of."""
+        return (
+            self.status.state == "connected"
+            and self.follows_default
+            and not (self.gets and self.gets.is_dir())
+        )
+
+    @property
     def rights(self) -> str:
         status = self.status
         return status.profile + _ASKS * (status.asks_first and status.profile != "readonly")
@@ -70,9 +79,10 @@ def connect(visit: Visit) -> Done:
         asks_first=rights.endswith(_ASKS) if rights else None,
         replace_hive_vault=bool(visit.text("replace")),
     )
+    if vault == "default":
+        return _report(visit, change, "It gets this sample until you choose a vault of your own.")
     if vault and is_sample(root) and root not in vaults.config.known:
-        later = vaults.lasting_default
-        then = f"your default vault, {later.name}" if later else "the vault that you choose"
+        then = f"your default vault, {vaults.chosen_root.name}" if vaults.chosen_root else "the default vault"
         return _report(visit, change, f"It gets this sample until you quit, and then {then}.")
     return _report(visit, change)
 

@@ -15,7 +15,6 @@ from hive_desktop.features.health.report import vault_problems
 from hive_desktop.machine.obsidian_vaults import known_vaults
 from hive_desktop.machine.sample import copy_sample, is_sample
 from hive_desktop.server.pages.routing import action, page
-from hive_desktop.server.pages.views import vaults
 from hive_desktop.server.pages.views.hosts import host_rows
 from hive_desktop.server.pages.visit import Done, View, Visit
 from hive_desktop.vault.paths import is_storable
@@ -96,10 +95,10 @@ def open_sample(visit: Visit) -> Done:
 
 def _adopt(visit: Visit, folder: Path) -> OpenVault:
     """Hosts that name no vault use the default, so a new vault becomes that only if there is none, or a sample."""
-    app = visit.site.vaults
-    vault = app.set_up(folder, as_default=False)
-    chosen = app.chosen_root
-    return app.choose(vault.root) if chosen is None or is_sample(chosen) else vault
+    vaults = visit.site.vaults
+    vault = vaults.set_up(folder, as_default=False)
+    chosen = vaults.chosen_root
+    return vaults.choose(vault.root) if chosen is None or is_sample(chosen) else vault
 
 
 def ready(visit: Visit) -> View:
@@ -118,5 +117,4 @@ ROUTES = [
     page("/setup/ready", ready, "owner"),
     action("/setup/open", open_folder),
     action("/setup/sample", open_sample),
-    *vaults.ROUTES,
 ]

@@ -30,11 +30,11 @@ def remove(visit: Visit) -> Done:
 
 
 def decide(visit: Visit) -> Done:
-    answer, shown = as_answer(visit.text("answer")), visit.vault_if_any
-    vault = visit.site.vaults.decide(_listed_root(visit), answer, "window")
+    answer, root, shown = as_answer(visit.text("answer")), _listed_root(visit), visit.vault_if_any
+    vault = visit.site.vaults.decide(root, answer, "window")
     # A vault that has moved has its old id again, which this page's address does not name.
-    is_gone = shown is not None and not visit.site.vaults.is_current(shown)
-    return Done(f"{vault.name} {OUTCOMES[answer]}.", go=f"/settings?vault={vault.id}" * is_gone)
+    is_stale = shown is not None and shown.root == root and shown.id != vault.id
+    return Done(f"{vault.name} {OUTCOMES[answer]}.", go=visit.url("/", vault=vault.id) if is_stale else "")
 
 
 ROUTES = [
