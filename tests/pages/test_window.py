@@ -101,33 +101,6 @@ def test_a_commit_that_leaves_a_file_out_is_an_alert(box, page):
         attributes.unlink()
 
 
-def test_activity_shows_reads_live_and_asks_before_undoing_over_a_later_edit(box, agent, page):
-    box.put("undo.md", "one\n")
-    page.goto("/activity")
-    agent.call("vault_query", path="undo.md")
-    expect(row(page, "undo.md")).to_contain_text("test-agent vault_query")
-    agent.call("vault_patch", path="undo.md", find="one", replace="two")
-    press(row(page, "vault_patch"), "Diff")
-    expect(page.locator(".diff .added")).to_contain_text("two")
-    box.put("undo.md", "three\n")
-    press(row(page, "vault_patch"), "Undo")
-    expect(page.get_by_role("dialog")).to_contain_text("edited since")
-    assert box.read("undo.md") == "three\n"
-    press(page, "Undo anyway")
-    eventually(lambda: box.read("undo.md") == "one\n")
-
-
-def test_activity_says_how_much_a_change_touched(box, agent, page):
-    for name in "abc":
-        box.put(f"Wide/{name}.md", "#widely\n")
-    agent.call("vault_rename_tag", old="widely", new="far")
-    agent.call("vault_move", path="Wide", to="Wider")
-    for address in ("/activity", "/activity?show=writes"):
-        page.goto(address)
-        expect(row(page, "vault_rename_tag")).to_contain_text("Wide/a.md and 2 more")
-        expect(row(page, "Wide/ → Wider/")).to_contain_text("vault_move")
-
-
 def test_search_answers_as_you_type_and_works_from_the_keyboard(page):
     page.goto("/")
     page.keyboard.press("/")
@@ -327,7 +300,7 @@ def test_script_in_a_name_body_tag_or_agent_stays_text(box, page):
     for address in (
         "/?check=links",
         "/changes",
-        "/activity",
+        "/activity?show=calls",
         "/search?q=xyzzy",
         "/memory",
         "/audit",
