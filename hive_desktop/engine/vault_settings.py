@@ -49,11 +49,12 @@ class VaultSettings:
         self.other_vaults = {*config.vaults, *filter(None, [config.default_vault])} - {self._root}
         self.config = config
 
-    def for_vault(self, root: Path) -> "VaultSettings":
-        """Those that another vault would be opened with."""
-        return VaultSettings(
-            root, self.config, {key: self._environment[key] for key in self._environment.keys() & LEVELS}
-        )
+    def for_vault(self, root: Path, config: Config) -> "VaultSettings":
+        """With the protected folders that another vault would be opened with."""
+        environment: dict[str, str] = {
+            key: value for key, value in self._environment.items() if key in LEVELS
+        }
+        return VaultSettings(root, config, environment)
 
     def is_shared(self, key: str) -> bool:
         """Whether its saved value comes from the part of `config.toml` that is for every vault."""

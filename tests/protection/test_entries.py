@@ -9,6 +9,8 @@ from hive_desktop.base.errors import Invalid
 from hive_desktop.engine.vaults import Vaults
 from tests.support.in_process import InProcessHive
 
+pytestmark = pytest.mark.usefixtures("unwatched")
+
 FOLDERS = ("Journal", "Daily", "Work/notes", "Work/Private", "Smith, John", "John", "Open")
 
 
@@ -75,17 +77,16 @@ def test_an_entry_that_matches_nothing_is_a_warning_until_it_does(vault):
     vault.configure(
         hidden_folders=["Jurnal", "Open/note.md"], readonly_folders=["/elsewhere/Archive", "**/None"]
     )
-    assert [text.split("“")[1].split("”")[0] for text in warnings(vault)] == [
-        "Jurnal",
-        "elsewhere/Archive",
-        "**/None",
+    assert warnings(vault) == [
+        "Nothing in this vault matches the hidden folder “Jurnal”.",
+        "Nothing in this vault matches the read-only folders “elsewhere/Archive”, “**/None”.",
     ]
     told = vault.call("vault_health")
     assert "matches nothing" in told
     assert "Jurnal" not in told
     assert hidden(vault) == ["Open"]
     vault.put("Jurnal/note.md", "")
-    assert len(warnings(vault)) == 2
+    assert len(warnings(vault)) == 1
 
 
 def test_an_entry_for_every_vault_need_only_match_in_one(vault, tmp_path):

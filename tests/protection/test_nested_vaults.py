@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from hive_desktop.base import config
+from hive_desktop.base.errors import Forbidden
 from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.vaults import Vaults
 
@@ -47,6 +48,15 @@ def test_the_outer_vault_keeps_the_inner_ones_folders(outer, inner_is_open):
     assert not access(outer, outer.root).can_see("Renamed/Diary/one.md")
 
 
+def test_removing_the_inner_vault_opens_nothing(outer):
+    config.save_vault(inner := outer.root / "Inner", {"hidden_folders": ["Journal"]})
+    access(outer, inner)
+    outer.vaults.forget(inner)
+    assert not access(outer, outer.root).can_see("Inner/Journal/one.md")
+    [folder] = outer.result("list_protected_folders", outer.owner).folders
+    assert (folder.is_removable, "add it again" in folder.remark) == (False, True)
+
+
 def test_the_inner_vault_keeps_the_outer_ones_folders(outer):
     config.save_vault(
         outer.root, {"hidden_folders": ["inner/Journal", "**/Kept", "Open"], "review_folders": ["Inner"]}
@@ -67,7 +77,7 @@ def test_a_vault_in_a_hidden_folder_is_closed_and_says_why(outer):
     (outer.root / "Inner").rename(inner := outer.root / "Renamed")
     found = access(outer, inner)
     assert not found.can_see("Open/one.md")
-    with pytest.raises(Exception, match="closed to agents"):
+    with pytest.raises(Forbidden, match="closed to agents"):
         found.check_entry()
     [problem] = (each for each in outer.vaults.open(inner).problems() if each.key == "protection-nested")
     assert "lies in a hidden folder" in problem.message

@@ -241,7 +241,11 @@ class Indexer:
         elif not self._files.online():
             message = f"The vault at {self._files.root} is offline: its folder is missing."
             fault = Problem(
-                "vault-offline", "error", message, "Reconnect the drive or put the folder back.", local=True
+                "vault-offline",
+                "error",
+                message,
+                "Reconnect the drive or put the folder back. If it has moved, add it under Vaults in Settings.",
+                local=True,
             )
         else:
             fault = _failure(error)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hive_desktop.base import vault_records
 from hive_desktop.base.settings import LEVELS, Level
 from hive_desktop.engine.protection.problems import quoted
 from hive_desktop.engine.protection.protection import Protection
@@ -69,7 +70,8 @@ def _folders_of(rule: Rule, protection: Protection) -> list[ProtectedFolder]:
 
 def _source(rule: Rule) -> str:
     if rule.vault:
-        return f"Set in the vault “{rule.vault.name}”."
+        advice = " It was removed: add it again to change this." * vault_records.is_removed(rule.vault)
+        return f"Set in the vault “{rule.vault.name}”.{advice}"
     if rule.purpose == "environment":
         return "Set by a host, or by the environment."
     return f"Typed as “{rule.entry}”." if rule.entry != rule.name else ""

@@ -1,12 +1,13 @@
 """What the owner is told about protected folders. Agents get the words without the names."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from hive_desktop.base.plurals import listed
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import Level
+from hive_desktop.base.terminal import printable
 from hive_desktop.engine.protection.rules import Rule
-from hive_desktop.vault import paths
 
 _KINDS: dict[Level, str] = {
     "hidden_folders": "hidden",
@@ -17,11 +18,7 @@ _IN_SETTINGS = "in Settings, under This vault"
 
 
 def quoted(folders: Iterable[str]) -> str:
-    return listed([f"“{folder}”" if folder else "the vault's top folder" for folder in folders], 3)
-
-
-def _shown(rule: Rule) -> str:
-    return f"“{rule.name}”" if paths.is_storable(rule.name) else repr(rule.name)
+    return listed([f"“{printable(folder)}”" if folder else "the vault's top folder" for folder in folders], 3)
 
 
 def lost(rule: Rule) -> Problem:
@@ -30,26 +27,31 @@ def lost(rule: Rule) -> Problem:
     return Problem(
         f"protection-undecided:{_KINDS[rule.level]}",
         "error",
-        f"Notes from the {_KINDS[rule.level]} folder {_shown(rule)} seem to be in "
+        f"Notes from the {_KINDS[rule.level]} folder {quoted([rule.name])} seem to be in "
         f"{quoted(rule.whereabouts.suspects)} now. {who} {until} until you decide what to protect.",
         f"Decide {_IN_SETTINGS}. Without the window, run: hive-desktop folders list",
         without_quote=f"A protected folder may have moved. {who} {until} until the vault's owner decides.",
     )
 
 
-def unmatched(rule: Rule) -> Problem:
-    where = " that a host or the environment names" if rule.purpose == "environment" else ""
-    state = "is no longer in this vault" if rule.whereabouts.was_seen else "matches nothing in this vault"
-    return Problem(
-        "protection-unmatched",
-        "warning",
-        f"The {_KINDS[rule.level]} folder {_shown(rule)}{where} {state}, so it protects nothing for now.",
-        "Correct or remove it where it is set."
-        if where
-        else f"Choose the right folder, or remove it, {_IN_SETTINGS}.",
-        local=True,
-        without_quote="An entry among the protected folders matches nothing.",
-    )
+def unmatched(rules: Iterable[Rule]) -> Iterator[Problem]:
+    """One for each list."""
+    lists = defaultdict[tuple[Level, bool], list[str]](list)
+    for rule in rules:
+        lists[rule.level, rule.purpose == "config"].append(rule.name)
+    for (level, is_saved), names in lists.items():
+        folders = f"{_KINDS[level]} folder{'s' * (len(names) > 1)} {quoted(names)}"
+        source = "" if is_saved else ", set by a host or the environment"
+        yield Problem(
+            "protection-unmatched",
+            "warning",
+            f"Nothing in this vault matches the {folders}{source}.",
+            f"Pick the right folder, or remove the entry, {_IN_SETTINGS}."
+            if is_saved
+            else "Correct or remove the entry where it is set.",
+            local=True,
+            without_quote="An entry among the protected folders matches nothing.",
+        )
 
 
 def closed_by(vault: str, *, is_undecided: bool) -> Problem:

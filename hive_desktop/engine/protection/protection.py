@@ -9,14 +9,13 @@ from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.settings import FolderLists
 from hive_desktop.base.signals import Signal
-from hive_desktop.engine.protection import nesting, problems
+from hive_desktop.engine.protection import problems
 from hive_desktop.engine.protection.following import Follower, Whereabouts
-from hive_desktop.engine.protection.rules import Rule, covered_by, rules_from, undecided
+from hive_desktop.engine.protection.nesting import Nesting
+from hive_desktop.engine.protection.rules import OwnRules, Rule, covered_by, rules_from, undecided
 from hive_desktop.engine.protection.searching import READ_BYTES, fingerprint, start_of
-from hive_desktop.engine.vault_identity import data_folder
 from hive_desktop.engine.vault_settings import VaultSettings
 from hive_desktop.index import folder_contents
-from hive_desktop.state import followed_folders
 from hive_desktop.state.followed_folders import Fingerprint, FollowedFolders
 from hive_desktop.state.members import Member
 from hive_desktop.state.store import State
@@ -26,32 +25,11 @@ from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
 
-_GRACE_S = 3600
-"""An entry that is cut and pasted in `config.toml`, or read in the middle of a save, keeps its folders."""
 _access = functools.lru_cache(maxsize=64)(Access)
-_overlap = functools.lru_cache(maxsize=256)(nesting.overlap)
 
 
 def _moves(found: dict[str, Whereabouts]) -> dict[str, str]:
     return {name: now.present[0] for name, now in found.items() if now.present[:1] not in ((), (name,))}
-
-
-class OwnRules:
-    """Those of one vault's settings, whether or not it is open."""
-
-    def __init__(self, files: VaultFiles, settings: VaultSettings, follower: Follower) -> None:
-        self.files = files
-        self.settings = settings
-        self._follower = follower
-
-    def current(self, grace_s: float = _GRACE_S) -> list[Rule]:
-        root, others = self.files.root, self.settings.other_vaults
-        with self._follower.lock:
-            saved = rules_from(self.settings.saved_folders, "config", root, self._follower, others)
-            self._follower.keep_only("config", {rule.name for rule in saved}, grace_s)
-            return saved + rules_from(
-                self.settings.added_folders, "environment", root, self._follower, others
-            )
 
 
 class Protection:
@@ -67,7 +45,7 @@ class Protection:
         store = FollowedFolders(state.database)
         self._follower = Follower(files, store.load(), store, self._recall)
         self.own = OwnRules(files, settings, self._follower)
-        self._unopened: dict[Path, OwnRules] = {}
+        self._nesting = Nesting(files.root, settings, self._follower)
         self._hosts: dict[object, FolderLists] = {}
         self._held: dict[object, FolderLists] = {}
         """The lists of callers that were kept out. The owner is asked about them even after they have left."""
@@ -148,11 +126,12 @@ class Protection:
 
     def problems(self) -> list[Problem]:
         found = [problems.lost(rule) for rule in self.undecided()]
-        for rule in self.rules():
-            if rule.vault and (not rule.entry or (rule.name, rule.level) == (EVERYTHING, "hidden_folders")):
-                found.append(problems.closed_by(rule.vault.name, is_undecided=not rule.entry))
-            elif self.matches_nothing(rule):
-                found.append(problems.unmatched(rule))
+        for rule in (rules := self.rules()):
+            if rule.vault and (
+                rule.awaits_decision or (rule.name, rule.level) == (EVERYTHING, "hidden_folders")
+            ):
+                found.append(problems.closed_by(rule.vault.name, is_undecided=rule.awaits_decision))
+        found += problems.unmatched(filter(self.matches_nothing, rules))
         return list(dict.fromkeys(found))
 
     def matches_nothing(self, rule: Rule) -> bool:
@@ -170,45 +149,10 @@ class Protection:
         return not (is_shared and any((root / rule.name).exists() for root in self._settings.other_vaults))
 
     def _for_everyone(self) -> list[Rule]:
-        return [*self.own.current(), *self._of_other_vaults()]
+        return [*self.own.current(), *self._nesting.rules(each.own for each in self.open_vaults())]
 
     def _of_host(self, lists: FolderLists) -> list[Rule]:
         return rules_from(lists, "environment", self._files.root, self._follower, self._settings.other_vaults)
-
-    def _of_other_vaults(self) -> list[Rule]:
-        """We follow their folders too, since the other vault may be closed, or be itself what is renamed."""
-        root = self._files.root
-        opened = {each.own.files.root: each.own for each in self.open_vaults()}
-        rules: list[Rule] = []
-        for other in sorted(each for each in {*opened, *self._settings.other_vaults} if _overlap(root, each)):
-            own = opened.get(other) or self._of_unopened(other)
-            theirs, is_watched = own.current(), other in opened and own.files.online()
-            named = [
-                (level, name)
-                for level, folders in covered_by(theirs).items()
-                for folder in folders
-                if (name := nesting.translate(folder, other, root))
-            ]
-            found = self._follower.follow("nested", {name for _, name in named})
-            for level, name in named:
-                rules.append(
-                    Rule(level, "nested", name, name, Whereabouts() if is_watched else found[name], other)
-                )
-            for rule in undecided(theirs) if own.files.online() else ():
-                level = "hidden_folders" if rule.level == "hidden_folders" else "readonly_folders"
-                shared = nesting.translate(EVERYTHING, other, root) or EVERYTHING
-                rules.append(Rule(level, "nested", "", shared, Whereabouts(), other))
-        self._follower.keep_only("nested", {rule.name for rule in rules}, _GRACE_S)
-        return rules
-
-    def _of_unopened(self, root: Path) -> OwnRules:
-        known = self._unopened.get(root)
-        if known is None or known.settings.config is not self._settings.config:
-            settings = self._settings.for_vault(root)
-            files = VaultFiles(root, settings)
-            records = followed_folders.peek(data_folder(root) / "state.db") if files.online() else {}
-            known = self._unopened[root] = OwnRules(files, settings, Follower(files, records))
-        return known
 
     def _follow_members(self) -> list[Member]:
         members = self._state.members

@@ -7,9 +7,14 @@ from typing import NamedTuple
 from hive_desktop.base.settings import LEVELS, FolderLists, Level
 from hive_desktop.engine.protection.entries import names_in
 from hive_desktop.engine.protection.following import Follower, Whereabouts
+from hive_desktop.engine.vault_settings import VaultSettings
 from hive_desktop.state.followed_folders import Key, Purpose
 from hive_desktop.vault import paths
 from hive_desktop.vault.access import Access
+from hive_desktop.vault.files import VaultFiles
+
+GRACE_S = 3600
+"""An entry that is cut and pasted in `config.toml`, or read in the middle of a save, keeps its folders."""
 
 
 class Rule(NamedTuple):
@@ -22,6 +27,8 @@ class Rule(NamedTuple):
     whereabouts: Whereabouts
     vault: Path | None = None
     """The vault whose rule it is, if that is another."""
+    awaits_decision: bool = False
+    """Whether it closes all that we have in common with that vault, until its owner has placed a lost folder."""
 
     @property
     def key(self) -> Key:
@@ -44,6 +51,24 @@ def rules_from(
     ]
     found = follower.follow(purpose, {name for *_, name in meant})
     return [Rule(level, purpose, entry, name, found[name]) for level, entry, name in meant]
+
+
+class OwnRules:
+    """Those of one vault's settings, whether or not it is open."""
+
+    def __init__(self, files: VaultFiles, settings: VaultSettings, follower: Follower) -> None:
+        self.files = files
+        self.settings = settings
+        self._follower = follower
+
+    def current(self, grace_s: float = GRACE_S) -> list[Rule]:
+        root, others = self.files.root, self.settings.other_vaults
+        with self._follower.lock:
+            saved = rules_from(self.settings.saved_folders, "config", root, self._follower, others)
+            self._follower.keep_only("config", {rule.name for rule in saved}, grace_s)
+            return saved + rules_from(
+                self.settings.added_folders, "environment", root, self._follower, others
+            )
 
 
 def covered_by(rules: Iterable[Rule]) -> Mapping[Level, tuple[str, ...]]:
