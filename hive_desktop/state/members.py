@@ -53,7 +53,11 @@ class Members:
         limited_to = None if folders is None else json.dumps(list(folders))
         with self._database.transaction(durable=True) as connection:
             if any(member.active for member in self._select("name = ?", name)):
-                raise Conflict(f"'{name}' is already a member.", "Rotate their token, or revoke them first.")
+                raise Conflict(
+                    f"'{name}' is already a member.",
+                    "Rotate their token, or revoke them first.",
+                    for_people=f"{name} is already a member. Give them a new token, or revoke them first.",
+                )
             connection.execute(
                 "INSERT OR REPLACE INTO members VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
                 (name, team, profile, limited_to, _hash(token), time.time(), expires_at),
@@ -92,7 +96,11 @@ class Members:
     def named(self, name: str) -> Member:
         for member in self._select("name = ?", name):
             return member
-        raise NotFound(f"There is no member called '{name}'.", "`hive-desktop team list` lists them.")
+        raise NotFound(
+            f"There is no member called '{name}'.",
+            "`hive-desktop team list` lists them.",
+            for_people=f"There is no member called {name}.",
+        )
 
     def holding(self, token: str) -> Member | None:
         return next(

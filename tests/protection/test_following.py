@@ -120,7 +120,7 @@ def test_a_folder_that_comes_back_later_under_another_name(hidden, monkeypatch):
     move(hidden, "Life/Journal", ".trash/Journal")
     assert is_open(hidden, "Inbox/a.md")
     assert warnings(hidden) == ["protection-unmatched"]
-    monkeypatch.setattr("hive_desktop.engine.protection.following._RECENT_S", 0)
+    monkeypatch.setattr("hive_desktop.engine.protection.tracking._RECENT_S", 0)
     copy_and_delete(hidden, ".trash/Journal", "Restored")
     assert_followed(hidden, "Restored")
 
@@ -133,6 +133,13 @@ def test_a_sync_that_deletes_first_and_brings_one_note_at_a_time(hidden):
         hidden.put(f"Diary/{name}", text)
         assert not is_open(hidden, f"Diary/{name}")
     assert_followed(hidden, "Diary")
+
+
+def test_notes_that_arrive_in_two_places_one_after_the_other(hidden):
+    move(hidden, "Life/Journal", ".sync")
+    for name, folder in (("monday.md", "First"), ("tuesday.md", "Second")):
+        hidden.put(f"{folder}/{name}", hidden.read(f".sync/{name}"))
+        assert not is_open(hidden, f"{folder}/{name}")
 
 
 def test_a_rename_after_every_inode_has_changed(hidden):

@@ -1,7 +1,7 @@
 """Where the folders that a name has led to are now.
 
 Each question is put to the disk, at the cost of a `stat` or two for each folder, so the answer never waits for a file
-event. A folder that has gone is looked for by its inode, and then by its files.
+event. This decides when a record has to be brought up to date, and `tracking` does it.
 """
 
 import logging
@@ -12,25 +12,18 @@ from typing import NamedTuple
 
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.failures import log_throttled
-from hive_desktop.engine.protection.searching import Search, contents, name_of
+from hive_desktop.engine.protection.searching import name_of
 from hive_desktop.engine.protection.survey import Stamp, Survey, stamp_of
+from hive_desktop.engine.protection.tracking import Tracker, is_inner, is_recent, is_sought, lost_files
 from hive_desktop.state.followed_folders import Fingerprint, Folder, FollowedFolders, Key, Purpose, Record
-from hive_desktop.text import globs
 from hive_desktop.vault import paths
-from hive_desktop.vault.access import EVERYTHING, is_pattern
-from hive_desktop.vault.creation_time import creation_time
 from hive_desktop.vault.files import VaultFiles
 
 log = logging.getLogger(__name__)
 
 _GRANTS = ("member", "project")
 """Following these lets somebody in, where following the others keeps somebody out."""
-_RECENT_S = 120
-"""How long a sync or a checkout may take between deleting files and making them anew."""
-_SMALL_FOLDER = 20
-_FILES_SAMPLED = 8
 _FILES_LISTED_PER_S = 100
-_GONE_KEPT = 5
 _HINTS_KEPT = 1000
 
 Recall = Callable[[str], dict[str, Fingerprint]]
@@ -66,6 +59,7 @@ class Follower:
         self._store = store
         self._recall = recall
         self._survey = Survey(files)
+        self._tracker = Tracker(files, self._survey)
         self._checked: dict[Key, _Checked] = {}
         self._stale: set[Key] = set()
         self._due_for_listing: set[Key] = set()
@@ -84,7 +78,7 @@ class Follower:
         """Whether something has this name, or had it when it was followed."""
         with self.lock:
             was_seen = any(key[1] == name and record.was_seen for key, record in self._records.items())
-        return was_seen or (_is_inner(name) and bool(self._files.stat(self._files.spelling(name))))
+        return was_seen or (is_inner(name) and bool(self._files.stat(self._files.spelling(name))))
 
     def names(self, purpose: Purpose) -> list[str]:
         with self.lock:
@@ -116,22 +110,13 @@ class Follower:
     def settle(self, key: Key, places: Iterable[str]) -> None:
         """The owner's word on a folder that we could not place: it is now these, or none."""
         with self.lock:
-            record = self._records[key]
-            for folder in [folder for folder in record.folders if folder.suspects]:
-                record.folders.remove(folder)
-                _add_former_path(record, folder.path)
-                if not folder.gone_at:
-                    self._add(record, folder.path)
-            for place in places:
-                self._add(record, place)
+            self._tracker.settle(self._records[key], places)
             self._changed(key)
 
     def release(self, key: Key, path: str) -> None:
         """Stops following a name to one of the places that it has led to."""
         with self.lock:
-            record = self._records[key]
-            record.folders = [folder for folder in record.folders if folder.path != path]
-            record.former_paths = [former for former in record.former_paths if former != path]
+            self._tracker.release(self._records[key], path)
             self._changed(key)
 
     def housekeeping(self, *, is_last: bool = False) -> None:
@@ -163,11 +148,11 @@ class Follower:
         seeking = {
             key: lost
             for key in self._checked
-            if (lost := list(filter(_lost_files, self._records[key].folders))) or _is_sought(key[1])
+            if (lost := list(filter(lost_files, self._records[key].folders))) or is_sought(key[1])
         }
         if not seeking:
             return
-        if "" in hints or any(_is_recent(folder) for lost in seeking.values() for folder in lost):
+        if "" in hints or any(is_recent(folder) for lost in seeking.values() for folder in lost):
             self._survey.look_everywhere()
         else:
             self._survey.look_around(hints)
@@ -196,16 +181,13 @@ class Follower:
         stamps = {path: stamp_of(self._files, path) for path in _watched(name, record)}
         before, record.dropped_at = _summary(record), 0
         self._due_for_listing.discard(key)
-        named = self._named(name)
+        named = self._tracker.named(name)
         if not (named or record.was_seen or key[0] == "member") and (files := self._recall(name)):
             # We cannot say which folders are new since. For a project any may be, and else none is.
             since = 0 if key[0] == "project" else time.time()
             record.folders, record.was_seen = [Folder(name, listed_at=since, files=files)], True
-        for folder in list(record.folders):
-            self._check(key, record, folder, in_full=in_full)
-        for path in named:
-            self._add(record, path)
-        _prune(record, grants=key[0] in _GRANTS)
+        if not self._tracker.update(record, named, in_full=in_full, grants=key[0] in _GRANTS):
+            self._due_for_listing.add(key)
 
         self._stale.discard(key)
         if _summary(record) != before:
@@ -215,98 +197,6 @@ class Follower:
         whereabouts = _whereabouts(record, [path for path in named if not self._files.is_folder(path)])
         self._checked[key] = _Checked(stamps, whereabouts)
         return whereabouts
-
-    def _named(self, name: str) -> list[str]:
-        """What has this name on the disk, or matches this pattern."""
-        if _is_sought(name):
-            self._survey.look_everywhere()
-            found = {path for path in self._survey.inodes() if globs.matches(f"/{name}", path)}
-            return sorted(path for path in found if paths.parent(path) not in found)
-        real = self._real(name) if _is_inner(name) else ""
-        return [real] if real and self._files.stat(real) else []
-
-    def _real(self, path: str) -> str:
-        try:
-            return self._files.follow(self._files.spelling(path))
-        except HiveError:
-            return path
-
-    def _identity(self, path: str) -> tuple[int, float] | None:
-        """An inode alone will not do: a new folder often gets that of one just deleted."""
-        found = self._files.stat(path) if self._files.is_folder(path) else None
-        return found and (found.st_ino, creation_time(self._files.location(path), found))
-
-    def _check(self, key: Key, record: Record, folder: Folder, *, in_full: bool) -> None:
-        just_lost = not _lost_files(folder)
-        if path := self._find(folder):
-            if in_full or path != folder.path or not self._is_much_as_listed(folder):
-                self._place(record, folder, path)
-            else:
-                self._due_for_listing.add(key)
-        elif not folder.gone_at:
-            folder.gone_at, just_lost = time.time(), True
-        if not (lost := list(_lost_files(folder))):
-            folder.suspects = []
-            return
-        verdict = Search(self._files, folder, lost).verdict(just_lost=just_lost, grants=key[0] in _GRANTS)
-        if not verdict.path:
-            folder.suspects = list(verdict.suspects) or folder.suspects
-            return
-        for path in lost:
-            del folder.files[path]
-        folder.left_at, folder.suspects = {}, []
-        if folder.gone_at:
-            self._place(record, folder, verdict.path)
-        else:
-            self._add(record, verdict.path)
-
-    def _find(self, folder: Folder) -> str | None:
-        """The same folder, wherever it is; or else a copy of it in its place."""
-        identity, here = (folder.inode, folder.created_at), self._real(folder.path)
-        if (now := self._identity(here)) == identity:
-            return here
-        # Some disks keep no creation time, and some number their files anew each time that they are mounted.
-        if now and now[0] == folder.inode and any(self._has(here, path) for path in folder.files):
-            return here
-        self._survey.look_everywhere()
-        for path, inode in self._survey.inodes().items() if folder.inode else ():
-            if inode == folder.inode and self._identity(path) == identity:
-                return path
-        return here if now and Search(self._files, folder, folder.files).finds_them_at(here) else None
-
-    def _has(self, folder: str, path: str) -> bool:
-        return self._files.stat(paths.join(folder, path)) is not None
-
-    def _is_much_as_listed(self, folder: Folder) -> bool:
-        """Spares a call the listing of a large folder in which a note was saved."""
-        if folder.gone_at or folder.left_at or len(folder.files) <= _SMALL_FOLDER:
-            return False
-        sample = list(folder.files)[:: len(folder.files) // _FILES_SAMPLED]
-        return all(self._has(folder.path, path) for path in sample)
-
-    def _add(self, record: Record, path: str) -> None:
-        is_followed = any(folder.path == path and not folder.gone_at for folder in record.folders)
-        if not is_followed and self._files.is_folder(path):
-            record.folders.append(folder := Folder(path))
-            record.was_seen = True
-            self._place(record, folder, path)
-
-    def _place(self, record: Record, folder: Folder, path: str) -> None:
-        """Notes that a folder is at `path`, and what is in it."""
-        if path != folder.path:
-            _add_former_path(record, folder.path)
-        now, identity = time.time(), self._identity(path)
-        folder.path, folder.gone_at = path, 0
-        present = contents(self._files, folder)
-        if identity:
-            folder.inode, folder.created_at = identity
-        left_at = {path: folder.left_at.get(path, now) for path in folder.files.keys() - present.keys()}
-        if present and not folder.suspects:
-            left_at = {path: at for path, at in left_at.items() if now - at < _RECENT_S}
-        folder.files = present | {path: folder.files[path] for path in left_at}
-        folder.left_at = left_at
-        if not left_at:  # A search asks which folders are new since all was last well.
-            folder.listed_at = now
 
     def _save(self) -> None:
         try:
@@ -321,47 +211,13 @@ class Follower:
             log_throttled(log, f"What is known of the folders of {self._files.root} was not saved", error)
 
 
-def _is_inner(name: str) -> bool:
-    return paths.is_storable(name) and not name.startswith("/") and name[1:2] != ":"
-
-
-def _is_sought(name: str) -> bool:
-    return is_pattern(name) and name != EVERYTHING
-
-
-def _lost_files(folder: Folder) -> Collection[str]:
-    """All of a folder that has gone. Of one that stands, those that have left, if they are several and most of it."""
-    if folder.gone_at:
-        return folder.files
-    return folder.left_at if 2 * len(folder.left_at) > max(len(folder.files), 2) else ()
-
-
-def _is_recent(folder: Folder) -> bool:
-    return time.time() - (folder.gone_at or max(folder.left_at.values())) < _RECENT_S
-
-
 def _watched(name: str, record: Record) -> set[str]:
     """One file of each folder too, since a folder's own stamp says nothing of its subfolders."""
-    watched = {name} if _is_inner(name) else set()
+    watched = {name} if is_inner(name) else set()
     for folder in record.folders:
         deep = next((path for path in folder.files if "/" in path and path not in folder.left_at), "")
         watched |= {folder.path, paths.join(folder.path, deep)}
     return watched
-
-
-def _add_former_path(record: Record, path: str) -> None:
-    if path not in record.former_paths:
-        record.former_paths.append(path)
-
-
-def _prune(record: Record, *, grants: bool) -> None:
-    standing: dict[str, Folder] = {}
-    gone = [each for each in record.folders if each.gone_at and (not grants or _is_recent(each))]
-    for folder in record.folders:
-        if not folder.gone_at:
-            standing.setdefault(folder.path, folder)
-    kept = [*standing.values(), *(each for each in gone if each.suspects or each in gone[-_GONE_KEPT:])]
-    record.folders = [folder for folder in record.folders if any(folder is each for each in kept)]
 
 
 def _summary(record: Record) -> object:

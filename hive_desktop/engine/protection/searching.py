@@ -22,10 +22,12 @@ _LINES_KEPT = 8
 
 
 class Verdict(NamedTuple):
-    """Both are empty when the files were deleted, or a few were moved out on purpose."""
+    """It is empty when the files were deleted, or a few were moved out on purpose."""
 
     path: str = ""
     suspects: tuple[str, ...] = ()
+    is_partial: bool = False
+    """Whether `path` has only some of the files, so that the rest may yet turn up elsewhere."""
 
 
 def fingerprint(size: int, mtime: float, text: str) -> Fingerprint:
@@ -102,7 +104,7 @@ class Search:
             [home] = made_of_them
             here = set(matches[home].values())
             if len(found - here) <= 1 and (not grants or (self._is_new(home) and self._is_most(here))):
-                return Verdict(home)
+                return Verdict(home, is_partial=not self._is_most(here))
         has_others_left = len(self._lost) < len(self._folder.files)
         if grants or has_others_left:
             return Verdict()
