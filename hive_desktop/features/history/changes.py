@@ -29,7 +29,7 @@ class HistoryInput(Input):
     agent: str = ""
     since: str = ""
     diff: bool = False
-    """Of those three, as one"""
+    """One diff for session, agent or since"""
     limit: int = Field(default=20, ge=1, le=200)
     offset: int = Field(default=0, ge=0)
 
