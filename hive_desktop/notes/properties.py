@@ -43,6 +43,7 @@ def editable(text: str) -> Frontmatter:
         raise Conflict(
             f"The note's properties cannot be changed: {block.problem} (line {block.problem_line}).",
             "Correct that line with a patch first.",
+            for_people=f"The note's properties cannot be read. Correct line {block.problem_line} first.",
         )
     return block
 
@@ -128,6 +129,8 @@ def _checked_splices(
     if after.problem or canonical(found) != canonical(expected) or after.body != block.body:
         reason = after.problem or "another value would change too"
         raise Conflict(
-            f"The properties cannot be changed safely: {reason}.", "Edit them with a patch instead."
+            f"The properties cannot be changed safely: {reason}.",
+            "Edit them with a patch instead.",
+            for_people="These properties cannot be changed safely from here. Edit them in the note itself.",
         )
     return splices

@@ -34,6 +34,7 @@ def rename(hive, old, new):
         ("[[meeting-notes]]", "mistyped_link"),
         ("[[Minutes]]", "mistyped_link"),
         ("[[Elsewhere/Meeting notes]]", "mistyped_link"),
+        ("[[Ansichten und Bearbeitungsmodi]]", "mistyped_link"),
         ("[[Meeting rules]]", "unwritten_note"),
         ("[[Week 13]]", "unwritten_note"),
         ("[[Rob]]", "unwritten_note"),
@@ -46,6 +47,7 @@ def test_a_broken_link_is_told_by_its_cause(plain_hive, link, kind):
     plain_hive.put("Meeting notes.md", "---\naliases: [Minutes]\n---\n# Agenda\n")
     plain_hive.put("Week 12.md", "")
     plain_hive.put("Bob.md", "")
+    plain_hive.put("Ansichten und Bearbeitungsmodus.md", "")
     plain_hive.put("source.md", link)
     assert counts(plain_hive).keys() == {kind, "orphan"}
 
@@ -69,6 +71,15 @@ def test_links_to_one_target_are_one_issue_and_unwritten_notes_need_no_fixing(pl
     assert ungrouped.by_check["links"] == 10
     [(day, figures)] = ungrouped.trend
     assert plain_hive.vault.state.trend.series() == found.trend == [(day, figures | {"to_fix": 2})]
+
+
+def test_a_templates_commands_are_no_fault_in_its_properties(plain_hive):
+    plain_hive.put("Vorlagen/Day.md", "---\n<%* const day = tp.date.now() %>\ntitle: a: b\n---\n")
+    plain_hive.put("broken.md", "---\ntitle: a: b\n---\n<% tp.date.now() %>")
+    assert plain_hive.result("issue_counts").errors == 2
+    assert [(each.kind, each.path) for each in issues(plain_hive).page] == [
+        ("invalid_properties", "broken.md")
+    ]
 
 
 def test_one_fix_takes_every_link_to_a_renamed_note_along(plain_hive):

@@ -33,6 +33,7 @@ def test_health_opens_on_what_needs_fixing_and_holds_still(box, page):
     page.goto("/")
     expect(page.locator("h1")).to_have_text("All is well")
     expect(page.locator("main")).to_contain_text("No history is kept in git")
+    expect(page.locator(".sidebar .tally")).to_have_count(0)
     expect(tab(page, "Unwritten")).to_have_text("Unwritten 2")
 
     box.put("Daily/3.md", "![[map.png]]\n")
@@ -62,20 +63,33 @@ def test_health_opens_on_what_needs_fixing_and_holds_still(box, page):
 
 
 def test_the_last_row_of_a_page_leaves_the_other_issues_in_view(box, page):
-    box.put("Daily/6.md", "".join(f"![[photo {number}.png]]\n" for number in range(25)))
+    box.put("Daily/6.md", "".join(f"[[Kyoto#Temples {number}]]\n" for number in range(26)))
+    box.put("Tea (conflicted copy).md", "")
     page.goto("/")
     look_away(page)
     page.get_by_role("link", name="Show all 26").click()
     page.locator("#issues").get_by_role("link", name="Next").click()
     expect(page.locator("#issues li.row")).to_have_count(1)
-    press(page, "Dismiss")
-    expect(page.locator("#issues li.row")).to_have_count(25)
-
-    page.goto("/?kind=mistyped_link")
     press(page, "Preview fix")
     press(page, "Apply fix")
+    expect(page.locator("#issues li.row")).to_have_count(25)
+    assert box.read("Daily/6.md").endswith("[[Kyoto#Temples 24]]\n[[Kyoto#Temples]]\n")
+
+    page.goto("/?kind=conflicted_copy")
+    row(page, "conflicted copy").get_by_role("link").first.press("d")
     expect(page.get_by_role("link", name="Show all 25")).to_be_visible()
-    assert box.read("Daily/4.md") == "[[Kyoto]]\n"
+    press(page.locator(".toast"), "Undo")
+    expect(row(page, "conflicted copy")).to_be_visible()
+
+
+def test_proposed_changes_and_a_renamed_folder_are_told_in_plain_words(box, page):
+    host = box.connect("asking-host", HIVE_REVIEW_FOLDERS="Daily")
+    host.call("vault_write", path="Daily/1.md", content="Proposed.")
+    page.goto("/?project=Renamed+meanwhile")
+    expect(page.locator("#issues h2").first).to_have_text("Issues")
+    expect(page.locator("#problems")).to_contain_text("1 change waits for your review.")
+    page.get_by_role("link", name="Review changes").click()
+    expect(page.locator("main")).to_contain_text("asking-host")
 
 
 def test_claims_about_git_and_protection_follow_the_facts(box, page):
@@ -89,8 +103,8 @@ def test_claims_about_git_and_protection_follow_the_facts(box, page):
     box.commit_all()
     expect(page.locator(".figures")).to_contain_text("all safe in git")
 
-    box.put("Daily/2.md", "A draft about [[Kyotto]].\n")
-    press(row(page, "Kyotto"), "Preview fix")
+    box.put("Daily/2.md", "A draft about [[Kyoot]].\n")
+    press(row(page, "Kyoot"), "Preview fix")
     expect(page.locator("#dialog")).to_contain_text("They will be committed with this change.")
     press(page, "Cancel")
 

@@ -23,10 +23,15 @@ def of_lines(call: Call, kind: Kind, path: str, numbers: list[int]) -> list[str]
     """Blank for a kind that a note has at most once."""
     if kind not in ("secret", "conflict"):
         return [""] * len(numbers)
-    lines = []
-    with contextlib.suppress(HiveError):
-        lines = with_lf(decode(call.files.read(path) or b"")).split("\n")
+    lines = text_of(call, path).split("\n")
     return [of_text(_secret(lines, number) if kind == "secret" else _conflicts(lines)) for number in numbers]
+
+
+def text_of(call: Call, path: str) -> str:
+    """Blank when it cannot be read, which the index will report."""
+    with contextlib.suppress(HiveError):
+        return with_lf(decode(call.files.read(path) or b""))
+    return ""
 
 
 def _secret(lines: list[str], number: int) -> str:

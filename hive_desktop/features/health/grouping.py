@@ -17,6 +17,7 @@ from hive_desktop.features.health.kinds import HARMLESS, KINDS, URGENT, Kind
 from hive_desktop.features.health.report import TO_FIX
 from hive_desktop.features.links.backlinks import described
 from hive_desktop.index.projections.link_check import Resolved
+from hive_desktop.notes import frontmatter
 from hive_desktop.state.dismissals import Dismissal
 from hive_desktop.vault import paths
 
@@ -153,10 +154,18 @@ def _in_note(call: Call, path: str, details: list[Detail]) -> Iterator[_Found]:
     """One finding's details, which are all of a kind. A secret that a note repeats is one issue."""
     kind = details[0].kind
     assert kind is not None
+    if kind == "invalid_properties" and _is_a_template(call, path):
+        return
     subjects = fingerprints.of_lines(call, kind, path, [detail.line for detail in details])
     for subject in dict.fromkeys(subjects):
         first = details[subjects.index(subject)]
         yield _Found(kind, path, subject, {path: first.line}, first)
+
+
+def _is_a_template(call: Call, path: str) -> bool:
+    """Its properties are valid once Templater or Obsidian has filled them in."""
+    text = fingerprints.text_of(call, path)
+    return any(mark in text[: frontmatter.body_start(text)] for mark in ("<%", "{{"))
 
 
 def _page(

@@ -35,6 +35,7 @@ _NEIGHBOURS = 5
 _ALIKE = 0.8
 _HEADINGS_ALIKE = 0.7
 _SHORTEST_WITH_A_TYPO = 5
+_SHORTEST_WITH_TWO = 20
 
 
 class Suggestion(NamedTuple):
@@ -93,13 +94,16 @@ def is_attachment(target: str) -> bool:
 
 
 def _is_typo(one: str, other: str) -> bool:
-    """One letter is added, dropped or changed, or two are swapped. Short names are that close by chance."""
-    if max(len(one), len(other)) < _SHORTEST_WITH_A_TYPO or abs(len(one) - len(other)) > 1:
+    """One letter differs, two are swapped, or two in a row differ in a long name. Short names are close by chance."""
+    length = max(len(one), len(other))
+    if length < _SHORTEST_WITH_A_TYPO or abs(len(one) - len(other)) > 2:
         return False
     while one and one[:1] == other[:1]:
         one, other = one[1:], other[1:]
-    swapped = one[1:2] + one[:1] + one[2:]
-    return one[1:] in (other, other[1:]) or other in (swapped, other[:1] + one)
+    while one and one[-1:] == other[-1:]:
+        one, other = one[:-1], other[:-1]
+    differing = max(len(one), len(other))
+    return differing <= 1 or (differing == 2 and (one == other[::-1] or length >= _SHORTEST_WITH_TWO))
 
 
 def _files_called(check: LinkCheck, link: StoredLink, name: str) -> list[tuple[int, str]]:

@@ -3,13 +3,14 @@
 from datetime import date
 from typing import NamedTuple
 
+from hive_desktop.base.errors import NotFound
 from hive_desktop.base.plurals import plural
 from hive_desktop.base.problems import ReportedProblem
 from hive_desktop.features.git.committing import git_coverage
 from hive_desktop.features.health.dismissing import dismiss_issue, restore_issue
 from hive_desktop.features.health.fixes import apply_fix, preview_fix
-from hive_desktop.features.health.grouping import grouped_issues
-from hive_desktop.features.health.kinds import HARMLESS, URGENT, Kind
+from hive_desktop.features.health.grouping import GroupedIssues, grouped_issues
+from hive_desktop.features.health.kinds import HARMLESS, KINDS, URGENT, Kind
 from hive_desktop.features.health.report import TO_FIX, vault_health
 from hive_desktop.server.pages import charts
 from hive_desktop.server.pages.routing import action, page, part
@@ -55,14 +56,16 @@ WORDING: dict[Kind, Wording] = {
     ),
     "unwritten_note": Wording(
         "Links to notes not written yet",
-        "People make these on purpose. The most linked come first.",
+        "Usually made on purpose, though a link to a deleted note is here too.",
         "Unwritten",
     ),
-    "orphan": Wording("Notes that nothing links to", "Search and agents still find them.", "Orphans"),
+    "orphan": Wording("Notes that nothing links to", "Search still finds them.", "Orphans"),
     "stale": Wording(
         "Stale notes", "Their status is active, but they have not changed for a long time.", "Stale"
     ),
-    "date": Wording("Dates in another format", "Sorting by date needs the form 2026-03-31.", "Dates"),
+    "date": Wording(
+        "Dates in another format", "Hive Desktop reads these only in the form 2026-03-31.", "Dates"
+    ),
 }
 # By how a standing problem's key starts: the tab and the part of Settings in which the owner decides it.
 _DECIDED_IN = {
@@ -75,20 +78,7 @@ _TREND_DAYS = (14, 90)
 
 
 def health(visit: Visit) -> View:
-    overview = visit.run(vault_health, offset=visit.number("projects_from"))
-    issues = visit.run(
-        grouped_issues,
-        project=visit.text("project"),
-        kind=visit.text("kind"),
-        dismissed=bool(visit.text("dismissed")),
-        limit=PAGE_ROWS,
-        offset=visit.number("offset"),
-        trend_days=_TREND_DAYS[1],
-    )
-    kind = visit.text("kind")
-    if kind and (kind not in WORDING or (kind not in HARMLESS and not issues.total)):
-        visit.amend(kind="", offset="")  # The last of them is gone, so the page shows what else needs fixing.
-        return health(visit)
+    overview, issues = visit.run(vault_health, offset=visit.number("projects_from")), _issues(visit)
     projects = overview.report.projects if overview.report else []
     scopes = tuple(f"{folder}/" for folder in visit.vault.settings().vault_scopes.values())
     faults = [(each, _decided_at(visit, each)) for each in overview.problems if each.is_fault]
@@ -108,6 +98,30 @@ def health(visit: Visit) -> View:
         project_rows=_PROJECT_ROWS,
         trend=_trend(issues.trend) if issues.trend else None,
     )
+
+
+def _issues(visit: Visit) -> GroupedIssues:
+    """When the chosen folder is gone, or the last issue of the chosen kind, the page shows the rest."""
+    project, kind = visit.text("project"), visit.text("kind")
+    try:
+        issues = visit.run(
+            grouped_issues,
+            project=project,
+            kind=kind,
+            dismissed=bool(visit.text("dismissed")),
+            limit=PAGE_ROWS,
+            offset=visit.number("offset"),
+            trend_days=_TREND_DAYS[1],
+        )
+    except NotFound:
+        if not project:
+            raise
+        visit.amend(project="", offset="")
+        return _issues(visit)
+    if kind and kind not in HARMLESS and not (kind in KINDS and issues.total):
+        visit.amend(kind="", offset="")
+        return _issues(visit)
+    return issues
 
 
 def _decided_at(visit: Visit, problem: ReportedProblem) -> str:
