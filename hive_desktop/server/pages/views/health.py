@@ -107,7 +107,7 @@ def _issues(visit: Visit) -> GroupedIssues:
         issues = visit.run(
             grouped_issues,
             project=project,
-            kind=kind,
+            kind=kind if kind in KINDS else None,
             dismissed=bool(visit.text("dismissed")),
             limit=PAGE_ROWS,
             offset=visit.number("offset"),
