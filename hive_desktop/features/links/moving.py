@@ -108,7 +108,7 @@ def with_current_links(call: Call, write: Callable[[VisibleLinks], Result]) -> t
 def move_folder(
     call: Call, draft: Draft, contents: Contents, new: str, staying: Collection[str] = ()
 ) -> None:
-    """Refuses one that our own settings rely on, since they would protect or find nothing at the old path."""
+    """Refuses one that our own settings name. Where those lie is the owner's to decide."""
     settings = call.settings
     relied_on = {
         "is a scope folder": call.projects.scopes.values(),
@@ -121,14 +121,14 @@ def move_folder(
         for folder in filter(None, (inside.get(paths.name_key(each)) for each in folders)):
             raise Forbidden(
                 f"Nothing was moved, because '{folder}' {reason}.",
-                "The vault's owner can move it, and must then change Hive Desktop's settings to match.",
+                "The vault's owner can move it.",
             )
     # The draft refuses one that is closed to this caller, and can name it.
     if any(call.is_closed_to_a_host(each) and call.files.can_write(each) for each in inside.values()):
         raise Forbidden(
             f"Nothing was moved, because '{contents.folder}' is or holds a folder that is hidden from another "
             "connected host, or read-only for it.",
-            "The vault's owner can move it, and must then change that host's settings to match.",
+            "The vault's owner can move it.",
         )
     draft.move_folder(contents, new, staying)
 
