@@ -146,7 +146,7 @@ def test_the_audit_log_is_exported_as_filtered_and_no_cell_is_a_formula(box, own
 def test_long_lists_are_paged(box, owner):
     for number in range(30):
         box.put(f"many/{number:02}.md", note(body="plugh [[nowhere]]"))
-    eventually(lambda: "1–10 of 30" in owner.get("/?project=many").text)
+    eventually(lambda: "1–25 of 30" in owner.get("/?project=many&kind=orphan").text)
     assert owner.get("/search?q=plugh").text.count('data-row="select"') == 25
     assert owner.get("/search?q=plugh&offset=25").text.count('data-row="select"') == 5
     assert owner.get("/changes").text.count("data-drawer") == 25

@@ -298,7 +298,7 @@ def test_script_in_a_name_body_tag_or_agent_stays_text(box, page):
         pytest.skip("This system allows no angle brackets in a file's name")
     box.connect(SCRIPT[:40]).call("vault_save", title=SCRIPT, content=SCRIPT, type="task", tags=[SCRIPT])
     for address in (
-        "/?check=links",
+        "/?kind=unwritten_note",
         "/changes",
         "/activity?show=calls",
         "/search?q=xyzzy",
