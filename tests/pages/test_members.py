@@ -61,9 +61,10 @@ def test_a_member_signs_in_works_and_is_told_once_revoked(box, owner, browser, j
         owner.delete("/admin/members/visitor")
         expect(page.locator("#banner")).to_contain_text("was revoked")
         asked = len(addresses)
-        page.clock.run_for(60_000)
-        page.evaluate("fetch('/healthz')")
-        assert len(addresses) == asked + 1
+        for _ in range(5):
+            page.clock.run_for(10_000)
+            page.evaluate("fetch('/healthz')")  # lets a request that the timers made finish
+        assert [address for address in addresses[asked:] if "/events" in address] == []
         page.reload()
         expect(page.get_by_role("alert")).to_contain_text("was revoked")
 
