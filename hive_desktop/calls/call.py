@@ -1,8 +1,8 @@
-"""One call of an operation: the vault as this caller may see it, and the way in to the write path."""
+"""One call of an operation: the vault as this caller may see it and write to it."""
 
 import contextlib
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,23 +27,16 @@ from hive_desktop.calls.views.problems import as_told_to
 from hive_desktop.calls.views.proposals import VisibleProposals
 from hive_desktop.calls.views.rules import VisibleRules
 from hive_desktop.calls.views.state import VisibleLessonCounters, VisibleTeam, VisibleUsage
-from hive_desktop.calls.writing import Guard, Saved
-from hive_desktop.engine.commits.status import CommitStatus
+from hive_desktop.calls.views.writes import Writes
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.protection.protection import Protection
-from hive_desktop.engine.review.gate import Gate
 from hive_desktop.engine.review.outbox import Outbox
-from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.engine.writing.writer import Plan, Value
-from hive_desktop.formats.skills import is_skill
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.journal import Origin
-from hive_desktop.state.proposals import Proposal
 from hive_desktop.vault import paths, periodic
 from hive_desktop.vault.access import missing
 from hive_desktop.vault.obsidian import ObsidianConfig
 from hive_desktop.vault.projects import ROOT, SECTIONS, Project, Projects
-from hive_desktop.vault.replacing import Edit
 
 if TYPE_CHECKING:
     from hive_desktop.calls.registry import Registry
@@ -76,20 +69,19 @@ class Call:
         self._vault = vault
         self._registry = registry
         self._tool = tool
-        self._key = key
         self._cancelled = cancelled
-        self._is_planning = False
         self.caller = caller
         self.record = record
         self.settings = vault.settings()
         self._access = access = caller.access(vault)
-        self._author = Origin(
-            tool, caller.name, caller.member.name if caller.member else "", "", caller.connection
-        )
-        self._is_reviewed = caller.role != "owner"
-        self.proposals = VisibleProposals(vault, self._author if self._is_reviewed else None, access)
+        member = caller.member.name if caller.member else ""
+        author = Origin(tool, caller.name, member, connection=caller.connection)
+        self._writes = writes = Writes(self, vault, access, author, key, registry.guards)
+        self.write, self.rehearse, self.accept = writes.write, writes.rehearse, writes.accept
+        self.proposals = VisibleProposals(vault, None if caller.role == "owner" else author, access)
         # What a read-only call gathers may be passed on, so it sees only what has been accepted.
-        self._outbox = self._current_outbox() if caller.role in ("agent", "admin") else None
+        is_writer = caller.role in ("agent", "admin")
+        self._outbox = Outbox(vault.state, vault.files, author, access) if is_writer else None
         self._files = self._outbox.files if self._outbox else vault.files
         self.files = VisibleFiles(self._files, access)
         self.locator = Locator(vault, self.files, self.proposed_paths())
@@ -103,10 +95,6 @@ class Call:
         self.by_date = NotesByDate(self)
         self.spend = vault.state.spend
         self.info = VaultInfo(vault.id, vault.name, vault.root, vault.data_folder, vault.opened_at)
-
-    def _current_outbox(self, subject: str = "") -> Outbox:
-        author = replace(self._author, subject=subject)
-        return Outbox(self._vault.state, self._vault.files, author, self._access)
 
     def proposed_paths(self) -> list[str]:
         """Of the caller's own proposals. `files` has them as if they were accepted, and the index does not."""
@@ -147,7 +135,7 @@ class Call:
 
         `rescan` is a file or folder to compare with the disk first, as the watcher reports a save a moment late.
         """
-        if self._is_planning:
+        if self._writes.is_planning:
             raise RuntimeError(
                 "Ask for the index before the plan: a wait inside it holds up every other write."
             )
@@ -193,7 +181,9 @@ class Call:
         if self._outbox and (unmoved := self._outbox.before_moves(asked)) != asked:
             project, asked = project if paths.is_within(unmoved, project.folder) else ROOT, unmoved
         self.record.about(Place(project, asked))  # for the record of a refusal
-        if self._registry.named(self._tool).writes and not (self._is_planning or self.files.stat(asked)):
+        if self._registry.named(self._tool).writes and not (
+            self._writes.is_planning or self.files.stat(asked)
+        ):
             self._vault.reconciler.wait_until_writable()  # A rebase may be about to bring the file back.
         spelt = self.locator.spelling(asked, is_folder=is_folder or path.endswith(("/", "\\")))
         try:
@@ -243,7 +233,7 @@ class Call:
         last = next(self.history.newest_first(path), None)
         was_written = last and any(edit.path == path and edit.after_hash for edit in last.edits)
         is_indexed = self._vault.indexer.index.catalog.entry(path)
-        if (is_indexed or was_written or self.caller.reads.get(path)) and not self._is_planning:
+        if (is_indexed or was_written or self.caller.reads.get(path)) and not self._writes.is_planning:
             self.notice_renames()
         now = self.history.whereabouts(path, last.id) if last and was_written else self.history.moved_to(path)
         return now if now and self.files.stat(now) else None
@@ -294,112 +284,3 @@ class Call:
     def require_not_cancelled(self) -> None:
         if self._cancelled and self._cancelled.is_set():
             raise Conflict("The call was cancelled while it waited, so nothing was changed.")
-
-    def write(
-        self,
-        plan: Plan[Value],
-        *,
-        subject: str,
-        commit: bool = False,
-        bypass: Guard | None = None,
-        is_addition: bool = False,
-    ) -> tuple[Value, Saved]:
-        """Applies all of a plan's edits or none, and returns what the plan did with what was saved.
-
-        If they are held for review, nothing is saved, and the dispatcher answers in the operation's place.
-
-        `subject` names the change, and its commit if `commit` makes that at once. `bypass` is for the feature
-        that keeps the files which that guard protects. `is_addition` says that a file which the plan makes
-        could as well have been there already.
-        """
-        origin = replace(self._author, subject=" ".join(subject.split()))
-        gate = Gate(
-            lambda: self._current_outbox(origin.subject),
-            self._key,
-            asks_first=self.caller.asks_first,
-            commit=commit,
-            may_join=is_addition,
-        )
-        return self._write(plan, origin, commit, bypass, gate if self._is_reviewed else None)
-
-    def accept(self, proposal: Proposal, plan: Plan[Value]) -> tuple[Value, Saved]:
-        """For the owner. It is journalled as its author's change, which marks it as accepted."""
-
-        def accepting(draft: Draft) -> Value:
-            self.proposals.waiting(proposal.id)
-            draft.mark_accepting(proposal.id)
-            if self.history.undone_by(proposal.plan.undoes).keys() & proposal.plan.undoes:
-                raise Conflict("This takes back a change that has been undone since.", "Reject it.")
-            for change_id in proposal.plan.undoes:
-                draft.mark_undoing(change_id)
-            return plan(draft)
-
-        written = self._write(accepting, proposal.origin, proposal.plan.commit)
-        self._vault.changed.send()
-        return written
-
-    def _write(
-        self,
-        plan: Plan[Value],
-        origin: Origin,
-        commit: bool,
-        bypass: Guard | None = None,
-        gate: Gate | None = None,
-    ) -> tuple[Value, Saved]:
-        self.require_writes_allowed()
-        self._vault.reconciler.wait_until_writable()
-
-        def checked(draft: Draft) -> tuple[Value, list[str], Draft]:
-            value, warnings = self._run_plan(plan, draft, bypass)
-            self.require_not_cancelled()
-            self.require_same_access()
-            return value, [*self.by_name.notices, *warnings], draft
-
-        (value, warnings, draft), change = self._vault.writer.write(
-            checked, origin, self._access, key=self._key, review=gate
-        )
-        if gate and gate.proposal_id:
-            self.record.proposed(gate.proposal_id, warnings)
-            if not draft.intent().moved_from:
-                self.caller.reads.proposed(draft.edits())
-            self._vault.changed.send()
-            return value, Saved(None, [], CommitStatus("clean"), warnings)
-        written = [edit.path for edit in change.edits] if change else []
-        if change:
-            self.record.wrote(change)
-            self.caller.reads.wrote(change.edits, draft.edits())
-        # A skill's versions are its commits, so two saves must not share a tick.
-        commit = commit or (len(written) == 1 and is_skill(written[0]))
-        # When nothing changed, an earlier write of the same text may still be waiting for its commit.
-        status = (
-            self.git.commit_queued(written or draft.opened(), origin.subject)
-            if commit
-            else self.git.leave_queued(written)
-        )
-        return value, Saved(change.id if change else None, written, status, warnings)
-
-    def rehearse(self, plan: Plan[object]) -> list[Edit]:
-        """The edits that `write` would make, or its refusal. Nothing is written."""
-        self.require_writes_allowed()
-        self._run_plan(plan, draft := Draft(self._files, self._access))
-        return draft.edits()
-
-    def _run_plan(
-        self, plan: Plan[Value], draft: Draft, bypass: Guard | None = None
-    ) -> tuple[Value, list[str]]:
-        """The plan's value, and the guards' warnings."""
-        self._is_planning = True
-        try:
-            value = plan(draft)
-            edits, intent = draft.edits(), draft.intent()
-            for edit in edits:
-                self._access.check_write(edit.path)
-                self._vault.reconciler.check_writable(edit.path)
-            # A proposal met the guards when it was made, as its author's write.
-            guards = [] if intent.accepts else [each for each in self._registry.guards if each is not bypass]
-            warnings = (
-                warning for edit in edits for guard in guards for warning in guard(self, edit, intent) or ()
-            )
-            return value, list(dict.fromkeys(warnings))
-        finally:
-            self._is_planning = False

@@ -11,6 +11,7 @@ from hive_desktop.base import limits
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.caller import Caller
 from hive_desktop.calls.record import CallRecord
+from hive_desktop.calls.views.writes import Writes
 from hive_desktop.features.catalog import registry
 
 
@@ -99,22 +100,22 @@ def test_a_move_relinks_a_note_that_was_written_while_it_waited_for_the_lock(
 ):
     hive.put("a.md", "text\n")
     hive.put("drafts/old.md", "[[a]]")
-    write, other = Call.write, Caller("other", "agent")
+    write, other = Writes.write, Caller("other", "agent")
 
-    def let_another_in_first(call, *arguments, **options):
-        if call.caller is other:
-            return write(call, *arguments, **options)
+    def let_another_in_first(writes, *arguments, **options):
+        if writes._call.caller is other:
+            return write(writes, *arguments, **options)
         indexer_may_go.clear()
         hive.call("vault_write", other, path="late.md", content="[[a]]")
         hive.put("logs/big.md", b"x" * (limits.NOTE_BYTES + 1))
         (hive.root / "drafts").rename(hive.root / "done")
         hive.vault.indexer.refresh(["drafts", "done"])
         hive.call("vault_write", other, path="b.md", content="a namesake of the new name")
-        written = write(call, *arguments, **options)
+        written = write(writes, *arguments, **options)
         indexer_may_go.set()  # The move's reply waits for the index.
         return written
 
-    monkeypatch.setattr(Call, "write", let_another_in_first)
+    monkeypatch.setattr(Writes, "write", let_another_in_first)
     assert hive.result("vault_move", path="a.md", to="kept/b.md").rewritten == {
         "done/old.md": 1,
         "late.md": 1,
@@ -124,20 +125,20 @@ def test_a_move_relinks_a_note_that_was_written_while_it_waited_for_the_lock(
 
 def test_a_move_starts_again_when_the_whole_vault_is_due_a_scan(hive, indexer_may_go, monkeypatch):
     hive.put("a.md", "text\n")
-    write = Call.write
+    write = Writes.write
 
-    def lose_events_once(call, *arguments, **options):
-        monkeypatch.setattr(Call, "write", write)
+    def lose_events_once(writes, *arguments, **options):
+        monkeypatch.setattr(Writes, "write", write)
         indexer_may_go.clear()
         hive.vault.watcher.stop()
         (hive.root / "unseen.md").write_text("[[a]]")
         hive.vault.indexer.refresh([""])
         try:
-            return write(call, *arguments, **options)
+            return write(writes, *arguments, **options)
         finally:
             indexer_may_go.set()
 
-    monkeypatch.setattr(Call, "write", lose_events_once)
+    monkeypatch.setattr(Writes, "write", lose_events_once)
     assert hive.result("vault_move", path="a.md", to="b.md").rewritten == {"unseen.md": 1}
 
 

@@ -8,6 +8,7 @@ from hive_desktop.base import config
 from hive_desktop.base.errors import HiveError
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.views.writes import Writes
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.features.catalog import dispatcher, registry
 
@@ -238,7 +239,7 @@ def test_an_entry_that_is_taken_out_opens_its_folder_until_it_is_put_back(hidden
 
 
 def test_a_rename_in_the_middle_of_a_call_gives_nothing_away(hidden, monkeypatch):
-    index, run_plan = Call.index, Call._run_plan
+    index, run_plan = Call.index, Writes._run_plan
 
     def rename_then_index(call, **options):
         move(hidden, "Life/Journal", "Diary")
@@ -248,7 +249,7 @@ def test_a_rename_in_the_middle_of_a_call_gives_nothing_away(hidden, monkeypatch
         patch.setattr(Call, "index", rename_then_index)
         hidden.call("vault_search", query="secret")
 
-    monkeypatch.setattr(Call, "_run_plan", lambda *args: (move(hidden, "Diary", "Log"), run_plan(*args))[1])
+    monkeypatch.setattr(Writes, "_run_plan", lambda *args: (move(hidden, "Diary", "Log"), run_plan(*args))[1])
     with pytest.raises(HiveError, match="Try again"):
         hidden.call("vault_write", path="Log/new.md", content="x")
     assert not (hidden.root / "Log/new.md").exists()

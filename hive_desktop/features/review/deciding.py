@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from hive_desktop.base.errors import HiveError, NotFound
+from hive_desktop.base.errors import HiveError, Invalid, NotFound
 from hive_desktop.base.plurals import listed
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
@@ -26,12 +25,6 @@ class VerdictInput(Input):
     comment: str = Field(default="", max_length=COMMENT_CHARS)
     """For the agent"""
 
-    @model_validator(mode="after")
-    def _one_choice(self) -> Self:
-        if sum(map(bool, (self.ids, self.session, self.all))) != 1:
-            raise ValueError("name some proposals, a session, or all")
-        return self
-
 
 class AcceptInput(VerdictInput):
     force: bool = False
@@ -40,12 +33,6 @@ class AcceptInput(VerdictInput):
     """From show_proposal; it is refused if the files have changed since"""
     edits: list[EditedFile] = Field(default=[])
     """Your own text in place of the agent's"""
-
-    @model_validator(mode="after")
-    def _about_one(self) -> Self:
-        if (self.edits or self.version) and len(self.ids) != 1:
-            raise ValueError("edits and a version are for one proposal")
-        return self
 
 
 @dataclass(frozen=True)
@@ -73,6 +60,8 @@ class Verdicts:
 def accept_proposals(call: Call, args: AcceptInput) -> Verdicts:
     """Apply proposals, oldest first, keeping later edits. One that conflicts goes on waiting."""
     chosen = _chosen(call, args)
+    if (args.edits or args.version) and len(args.ids) != 1:
+        raise Invalid("Edits and a version are for one proposal.", "Name just that one.")
     follow_renames(call, (each for each in call.proposals.pending() if each.id in chosen))
     terms = Terms(args.comment.strip(), args.force, args.version, {each.path: each for each in args.edits})
     return _decide_each(
@@ -98,6 +87,8 @@ def reopen_proposals(call: Call, args: ReopenInput) -> Verdicts:
 
 
 def _chosen(call: Call, args: VerdictInput) -> list[int]:
+    if sum(map(bool, (args.ids, args.session, args.all))) != 1:
+        raise Invalid("Name some proposals, or a session, or all of them.")
     if args.ids:
         return sorted(set(args.ids))
     found = [
