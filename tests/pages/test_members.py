@@ -58,7 +58,8 @@ def test_a_member_signs_in_works_and_is_told_once_revoked(box, owner, browser, j
         press(page, "Create")
         expect(row(page, "Ours")).to_contain_text("On for work/billing-api")
 
-        owner.delete("/admin/members/visitor")
+        with page.expect_event("requestfailed", lambda request: "/events" in request.url):
+            owner.delete("/admin/members/visitor")
         expect(page.locator("#banner")).to_contain_text("was revoked")
         asked = len(addresses)
         for _ in range(5):

@@ -73,7 +73,7 @@ def test_a_sync_conflict_is_listed_and_both_sides_can_be_kept(box, owner, tmp_pa
 def test_the_commit_hook_is_installed(owner):
     assert "Install the hook" in owner.get("/sentinel").text
     owner.post("/sentinel/hook")
-    assert "git runs Sentinel before each commit" in owner.get("/sentinel").text
+    assert "Sentinel checks each commit" in owner.get("/sentinel").text
 
 
 def test_these_actions_and_refused_pages_are_audited_without_this_computers_folders(box, owner, tmp_path):
