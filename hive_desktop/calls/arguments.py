@@ -150,7 +150,7 @@ def _spelled(value: object, options: tuple[str, ...]) -> object:
 
 def _as_list(name: str, value: object, item_kind: Any) -> object:
     items = from_json_text(value)
-    if isinstance(items, dict):
+    if isinstance(items, dict) or (item_kind is int and type(items) is int):
         return [items]
     if isinstance(items, str):
         if bracketed := _BRACKETED_WORDS.fullmatch(items.strip()):

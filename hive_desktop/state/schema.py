@@ -1,7 +1,5 @@
 """The tables of `state.db`. A released step never changes; a new version is a new step."""
 
-from hive_desktop.state.format_4 import changes, folders, health, review, sessions, team, vaults
-
 MIGRATIONS = (
     """
     CREATE TABLE changes (
@@ -101,5 +99,52 @@ MIGRATIONS = (
     ALTER TABLE edits ADD COLUMN inserted_at INTEGER;
     CREATE INDEX edits_to_upgrade ON edits (change_id) WHERE discards ISNULL;
     """,
-    "".join(part.STEP for part in (changes, folders, health, review, sessions, team, vaults)),
+    """
+    -- It takes over from changes.undoes, which has room for one id and is no longer written.
+    CREATE TABLE undone (
+        undo_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE, change_id INTEGER NOT NULL,
+        PRIMARY KEY (undo_id, change_id)
+    ) WITHOUT ROWID;
+    CREATE INDEX undone_by_change ON undone (change_id);
+    INSERT INTO undone SELECT id, undoes FROM changes WHERE undoes NOTNULL;
+    DROP INDEX changes_undoing;
+
+    ALTER TABLE changes ADD COLUMN combined_folders TEXT;
+    ALTER TABLE edits ADD COLUMN before_saved_at REAL;
+    ALTER TABLE edits ADD COLUMN restored_from TEXT;
+    CREATE INDEX edits_restored ON edits (restored_from) WHERE restored_from NOTNULL;
+
+    ALTER TABLE usage ADD COLUMN proposal_id INTEGER;
+
+    CREATE TABLE proposals (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, tool TEXT NOT NULL, actor TEXT NOT NULL,
+        member TEXT NOT NULL, subject TEXT NOT NULL, connection TEXT NOT NULL, plan TEXT NOT NULL,
+        first_id INTEGER, after_change INTEGER NOT NULL, after_rename INTEGER NOT NULL,
+        state TEXT NOT NULL DEFAULT 'pending', decided_at REAL, replaced_by INTEGER,
+        change_id INTEGER REFERENCES changes ON DELETE SET NULL, comment TEXT NOT NULL DEFAULT '',
+        was_edited INTEGER NOT NULL DEFAULT 0, told_to TEXT
+    );
+    CREATE INDEX proposals_by_state ON proposals (state, actor, member);
+    CREATE INDEX proposals_by_change ON proposals (change_id) WHERE change_id NOTNULL;
+    CREATE INDEX proposals_replaced ON proposals (replaced_by) WHERE replaced_by NOTNULL;
+    CREATE TABLE proposed_files (
+        proposal_id INTEGER NOT NULL REFERENCES proposals ON DELETE CASCADE, path TEXT NOT NULL,
+        mode INTEGER, keep_in_git INTEGER NOT NULL, may_join INTEGER NOT NULL, before BLOB, after BLOB,
+        PRIMARY KEY (proposal_id, path)
+    );
+    ALTER TABLE call_keys ADD COLUMN proposal_id INTEGER;
+
+    CREATE TABLE followed_folders (
+        purpose TEXT NOT NULL, name TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (purpose, name)
+    );
+
+    CREATE TABLE dismissals (
+        id INTEGER PRIMARY KEY, kind TEXT NOT NULL, path TEXT NOT NULL, subject TEXT NOT NULL,
+        after_change INTEGER NOT NULL, after_rename INTEGER NOT NULL
+    );
+
+    -- A withdrawn token leaves `members`. Its hash stays here, so that the audit log can say who tried it.
+    CREATE TABLE issued_tokens (token_hash TEXT PRIMARY KEY, member TEXT NOT NULL) WITHOUT ROWID;
+    INSERT OR IGNORE INTO issued_tokens SELECT token_hash, name FROM members WHERE token_hash NOTNULL;
+    """,
 )

@@ -128,7 +128,8 @@ def test_a_move_starts_again_when_the_whole_vault_is_due_a_scan(hive, indexer_ma
     write = Writes.write
 
     def lose_events_once(writes, *arguments, **options):
-        monkeypatch.setattr(Writes, "write", write)
+        if (hive.root / "unseen.md").exists():
+            return write(writes, *arguments, **options)
         indexer_may_go.clear()
         hive.vault.watcher.stop()
         (hive.root / "unseen.md").write_text("[[a]]")

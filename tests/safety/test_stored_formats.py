@@ -78,6 +78,12 @@ def test_the_queue_keys_undo_copies_and_records_still_work(old):
     assert "; 1 reinforcement" in old.call("capture_lesson", project="lighthouse", find="horn")
 
 
+@pytest.mark.parametrize("old", [each for each in RELEASES if each.name >= "format-4"], indirect=True)
+def test_a_proposal_still_waits_and_can_be_accepted(old):
+    old.call("accept_proposals", old.owner, all=True)
+    assert old.read(f"{FOLDER}/00-context.md").endswith("See [[fresnel]].\nProposed, and still waiting.\n")
+
+
 def test_the_moves_and_deletes_have_their_intent_and_can_be_undone(old):
     by_tool = {change.tool: change for change in old.vault.state.journal.newest_first()}
     edits = [edit for change in by_tool.values() for edit in change.edits]

@@ -1,1 +1,0 @@
-"""The step to format 4, by topic."""

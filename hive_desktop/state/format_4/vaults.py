@@ -1,4 +1,0 @@
-"""What format 4 adds for vaults."""
-
-STEP = """
-"""
