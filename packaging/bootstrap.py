@@ -45,6 +45,8 @@ def test(pytest_arguments: list[str]) -> int:
     # Tests start the commands by name, and the wheel's test builds with uv.
     folders = [str(VENV / SCRIPTS), os.path.dirname(uv()), os.environ.get("PATH", "")]
     os.environ["PATH"] = os.pathsep.join(folders)
+    # Many container images set this, and each of the tests' processes would then compile all that it imports.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     failed = [" ".join(check) for check in checks if call([tool(check[0]), *check[1:]]) != 0]
     for check in failed:
         print(f"FAILED: {check}", file=sys.stderr)
