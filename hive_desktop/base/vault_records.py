@@ -43,6 +43,8 @@ class VaultRecord:
     """Its table, while `config.toml` has no place for it."""
     resembles: str = ""
     """The id of the vault that this may be, or be a copy of, until the owner decides."""
+    is_closed: bool = False
+    """Whether agents are kept out meanwhile, since that vault protects folders that are open in this one."""
 
 
 def data_folders() -> Path:
@@ -107,6 +109,7 @@ def _read(file: Path) -> VaultRecord | None:
             stored["removed"],
             stored["settings"],
             stored["resembles"],
+            stored["is_closed"],
         )
     except OSError as error:  # passing over it could open a vault that was removed
         raise Unavailable(f"{file} cannot be read: {error.strerror}.", local=True) from error

@@ -170,7 +170,7 @@ def list_vaults(as_json: AsJson = False) -> None:
         facts = {
             "default until you quit" if vault["is_default_for_now"] else "default": vault["is_default"],
             "missing": vault["is_missing"],
-            "agents are kept out": vault["question"],
+            "agents are kept out": vault["keeps_agents_out"],
         }
         shown = ", ".join(fact for fact, holds in facts.items() if holds)
         say(f"{vault['path']} ({shown})" if shown else vault["path"])

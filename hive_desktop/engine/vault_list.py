@@ -22,7 +22,8 @@ class ListedVault:
     found_at: Path | None
     """Where a missing one seems to be."""
     question: str
-    """Why agents are kept out of it."""
+    """Which vault it may be, or be a copy of."""
+    keeps_agents_out: bool
     answers: list[Answer]
 
 
@@ -48,6 +49,7 @@ def list_vaults(
                 is_missing=is_missing,
                 found_at=recognition.found_nearby(record) if record and is_missing else None,
                 question=question.text if question else "",
+                keeps_agents_out=bool(question and question.keeps_agents_out),
                 answers=question.answers if question else [],
             )
         )

@@ -254,12 +254,17 @@ class Vaults:
             vault = self.open(root)
             if not (record := vault_records.at(vault.root)) or not record.resembles:
                 raise Conflict(f"There is nothing to decide about {vault.name}.")
+            if answer == "moved" and vault.state.proposals.count():
+                raise Conflict(
+                    f"Proposals are waiting in {vault.name}, and the other vault's would take their place.",
+                    "Accept or reject them first.",
+                )
             self._handover.decide(record, answer)
             self.reload_config(audit=False)
             vault = self.open(vault.root)
             if answer != "moved" and vault.root in self.config.known:
                 self.configure(vault, self._first_settings(vault))
-            self._ask_about(vault, replace(record, resembles=""))
+            self._ask_about(vault, replace(record, is_closed=False))
             detail = f"this vault {questions.OUTCOMES[answer]}"
             vault.state.audit.record(actor, "settings", "admin", detail=detail)
             return vault

@@ -35,8 +35,12 @@ class Likeness:
         return self.by_content >= max(2, 0.75 * self.sampled)
 
     @property
+    def has_half(self) -> bool:
+        return self.by_content >= max(1, 0.5 * self.sampled)
+
+    @property
     def is_likely(self) -> bool:
-        return self.by_content >= max(1, 0.5 * self.sampled) or self.by_name >= max(3, 0.6 * self.sampled)
+        return self.has_half or self.by_name >= max(3, 0.6 * self.sampled)
 
 
 def identity(folder: Path) -> tuple[int, int] | None:

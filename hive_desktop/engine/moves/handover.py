@@ -19,8 +19,8 @@ from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.vault_records import VaultRecord
 from hive_desktop.engine.moves import fingerprints, recognition
 from hive_desktop.engine.vault_identity import id_from_path
-from hive_desktop.state import followed_folders
 from hive_desktop.state.database import Database
+from hive_desktop.state.followed_folders import FollowedFolders
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ class Handover:
                     "The vault that this one resembles is still in its place, so it has not moved.",
                     "Treat this one as a copy, or as a separate vault.",
                 )
-            # Its data folder stays, since it can undo what the owner did while the question was open.
+            # Its data folder stays, since it has copies of what was changed while the question was open.
             self._on_leaving(record, None)
             vault_records.save(VaultRecord(record.id, None))
             self._move(replace(other, removed=False), record.root)
@@ -96,7 +96,7 @@ class Handover:
         if answer == "copy" and other:
             self._on_leaving(record, record.root)
             _copy_protection(other, record.id, record.root)
-        vault_records.save(replace(record, resembles=""))
+        vault_records.save(replace(record, resembles="", is_closed=False))
 
     def remove(self, root: Path) -> None:
         """Its settings are kept, so that it never comes back with its hidden folders open."""
@@ -142,7 +142,7 @@ def refresh(record: VaultRecord) -> VaultRecord:
     if record.root is None or (current := _looked_at(record)) == record:
         return record
     sample = current.fingerprint.files.keys()
-    if not record.resembles and len(sample - record.fingerprint.files.keys()) > len(sample) / 2:
+    if not record.is_closed and len(sample - record.fingerprint.files.keys()) > len(sample) / 2:
         current = _in_question(current, recognition.by_contents(record.root))
     return _try_saving(current)
 
@@ -155,9 +155,11 @@ def _try_saving(record: VaultRecord) -> VaultRecord:
 
 
 def _in_question(record: VaultRecord, match: recognition.Match | None) -> VaultRecord:
-    if match and not vault_records.with_id(match.record.id):
+    if match is None:
+        return record
+    if not vault_records.with_id(match.record.id):
         vault_records.save(match.record)
-    return replace(record, resembles=match.record.id) if match else record
+    return replace(record, resembles=match.record.id, is_closed=match.protects_more)
 
 
 def can_have_moved(record: VaultRecord) -> bool:
@@ -169,11 +171,9 @@ def _copy_protection(original: VaultRecord, copy_id: str, copy_root: Path) -> No
     table = recognition.table_of(original, config.load())
     config.merge_into_vault(copy_root, {key: table[key] for key in config.PROTECTING if key in table})
     # The settings may name a folder as it was before a rename, in either vault.
-    folders = vault_records.data_folders()
-    with contextlib.closing(Database(folders / copy_id / "state.db")) as database:
-        for key, followed in followed_folders.peek(folders / original.id / "state.db").items():
-            if key[0] == "config":
-                followed_folders.FollowedFolders(database).save(key, followed)
+    with contextlib.closing(Database(vault_records.data_folders() / copy_id / "state.db")) as database:
+        for key, followed in recognition.followed_protection(original).items():
+            FollowedFolders(database).save(key, followed)
 
 
 def _is_alias(known: Path | None, root: Path) -> bool:

@@ -23,10 +23,13 @@ class Question:
     other: Path | None
     """Where the vault that it resembles is or was, if we know."""
     may_have_moved: bool
+    keeps_agents_out: bool
+    """If not, no protection depends on the answer, which only brings that vault's history and settings."""
 
     @property
     def answers(self) -> list[Answer]:
-        return [answer for answer in OUTCOMES if answer != "moved" or self.may_have_moved]
+        is_offered = {"moved": self.may_have_moved, "copy": self.keeps_agents_out}
+        return [answer for answer in OUTCOMES if is_offered.get(answer, True)]
 
     @property
     def text(self) -> str:
@@ -41,11 +44,14 @@ def about(record: VaultRecord) -> Question | None:
     if not (record.resembles and record.root) or record.removed:
         return None
     other = vault_records.with_id(record.resembles)
-    return Question(record.root, other.root if other else None, bool(other and can_have_moved(other)))
+    may_have_moved = bool(other and can_have_moved(other))
+    if not (may_have_moved or record.is_closed):
+        return None
+    return Question(record.root, other.root if other else None, may_have_moved, record.is_closed)
 
 
 def problem_of(record: VaultRecord) -> Problem | None:
-    if (question := about(record)) is None:
+    if not record.is_closed or (question := about(record)) is None:
         return None
     return Problem(
         "vault-undecided",

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hive_desktop.base import config, vault_records
@@ -11,10 +11,16 @@ from hive_desktop.base.config import Config
 from hive_desktop.base.settings import LEVELS
 from hive_desktop.base.vault_records import Fingerprint, VaultRecord
 from hive_desktop.engine.moves import fingerprints
+from hive_desktop.engine.moves.fingerprints import Likeness
 from hive_desktop.engine.vault_identity import id_from_path
 from hive_desktop.index.last_seen import some_hashes
 from hive_desktop.machine.obsidian_vaults import known_vaults
 from hive_desktop.machine.sample import is_sample
+from hive_desktop.state import followed_folders
+from hive_desktop.vault.access import Access
+
+Protected = set[tuple[str, str]]
+"""Folders, each after the key of its setting."""
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,11 @@ class Match:
     record: VaultRecord
     is_certain: bool
     """Whether the folder is that vault. If not, it may be that vault or a copy of it."""
+    protects_more: bool
+    """Whether that vault protects folders that are open in this one."""
 
 
-def protected_folders(values: Mapping[str, object]) -> set[tuple[str, str]]:
-    """Each with the key of its setting."""
+def protected_folders(values: Mapping[str, object]) -> Protected:
     return {(key, entry) for key in LEVELS for entry in config.names(values.get(key, ()))}
 
 
@@ -77,26 +84,62 @@ def by_contents(root: Path) -> Match | None:
     if is_sample(root):  # each is a copy of the others
         return None
     loaded = config.load()
-    records = [each for each in all_known(loaded) if each.root != root]
-    already_protected = protected_folders(loaded.shared) | protected_folders(loaded.vaults.get(root, {}))
     ranked = []
-    for record in records:
-        at_stake = {folder for _, folder in protected_folders(table_of(record, loaded)) - already_protected}
-        has_such_folder = any(os.path.isdir(root / folder) for folder in at_stake)
+    for record in (each for each in all_known(loaded) if each.root != root):
+        at_stake = _left_open(record, root, loaded)
         for fingerprint in _fingerprints(record):
-            is_in_place = _is_in_place(record, fingerprint)
-            if is_in_place and not at_stake:
-                continue
-            # What a vault holds now is a better guide than what it held when we last looked.
-            present = fingerprints.take(record.root, at_stake) if is_in_place and record.root else fingerprint
-            likeness = fingerprints.compare(present, root)
-            if likeness.is_likely or (has_such_folder and (likeness.by_content or not likeness.sampled)):
-                match = Match(record, likeness.is_strong and _was_deleted(record, fingerprint))
-                ranked.append(((bool(at_stake), likeness.by_content), match))
+            if record.root and _is_in_place(record, fingerprint):
+                likeness = _as_a_copy(record.root, root, at_stake)
+            else:
+                likeness = _as_moved(fingerprint, root, at_stake)
+            if likeness:
+                is_certain = likeness.is_strong and _was_deleted(record, fingerprint)
+                ranked.append((Match(record, is_certain, bool(at_stake)), likeness.by_content))
     if not ranked:
         return None
-    best = max(ranked, key=lambda each: each[0])[1]
-    return Match(best.record, best.is_certain and len(ranked) == 1)
+    best, _ = max(ranked, key=lambda each: (each[0].protects_more, each[1]))
+    return replace(best, is_certain=best.is_certain and len(ranked) == 1)
+
+
+def _left_open(record: VaultRecord, root: Path, loaded: Config) -> Protected:
+    """What a vault protects that would be open in a copy of it at `root`."""
+    here = protected_folders(loaded.shared) | protected_folders(loaded.vaults.get(root, {}))
+    left_open = protected_folders(table_of(record, loaded)) - here
+    # Shared settings and hosts name a folder in every vault, but only this one knows of its renames.
+    # Their level is not recorded, so they count as the strictest.
+    for (_, name), known in followed_protection(record).items():
+        if known.former_paths or not os.path.isdir(root / name):
+            left_open |= {("hidden_folders", folder.path) for folder in known.folders}
+    return left_open
+
+
+def followed_protection(record: VaultRecord) -> dict[followed_folders.Key, followed_folders.Record]:
+    """Where the names of its protected folders lead, after any renames."""
+    followed = followed_folders.peek(vault_records.data_folders() / record.id / "state.db")
+    return {
+        key: known
+        for key, known in followed.items()
+        if key[0] in ("config", "environment") and not known.dropped_at
+    }
+
+
+def _as_a_copy(original: Path, root: Path, at_stake: Protected) -> Likeness | None:
+    """Names prove nothing here: two vaults of one person have the same daily notes."""
+    if not at_stake:
+        return None
+    # What a vault holds now is a better guide than what it held when we last looked.
+    present = fingerprints.take(original, sorted(folder for _, folder in at_stake))
+    is_visible = Access([folder for level, folder in at_stake if level == "hidden_folders"]).can_see
+    hidden = Fingerprint(files={path: each for path, each in present.files.items() if not is_visible(path)})
+    likeness = fingerprints.compare(present, root)
+    return likeness if likeness.has_half or fingerprints.compare(hidden, root).by_content else None
+
+
+def _as_moved(fingerprint: Fingerprint, root: Path, at_stake: Protected) -> Likeness | None:
+    likeness = fingerprints.compare(fingerprint, root)
+    has_such_folder = any(os.path.isdir(root / folder) for _, folder in at_stake)
+    is_possible = likeness.is_likely or (has_such_folder and (likeness.by_content or not likeness.sampled))
+    return likeness if is_possible else None
 
 
 def carried_along(old: Path, new: Path) -> list[tuple[VaultRecord, Path]]:
