@@ -2,13 +2,14 @@
 
 import json
 import shutil
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from hive_desktop.base import atomic, config, vault_records
+from hive_desktop.base import config, vault_records
 from hive_desktop.base.errors import Conflict, Forbidden, NotFound
 from hive_desktop.engine.moves import tracker
 from hive_desktop.engine.vaults import Vaults
@@ -104,24 +105,21 @@ def test_the_table_keeps_its_comments_and_whole_paths_move_with_it(hive):
     assert "# mine" in config.config_path().read_text() and "# diary" in config.config_path().read_text()
 
 
-class Killed(BaseException):
-    pass
+_DIES_WHILE_OPENING = """
+import os, sys
+from hive_desktop.engine.vaults import Vaults
+
+allowed = iter(range(int(sys.argv[2])))
+sys.addaudithook(lambda event, _: event == "os.rename" and next(allowed, None) is None and os._exit(9))
+Vaults().open(sys.argv[1])
+"""
 
 
 @pytest.mark.parametrize("writes_before_the_kill", range(3))
-def test_a_kill_at_any_step_of_the_hand_over_loses_nothing(hive, monkeypatch, writes_before_the_kill):
+def test_a_kill_at_any_step_of_the_hand_over_loses_nothing(hive, writes_before_the_kill):
     hive.close()
     new = hive.root.rename(hive.root.with_name("Brain"))
-    write_file, allowed = atomic.write_file, iter(range(writes_before_the_kill))
-
-    def write_or_die(*arguments):
-        if next(allowed, None) is None:
-            raise Killed
-        write_file(*arguments)
-
-    with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(atomic, "write_file", write_or_die)
-        Vaults().open(new)
+    assert subprocess.call([sys.executable, "-c", _DIES_WHILE_OPENING, new, str(writes_before_the_kill)]) == 9
 
     open_at(hive, new.rename(new.with_name("Moved again")))
     assert list(config.load().vaults) == [hive.root]
