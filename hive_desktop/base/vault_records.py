@@ -44,7 +44,7 @@ class VaultRecord:
     resembles: str = ""
     """The id of the vault that this may be, or be a copy of, until the owner decides."""
     is_closed: bool = False
-    """Whether agents are kept out meanwhile, since that vault protects folders that are open in this one."""
+    """Whether agents are kept out meanwhile, since that vault protects more than this one."""
 
 
 def data_folders() -> Path:

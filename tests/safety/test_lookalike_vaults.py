@@ -46,6 +46,12 @@ def test_with_no_protection_at_stake_agents_work_while_the_history_is_on_offer(p
     assert offers(hive) == []
 
 
+def test_private_patterns_are_protection_too(plain_hive):
+    plain_hive.configure(private_patterns=["badge"])
+    open_at(plain_hive, moved_and_much_changed(plain_hive))
+    assert_agents_are_kept_out(plain_hive)
+
+
 def test_taking_the_offer_does_not_drop_a_waiting_proposal(plain_hive):
     hive = plain_hive
     open_at(hive, moved_and_much_changed(hive))

@@ -29,7 +29,7 @@ class Match:
     is_certain: bool
     """Whether the folder is that vault. If not, it may be that vault or a copy of it."""
     protects_more: bool
-    """Whether that vault protects folders that are open in this one."""
+    """Whether that vault protects folders that are open in this one, or has private patterns."""
 
 
 def protected_folders(values: Mapping[str, object]) -> Protected:
@@ -94,7 +94,8 @@ def by_contents(root: Path) -> Match | None:
                 likeness = _as_moved(fingerprint, root, at_stake)
             if likeness:
                 is_certain = likeness.is_strong and _was_deleted(record, fingerprint)
-                ranked.append((Match(record, is_certain, bool(at_stake)), likeness.by_content))
+                protects_more = bool(at_stake or table_of(record, loaded).get("private_patterns"))
+                ranked.append((Match(record, is_certain, protects_more), likeness.by_content))
     if not ranked:
         return None
     best, _ = max(ranked, key=lambda each: (each[0].protects_more, each[1]))
