@@ -27,7 +27,7 @@ def without_edit(before: str, after: str, current: str, *, is_intact: bool = Fal
     """
     if current == after or (current == before and not is_intact):
         return Merge(before, [])
-    old, edited, now = map(_lines, (before, after, current))
+    old, edited, now = map(whole_lines, (before, after, current))
     old, edited = as_renumbered(old, edited, now)
     later = _later_hunks(edited, now, undo := shortest_hunks(edited, old), is_intact)
     numbers = list(range(1, len(now) + 2))
@@ -52,7 +52,7 @@ def without_edit(before: str, after: str, current: str, *, is_intact: bool = Fal
             continue
         chars_left -= size
         words = WordMerge(*texts, is_first=_is_blank(merged[-1:]), is_last=_is_blank(now[end : end + 1]))
-        lines = _lines(words.text)
+        lines = whole_lines(words.text)
         if len(region.undo) == 1 and not (hunk := region.undo[0]).removes:
             lines = _with_lines_back(now[region.current], old[hunk.new_start : hunk.new_end], lines)
         merged += lines
@@ -68,7 +68,7 @@ def without_edit(before: str, after: str, current: str, *, is_intact: bool = Fal
     return Merge(text.removesuffix("\n") if stays_open else text, sorted(set(conflicts)))
 
 
-def _lines(text: str) -> list[str]:
+def whole_lines(text: str) -> list[str]:
     """Each with a line end, so that the last line is still the same line once there is another below it."""
     return [f"{line}\n" for line in text.removesuffix("\n").split("\n")] if text else []
 

@@ -94,7 +94,39 @@ def test_an_append_joins_a_note_that_was_made_meanwhile_and_a_create_does_not(va
     vault.put(DAY, "# Day\n\n- mine\n")
     vault.put("Journal/idea.md", "Mine.\n")
     assert "another of that name" in inbox.accept()[0]
-    assert (vault.read(DAY), vault.read("Journal/idea.md")) == ("# Day\n\n- agent\n- mine\n", "Mine.\n")
+    assert (vault.read(DAY), vault.read("Journal/idea.md")) == ("# Day\n\n- mine\n- agent\n", "Mine.\n")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_appends_come_in_the_order_of_acceptance(vault, inbox, line_end):
+    vault.put(DAY, TEXT.replace("\n", line_end))
+    for name in "abc":
+        vault.call("vault_write", Caller(name, "agent"), path=DAY, content=f"- {name}\n")
+    assert [inbox.accept(number) for number in (2, 1, 3)] == [[], [], []]
+    assert vault.read(DAY) == f"{TEXT}- b\n- a\n- c\n".replace("\n", line_end)
+
+
+@pytest.mark.parametrize(
+    ("proposed", "mine", "below", "expected"),
+    [
+        ("- tea\n", "- tea and cake\n", "", "- tea and cake\n- tea\n"),
+        ("- tea\n", "- jam\n- tea\n", "", "- jam\n- tea\n"),
+        ("- tea\n- jam\n", "- tea\n", "", "- tea\n- jam\n"),
+        ("- tea\n", "  - six\n", "", "  - six\n- tea\n"),
+        ("  - six\n", "\nLater.\n", "", "  - six\n\nLater.\n"),
+        ("- tea\n", "\n## Night\n", "", "- tea\n\n## Night\n"),
+        ("\n## Night\n", "- tea\n", "", "- tea\n\n## Night\n"),
+        ("- tea\n", "- jam\n", "\n## Night\n", "- jam\n- tea\n"),
+        ("- tea\n", "- jam\n", "- older\n", "- tea\n- jam\n"),
+    ],
+)
+def test_lines_that_both_added_at_one_place_stay_whole_and_where_they_belong(
+    vault, inbox, proposed, mine, below, expected
+):
+    vault.put(DAY, TEXT + below)
+    vault.call("vault_patch", path=DAY, find="- eggs\n", replace=f"- eggs\n{proposed}")
+    vault.put(DAY, TEXT + mine + below)
+    assert (inbox.accept(), vault.read(DAY)) == ([], TEXT + expected + below)
 
 
 def test_the_owners_edit_is_merged_with_what_they_saved_while_editing(vault, inbox):

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from hive_desktop.base.errors import HiveError
+from hive_desktop.engine.merging.additions import with_rival_additions
 from hive_desktop.engine.merging.relinked import with_links_as_now
 from hive_desktop.engine.merging.values import ValueMerge, Values, same
 from hive_desktop.notes import damage, frontmatter
@@ -45,8 +46,12 @@ def merged(
     *,
     moves: Sequence[tuple[str, str]] = (),
     is_intact: bool = False,
+    is_new: bool = False,
 ) -> Merged:
-    """`current` less the edit. `moves` are those made since, which may have rewritten its links."""
+    """`current` less the edit. `moves` are those made since, which may have rewritten its links.
+
+    `is_new` says that what `before` brings has never been in the file, and so has no old place to go back to.
+    """
     old = before or b""
     if not all(is_text(path, data) for data in (old, after, current)):
         raise Unmergeable("it is not text")
@@ -56,11 +61,11 @@ def merged(
     texts = _Texts(*with_links_as_now(path, _read(old, earlier), _read(after, earlier), now, moves), now)
 
     if paths.is_note(path):
-        text, conflicts = _note(texts, is_intact)
+        text, conflicts = _note(texts, is_intact, is_new)
     elif path.lower().endswith(_JSON_FILES):
         text, conflicts = _json(texts, is_canvas=path.lower().endswith(".canvas"))
     else:
-        text, conflicts = _plain(texts, is_intact)
+        text, conflicts = _plain(texts, is_intact, is_new)
 
     if before is None and not text.strip():
         return Merged(None, conflicts)
@@ -71,18 +76,22 @@ def merged(
     return Merged(_spliced_bytes(text, current), conflicts)
 
 
-def _plain(texts: _Texts, is_intact: bool = False, lines_above: int = 0) -> tuple[str, list[str]]:
+def _plain(
+    texts: _Texts, is_intact: bool = False, is_new: bool = False, lines_above: int = 0
+) -> tuple[str, list[str]]:
+    if is_new:
+        texts = _Texts(*with_rival_additions(*texts), texts.current)
     merge = without_edit(*texts, is_intact=is_intact)
     return merge.text, [f"line {lines_above + line}" for line in merge.conflicts]
 
 
-def _note(texts: _Texts, is_intact: bool) -> tuple[str, list[str]]:
+def _note(texts: _Texts, is_intact: bool, is_new: bool) -> tuple[str, list[str]]:
     heads = _Texts(*(text[: frontmatter.body_start(text)] for text in texts))
     if (heads.after and not heads.current) or any(frontmatter.parse(head).problem for head in heads):
-        return _plain(texts, is_intact)
+        return _plain(texts, is_intact, is_new)
     head, in_head = _properties(heads)
     bodies = _Texts(*(text[len(head) :] for text, head in zip(texts, heads, strict=True)))
-    body, in_body = _plain(bodies, is_intact, heads.current.count("\n"))
+    body, in_body = _plain(bodies, is_intact, is_new, heads.current.count("\n"))
     if head and body and not head.endswith("\n"):
         head += "\n"
     return head + (body if head or not heads.current else body.lstrip("\n")), in_head + in_body

@@ -83,7 +83,7 @@ def rebased(file: ProposedFile, current: bytes | None, moves: Sequence[tuple[str
         start = _shared_lines(proposed, current) if base is None else base
         # To apply an edit is to take back its reverse. Each side is tried as the one that is taken back, since
         # that alone does not mind words which the other has added to a line that goes.
-        after, clashes = merged(file.path, proposed, start, current, moves=moves)
+        after, clashes = merged(file.path, proposed, start, current, moves=moves, is_new=True)
         if not clashes and merged(file.path, current, start, proposed).conflicts:
             clashes = ["text that the proposal removes"]
     except Unmergeable as reason:
