@@ -43,6 +43,8 @@ class NotesByName:
         if not best and (day := call.by_date.named(target)):
             return replace(day, part=part, reference=f"[[{target}]]")
         path = self._chosen(project, target, best, others) if best else self._absent(project, target)
+        if _fits(moved := call.path_as_proposed(path), target):
+            path = moved
         owner = project if paths.is_within(path, project.folder) else ROOT
         place = call.place(owner, paths.relative_to(path, owner.folder))
         return replace(place, part=part, reference=f"[[{target}]]")

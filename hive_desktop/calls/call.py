@@ -30,7 +30,6 @@ from hive_desktop.calls.views.state import VisibleLessonCounters, VisibleTeam, V
 from hive_desktop.calls.views.writes import Writes
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.protection.protection import Protection
-from hive_desktop.engine.review.outbox import Outbox
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.journal import Origin
 from hive_desktop.vault import paths, periodic
@@ -81,7 +80,7 @@ class Call:
         self.proposals = VisibleProposals(vault, None if caller.role == "owner" else author, access)
         # What a read-only call gathers may be passed on, so it sees only what has been accepted.
         is_writer = caller.role in ("agent", "admin")
-        self._outbox = Outbox(vault.state, vault.files, author, access) if is_writer else None
+        self._outbox = writes.outbox(author) if is_writer else None
         self._files = self._outbox.files if self._outbox else vault.files
         self.files = VisibleFiles(self._files, access)
         self.locator = Locator(vault, self.files, self.proposed_paths())
@@ -100,9 +99,12 @@ class Call:
         """Of the caller's own proposals. `files` has them as if they were accepted, and the index does not."""
         return self._outbox.proposed_paths() if self._outbox else []
 
+    def path_as_proposed(self, path: str) -> str:
+        """Where the caller's own waiting moves would take it."""
+        return self._outbox.after_moves(path) if self._outbox else path
+
     def reminders(self) -> list[str]:
-        """For an agent that was shown its own proposals."""
-        return list(self._outbox.reminders()) if self._outbox else []
+        return self._writes.reminders()
 
     def as_agent(self) -> "Call":
         """For an owner's operation whose output agents will read."""
@@ -190,6 +192,8 @@ class Call:
             self.record.about(place := Place(project, self.files.resolve(spelt)))
         except NotFound as hidden:
             raise missing(asked, hidden.hint) from None
+        if self._outbox:
+            self._outbox.asked_for(place.path)
         return place
 
     def is_reference(self, project: Project, path: str) -> bool:

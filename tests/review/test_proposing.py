@@ -119,6 +119,41 @@ def test_a_file_whose_move_waits_can_be_edited_by_its_new_path(vault, inbox, ord
     assert DAY not in vault.snapshot()
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "now"),
+    [
+        ("Journal/Now/log.md", "Journal/Old/log.md", "[[log]]"),
+        ("Journal/Now", "Journal/Old", "Journal/Old/log"),
+    ],
+)
+def test_text_for_a_name_that_a_waiting_move_gives_up_never_lands_in_the_moved_note(
+    vault, inbox, old, new, now
+):
+    log = "Journal/Now/log.md"
+    vault.put(log, "Last year.\n")
+    vault.call("vault_move", path=old, to=new)
+    assert "becomes 'Journal/Old/log.md'" in inbox.notices("vault_query", path=log)[0]
+    for path, operation in (log, "replace"), ("journal/now/LOG", "append"):
+        assert "use its new path" in vault.refused(
+            "vault_write", path=path, content="x\n", operation=operation
+        )
+    vault.call("vault_write", path=now, content="Closed.\n")
+    assert (inbox.accept(), vault.snapshot()) == ([], {"Journal/Old/log.md": b"Last year.\nClosed.\n"})
+
+
+def test_a_move_whose_new_path_is_taken_leaves_the_note_its_old_one(vault, inbox):
+    vault.put(DAY, "One.\n")
+    vault.call("vault_move", path=DAY, to="Journal/Old/day.md")
+    vault.put("Journal/Old/day.md", "Another.\n")
+    assert f"your change to '{DAY}'" in vault.call("vault_write", path=DAY, content="Two.\n")
+
+
+def test_a_write_that_only_repeats_a_proposal_is_told_that_it_still_waits(vault, inbox):
+    vault.put(DAY, "Mine.\n")
+    vault.call("vault_set_properties", path=DAY, set="mood: calm")
+    assert "still waits" in inbox.notices("vault_set_properties", path=DAY, set="mood: calm")[0]
+
+
 def test_a_retry_makes_no_second_proposal_even_after_the_verdict(vault, inbox):
     write = {"path": DAY, "content": "Once.\n", "idempotency_key": "k"}
     assert vault.call("vault_write", **write) == vault.call("vault_write", **write)

@@ -39,6 +39,7 @@ class Writes:
         self._author = author
         self._key = key
         self._guards = guards
+        self._outboxes: list[Outbox] = []
         self.is_planning = False
 
     def write(
@@ -60,7 +61,7 @@ class Writes:
         """
         origin = replace(self._author, subject=" ".join(subject.split()))
         gate = Gate(
-            lambda: self._outbox(origin),
+            lambda: self.outbox(origin),
             self._key,
             asks_first=self._call.caller.asks_first,
             commit=commit,
@@ -127,7 +128,7 @@ class Writes:
     def rehearse(self, plan: Plan[object]) -> list[Edit]:
         """The edits that `write` would make, or its refusal. Nothing is written."""
         self._call.require_writes_allowed()
-        files = self._vault.files if self._call.caller.role == "owner" else self._outbox(self._author).files
+        files = self._vault.files if self._call.caller.role == "owner" else self.outbox(self._author).files
         self._run_plan(plan, draft := Draft(files, self._access))
         return draft.edits()
 
@@ -139,6 +140,8 @@ class Writes:
         try:
             value = plan(draft)
             edits, intent = draft.edits(), draft.intent()
+            for outbox in self._outboxes:
+                outbox.refuse_old_names(draft)
             for edit in edits:
                 self._access.check_write(edit.path)
                 self._vault.reconciler.check_writable(edit.path)
@@ -154,5 +157,11 @@ class Writes:
         finally:
             self.is_planning = False
 
-    def _outbox(self, author: Origin) -> Outbox:
-        return Outbox(self._vault.state, self._vault.files, author, self._access)
+    def outbox(self, author: Origin) -> Outbox:
+        """As it stands now."""
+        self._outboxes.append(Outbox(self._vault.state, self._vault.files, author, self._access))
+        return self._outboxes[-1]
+
+    def reminders(self) -> list[str]:
+        """For an agent whose call saw its own proposals, in a read or in a plan that came to nothing."""
+        return list(dict.fromkeys(each for outbox in self._outboxes for each in outbox.reminders()))

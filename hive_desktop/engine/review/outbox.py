@@ -38,6 +38,8 @@ class Outbox:
         self._overlay = Overlay(disk, self._by_path, rebaser.clean_files)
         self.files = self._overlay if self._by_path else disk
         self._followed: set[tuple[int, str, str]] = set()
+        self._by_old_name: dict[str, tuple[int, str]] = {}
+        """The files that were asked for by a path which a move gives up, with its number and their new path."""
 
     def proposed_paths(self) -> list[str]:
         """With the new path of each move."""
@@ -51,6 +53,33 @@ class Outbox:
                 return old + path.removeprefix(new)
         return path
 
+    def after_moves(self, path: str) -> str:
+        return next((new + path.removeprefix(old) for _, old, new in self._moves_of(path)), path)
+
+    def _moves_of(self, path: str) -> Iterator[tuple[int, str, str]]:
+        """But for one that cannot be made any more."""
+        for proposal, old, new in self._moves:
+            if paths.is_within(path, old) and self._disk.stat(old) and not self.files.stat(new):
+                yield proposal.id, old, new
+
+    def asked_for(self, path: str) -> None:
+        """Takes each path that the call has resolved."""
+        for number, old, new in self._moves_of(path):
+            if (number, old, new) not in self._followed:
+                self._by_old_name[path] = number, new + path.removeprefix(old)
+
+    def refuse_old_names(self, draft: Draft) -> None:
+        """Text that is meant for a new file under the old name would go into the file that is to be moved."""
+        if not self._by_old_name or draft.intent().moved_from:
+            return
+        for edit in draft.edits():
+            if edit.path in self._by_old_name:
+                number, new = self._by_old_name[edit.path]
+                raise Conflict(
+                    f"Your proposal {number} moves '{edit.path}' to '{new}', so nothing was written.",
+                    "To change that file, use its new path. Another can take the old one once the owner accepts.",
+                )
+
     def reminders(self) -> Iterator[str]:
         """Of what this call was shown as if it had been accepted."""
         for number in sorted(self._overlay.shown):
@@ -62,6 +91,8 @@ class Outbox:
             )
         for number, old, new in sorted(self._followed):
             yield f"'{new}' is still '{old}' until the owner accepts your proposal {number}."
+        for path, (number, new) in sorted(self._by_old_name.items()):
+            yield f"'{path}' becomes '{new}' when the owner accepts your proposal {number}."
 
     def must_hold(self, draft: Draft, *, asks_first: bool) -> bool:
         """Also true of an edit that builds on a proposal, even if its folder is no longer reviewed."""
