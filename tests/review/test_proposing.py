@@ -214,6 +214,22 @@ def test_an_undo_waits_too_but_one_that_moves_files_is_refused(vault, inbox):
     assert "Already undone" in vault.refused("vault_restore", change_id=1)
 
 
+@pytest.mark.parametrize("is_edited_by_owner", [False, True])
+def test_an_undo_that_was_changed_as_it_waited_lets_go_of_no_only_copy(vault, inbox, is_edited_by_owner):
+    vault.put(DAY, "The only copy.\n")
+    vault.call("vault_delete", path=DAY)
+    inbox.accept()
+    vault.call("vault_restore", change_id=1)
+    if is_edited_by_owner:
+        assert inbox.accept(2, edits=[{"path": DAY, "text": "Something else.\n"}]) == []
+    else:
+        vault.call("vault_patch", path=DAY, find="The only copy", replace="Something else")
+        assert inbox.accept() == []
+    vault.vault.state.journal.prune(max_bytes=0)
+    vault.call("vault_restore", vault.owner, change_id=1, force=True)
+    assert vault.read(DAY) == "The only copy.\n"
+
+
 def test_a_full_inbox_refuses_and_keeps_what_it_has(vault, inbox, monkeypatch):
     monkeypatch.setattr(limits, "PROPOSAL_BYTES", 100)
     vault.call("vault_write", path=DAY, content="Short.\n")

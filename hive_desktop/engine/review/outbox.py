@@ -118,10 +118,12 @@ class Outbox:
             files[edit.path] = replace(files.get(edit.path, new), after=edit.after, keep_in_git=is_kept)
         changed = [files[path] for path in sorted(files) if files[path].before != files[path].after]
         taken_in = list(earlier.values())
+        # What a change removed is let go once it counts as undone, and any other edit may remove that again.
+        undoes = [number for each in taken_in for number in each.plan.undoes] if intent.undoes else []
         plan = Plan(
             [file.path for file in changed],
             commit=commit or any(each.plan.commit for each in taken_in),
-            undoes=[*(number for each in taken_in for number in each.plan.undoes), *intent.undoes],
+            undoes=[*undoes, *intent.undoes],
         )
         return self._proposals.add(self._author, plan, changed, taken_in, key)
 

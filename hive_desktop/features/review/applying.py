@@ -62,6 +62,8 @@ def require_movable(call: Call, old: str, new: str) -> None:
 def apply(call: Call, proposal: Proposal, terms: Terms) -> Saved | None:
     """None if the vault already reads that way."""
     call.proposals.annotate(proposal.id, terms.comment, was_edited=bool(terms.edits))
+    if terms.edits:  # An edited undo may not bring everything back, so the change keeps its copies.
+        proposal = replace(proposal, plan=replace(proposal.plan, undoes=()))
     if proposal.plan.is_move:
         saved = _move(call, proposal, terms)
     else:
