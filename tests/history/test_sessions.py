@@ -152,6 +152,18 @@ def test_an_undo_that_needs_review_waits_as_one_proposal(trip):
     assert trip.snapshot() == before and story(trip).is_undone
 
 
+def test_an_undo_says_which_proposals_it_leaves_and_takes_no_other_change_for_one(trip):
+    trip.call("vault_write", Caller("other", "agent"), path="Trip/plan.md", content="Earlier.\n")
+    trip.configure(review_folders=["Trip"])
+    trip.call("vault_write", path="Trip/plan.md", content="Waiting.\n")
+    assert "is proposal 1" in trip.refused("vault_restore", path="Trip/plan.md")
+    assert "reject: proposal 1." in trip.refused("vault_restore", session="current")
+    trip.call("vault_write", path="old.md", content="More.\n")
+    assert "proposal" not in trip.refused("vault_restore", session="current", path="index.md")
+    assert "reject: proposal 1." in trip.call("vault_restore", trip.owner, agent="tester")
+    assert "proposal" not in trip.call("vault_restore", trip.owner, agent="other")
+
+
 def test_earlier_changes_follow_a_note_that_was_moved_deleted_and_brought_back(trip):
     trip.call("vault_patch", Caller("other", "agent"), path="Trip/plan.md", find="Monday", replace="Tuesday")
     trip.call("vault_move", path="Trip/plan.md", to="bin.md")

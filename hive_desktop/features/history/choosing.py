@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
@@ -13,6 +13,7 @@ from hive_desktop.calls.views.history import VisibleHistory
 from hive_desktop.formats import sdd
 from hive_desktop.state.journal import Change, Heading
 from hive_desktop.state.undo.ledger import Ledger
+from hive_desktop.vault import paths
 
 CURRENT = "current"
 _OWNERS_INTERFACES = ("window", "cli", "tray")
@@ -51,6 +52,20 @@ class Choice:
 
     def headings(self, call: Call, history: VisibleHistory) -> list[Heading]:
         """Newest first."""
+        return list(filter(self._test(call), history.headings(self.within)))
+
+    def proposals(self, call: Call) -> list[int]:
+        """Those that would be among its changes once accepted, but for undos."""
+        is_chosen = self._test(call)
+        return [
+            each.id
+            for each in call.proposals.pending()
+            if is_chosen(Heading(0, each.at, each.origin.actor, each.origin.member, each.origin.connection))
+            and any(paths.is_within(path, self.within) for path in call.proposals.paths(each))
+            and not each.plan.undoes
+        ]
+
+    def _test(self, call: Call) -> Callable[[Heading], bool]:
         connection, agent = self.resolved(call).session, self.agent.strip().casefold()
         since = _moment(self.since) if self.since else 0
 
@@ -61,7 +76,7 @@ class Choice:
                 return agent in filter(None, (change.actor.casefold(), change.member.casefold()))
             return bool(self.session or not self.since) or not is_by_owner(change)
 
-        return [each for each in history.headings(self.within) if each.at >= since and is_chosen(each)]
+        return lambda change: change.at >= since and is_chosen(change)
 
     def ids(self, call: Call, history: VisibleHistory) -> list[int]:
         return [heading.id for heading in self.headings(call, history)]

@@ -104,8 +104,9 @@ def _restore_several(call: Call, choice: Choice, *, force: bool) -> RestoredSeve
     call.require_writes_allowed()
     call.notice_renames(partial_ok=False)
     history = call.history.snapshot()
+    waiting = _still_waiting(choice.proposals(call))
     if not (ids := choice.ids(call, history)):
-        cause = f"No changes {choice} are on record."
+        cause = " ".join([f"No changes {choice} are on record.", *waiting])
         raise NotFound(cause, "vault_history lists what can be undone.", for_people=cause)
     chosen = standing(history.ledger(), ids)
     found = list(map(history.change, chosen))
@@ -124,18 +125,24 @@ def _restore_several(call: Call, choice: Choice, *, force: bool) -> RestoredSeve
                 )
             outcome = revert_all(call, draft, runs, links, force=force)
             if not draft.edits():
-                raise _nothing_left(choice, [*_left_out(outcome), *steps_stay], were_undone=not changes)
+                remarks = [*_left_out(outcome), *steps_stay, *waiting]
+                raise _nothing_left(choice, remarks, were_undone=not changes)
             return outcome, sorted(draft.intent().undoes)
 
         return call.write(plan, subject=subject, commit=True)
 
     (outcome, undone), saved = with_current_links(call, write)[0] if has_moves else write(None)
-    saved = _with_warnings(call, saved, outcome, has_moves=has_moves).with_warnings(steps_stay)
+    saved = _with_warnings(call, saved, outcome, has_moves=has_moves).with_warnings([*steps_stay, *waiting])
     summary, _ = stories.summarized(history, [change for change in changes if change.id in undone])
     is_forced = bool(outcome.overruled)
     return RestoredSeveral(
         undone, str(choice), summary, saved, outcome.paths, not outcome.is_exact, is_forced
     )
+
+
+def _still_waiting(proposals: list[int]) -> list[str]:
+    named = f"proposal{'s' * (len(proposals) > 1)} {listed(list(map(str, proposals)), EDITS_LISTED)}"
+    return [f"An undo leaves what waits for review, which the owner can reject: {named}."] * bool(proposals)
 
 
 def _nothing_left(choice: Choice, remarks: list[str], *, were_undone: bool) -> Conflict:
@@ -177,10 +184,24 @@ def _chosen(call: Call, args: RestoreInput) -> journal.Change:
         return call.history.change(args.change_id)
     if not finding.is_as_journalled(call, path):
         call.notice_renames()
+    if not args.change_id:
+        _refuse_if_proposed(call, path)
     change = call.history.change(args.change_id) if args.change_id else finding.latest_change(call, path)
     if change is None or not _is_about(call, change, path):
         raise NotFound(f"No such change to '{path}' is on record.", "vault_history lists what can be undone.")
     return change
+
+
+def _refuse_if_proposed(call: Call, path: str) -> None:
+    """An agent that takes back its latest write must not undo the one before it."""
+    for proposal in call.proposals.pending() if call.caller.role != "owner" else ():
+        if path in call.proposals.paths(proposal):
+            raise Conflict(
+                f"Your latest change to '{path}' is proposal {proposal.id}, which waits for review, "
+                "so nothing was undone.",
+                "To take it back, edit the note back, or ask the owner to reject it. "
+                "For an earlier change, give its change_id.",
+            )
 
 
 def _is_about(call: Call, change: journal.Change, path: str) -> bool:
