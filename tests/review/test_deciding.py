@@ -1,10 +1,14 @@
 """The owner's side of a review."""
 
 import random
+import threading
+from unittest import mock
 
 import pytest
 
 from hive_desktop.calls.caller import Caller
+from hive_desktop.engine.indexing.indexer import Indexer
+from hive_desktop.index.updating import Updater
 from hive_desktop.text.word_diff import word_diff
 
 DAY = "Journal/day.md"
@@ -36,6 +40,22 @@ def test_accepting_keeps_later_edits_renames_and_the_way_the_note_is_saved(vault
     assert "[-Rain-]{+Café sun+} at dusk." in marked(file.diff)
     assert inbox.accept() == []
     assert vault.snapshot() == {"Diary/day.md": saved(later.replace("Rain", "Café sun"))}
+
+
+def test_a_note_is_followed_when_another_took_its_name_while_the_app_was_stopped(vault, inbox):
+    vault.put(DAY, TEXT)
+    vault.call("vault_write", path=DAY, content="- tea\n")
+    vault.call("vault_search", query="settle the index")
+    vault.close()
+    (vault.root / DAY).rename(vault.root / "Journal/yesterday.md")
+    vault.put(DAY, "A fresh start.\n")
+    is_awaited, settle, plan = threading.Event(), Indexer.settle, Updater.plan
+    with (
+        mock.patch.object(Indexer, "settle", lambda *given: is_awaited.set() or settle(*given)),
+        mock.patch.object(Updater, "plan", lambda *given: is_awaited.wait(5) and plan(*given)),
+    ):
+        assert inbox.accept() == []
+    assert (vault.read("Journal/yesterday.md"), vault.read(DAY)) == (f"{TEXT}- tea\n", "A fresh start.\n")
 
 
 def test_a_new_note_goes_where_its_folder_has_gone(vault, inbox):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from hive_desktop.base.errors import Conflict, Invalid
+from hive_desktop.base.errors import Conflict, HiveError, Invalid
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input
 from hive_desktop.calls.writing import Saved
@@ -38,12 +38,25 @@ class Terms:
 
 def follow_renames(call: Call, proposals: Iterable[Proposal]) -> None:
     """The watcher reports a rename a moment late, and a file that seems gone may just have had one."""
-    waiting = (each for each in proposals if each.state == "pending")
+    waiting = [each for each in proposals if each.state == "pending"]
     named = {path for each in waiting for path in call.proposals.paths(each)}
     index = call.index_as_it_is()
     absent = (each for path in named for each in (path, *folders_above(path)) if not call.files.stat(each))
     if any(index.count(each) or not call.is_new_to_index(each) for each in absent):
         call.notice_renames()
+    elif any(_has_changed(call, each) for each in waiting):
+        call.index(
+            partial_ok=True
+        )  # It may be another note under the same name, which a scan under way will tell.
+
+
+def _has_changed(call: Call, proposal: Proposal) -> bool:
+    """A move keeps no text to compare."""
+    files = zip(call.proposals.paths(proposal), call.proposals.as_proposed(proposal), strict=False)
+    try:
+        return proposal.plan.is_move or any(call.files.read(path) != file.before for path, file in files)
+    except HiveError:
+        return True
 
 
 def version_of(files: Iterable[Rebased]) -> str:
