@@ -184,6 +184,14 @@ def test_a_session_is_decided_together(vault, inbox):
     assert (sorted(vault.snapshot()), inbox.waiting()) == (["Journal/a.md", "Journal/c.md"], [])
 
 
+def test_a_proposal_that_was_built_on_still_comes_before_a_later_move(vault, inbox):
+    vault.put("Journal/Kyoto.md", TEXT)
+    vault.call("vault_write", path=DAY, content="See [[Kyoto]].\n")
+    vault.call("vault_move", path="Journal/Kyoto.md", to="Journal/Nara.md")
+    vault.call("vault_write", path=DAY, content="More.\n")
+    assert (inbox.accept(), vault.read(DAY)) == ([], "See [[Nara]].\nMore.\n")
+
+
 def test_a_move_that_cannot_be_made_any_more_says_why_and_one_that_was_made_is_accepted(vault, inbox):
     vault.put(DAY, TEXT)
     vault.call("vault_move", path=DAY, to="Journal/Monday.md")

@@ -62,7 +62,11 @@ def accept_proposals(call: Call, args: AcceptInput) -> Verdicts:
     chosen = _chosen(call, args)
     if (args.edits or args.version) and len(args.ids) != 1:
         raise Invalid("Edits and a version are for one proposal.", "Name just that one.")
-    follow_renames(call, (each for each in call.proposals.pending() if each.id in chosen))
+    waiting = [each for each in call.proposals.pending() if each.id in chosen]
+    follow_renames(call, waiting)
+    # One that was built on keeps its place, ahead of a later move that has to rewrite its links.
+    began_as = {each.id: each.first_id for each in waiting}
+    chosen.sort(key=lambda number: began_as.get(number, number))
     terms = Terms(args.comment.strip(), args.force, args.version, {each.path: each for each in args.edits})
     return _decide_each(
         call, "accepted", chosen, lambda number: apply(call, call.proposals.waiting(number), terms)
