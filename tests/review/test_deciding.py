@@ -1,10 +1,14 @@
 """The owner's side of a review."""
 
 import random
+import threading
+from unittest import mock
 
 import pytest
 
 from hive_desktop.calls.caller import Caller
+from hive_desktop.engine.indexing.indexer import Indexer
+from hive_desktop.index.updating import Updater
 from hive_desktop.text.word_diff import word_diff
 
 DAY = "Journal/day.md"
@@ -36,6 +40,22 @@ def test_accepting_keeps_later_edits_renames_and_the_way_the_note_is_saved(vault
     assert "[-Rain-]{+Café sun+} at dusk." in marked(file.diff)
     assert inbox.accept() == []
     assert vault.snapshot() == {"Diary/day.md": saved(later.replace("Rain", "Café sun"))}
+
+
+def test_a_note_is_followed_when_another_took_its_name_while_the_app_was_stopped(vault, inbox):
+    vault.put(DAY, TEXT)
+    vault.call("vault_write", path=DAY, content="- tea\n")
+    vault.call("vault_search", query="settle the index")
+    vault.close()
+    (vault.root / DAY).rename(vault.root / "Journal/yesterday.md")
+    vault.put(DAY, "A fresh start.\n")
+    is_awaited, settle, plan = threading.Event(), Indexer.settle, Updater.plan
+    with (
+        mock.patch.object(Indexer, "settle", lambda *given: is_awaited.set() or settle(*given)),
+        mock.patch.object(Updater, "plan", lambda *given: is_awaited.wait(5) and plan(*given)),
+    ):
+        assert inbox.accept() == []
+    assert (vault.read("Journal/yesterday.md"), vault.read(DAY)) == (f"{TEXT}- tea\n", "A fresh start.\n")
 
 
 def test_a_new_note_goes_where_its_folder_has_gone(vault, inbox):
@@ -94,7 +114,39 @@ def test_an_append_joins_a_note_that_was_made_meanwhile_and_a_create_does_not(va
     vault.put(DAY, "# Day\n\n- mine\n")
     vault.put("Journal/idea.md", "Mine.\n")
     assert "another of that name" in inbox.accept()[0]
-    assert (vault.read(DAY), vault.read("Journal/idea.md")) == ("# Day\n\n- agent\n- mine\n", "Mine.\n")
+    assert (vault.read(DAY), vault.read("Journal/idea.md")) == ("# Day\n\n- mine\n- agent\n", "Mine.\n")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_appends_come_in_the_order_of_acceptance(vault, inbox, line_end):
+    vault.put(DAY, TEXT.replace("\n", line_end))
+    for name in "abc":
+        vault.call("vault_write", Caller(name, "agent"), path=DAY, content=f"- {name}\n")
+    assert [inbox.accept(number) for number in (2, 1, 3)] == [[], [], []]
+    assert vault.read(DAY) == f"{TEXT}- b\n- a\n- c\n".replace("\n", line_end)
+
+
+@pytest.mark.parametrize(
+    ("proposed", "mine", "below", "expected"),
+    [
+        ("- tea\n", "- tea and cake\n", "", "- tea and cake\n- tea\n"),
+        ("- tea\n", "- jam\n- tea\n", "", "- jam\n- tea\n"),
+        ("- tea\n- jam\n", "- tea\n", "", "- tea\n- jam\n"),
+        ("- tea\n", "  - six\n", "", "  - six\n- tea\n"),
+        ("  - six\n", "\nLater.\n", "", "  - six\n\nLater.\n"),
+        ("- tea\n", "\n## Night\n", "", "- tea\n\n## Night\n"),
+        ("\n## Night\n", "- tea\n", "", "- tea\n\n## Night\n"),
+        ("- tea\n", "- jam\n", "\n## Night\n", "- jam\n- tea\n"),
+        ("- tea\n", "- jam\n", "- older\n", "- tea\n- jam\n"),
+    ],
+)
+def test_lines_that_both_added_at_one_place_stay_whole_and_where_they_belong(
+    vault, inbox, proposed, mine, below, expected
+):
+    vault.put(DAY, TEXT + below)
+    vault.call("vault_patch", path=DAY, find="- eggs\n", replace=f"- eggs\n{proposed}")
+    vault.put(DAY, TEXT + mine + below)
+    assert (inbox.accept(), vault.read(DAY)) == ([], TEXT + expected + below)
 
 
 def test_the_owners_edit_is_merged_with_what_they_saved_while_editing(vault, inbox):
@@ -130,6 +182,14 @@ def test_a_session_is_decided_together(vault, inbox):
     inbox.accept(session=vault.caller.connection)
     inbox.reject(session=other.connection)
     assert (sorted(vault.snapshot()), inbox.waiting()) == (["Journal/a.md", "Journal/c.md"], [])
+
+
+def test_a_proposal_that_was_built_on_still_comes_before_a_later_move(vault, inbox):
+    vault.put("Journal/Kyoto.md", TEXT)
+    vault.call("vault_write", path=DAY, content="See [[Kyoto]].\n")
+    vault.call("vault_move", path="Journal/Kyoto.md", to="Journal/Nara.md")
+    vault.call("vault_write", path=DAY, content="More.\n")
+    assert (inbox.accept(), vault.read(DAY)) == ([], "See [[Nara]].\nMore.\n")
 
 
 def test_a_move_that_cannot_be_made_any_more_says_why_and_one_that_was_made_is_accepted(vault, inbox):
