@@ -6,7 +6,7 @@ import logging
 import os
 import sqlite3
 import stat
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
 from hive_desktop.base.errors import HiveError
@@ -72,8 +72,13 @@ class Updater:
             yield None if entry and entry.stamp == stamp else (path, size)
         yield from ((path, None) for path in unseen)
 
-    def carry_out(self, plan: Plan) -> Generator[int, None, None]:
-        """Yields how many files each transaction dealt with."""
+    def carry_out(
+        self, plan: Plan, went_meanwhile: Callable[[list[str]], None]
+    ) -> Generator[int, None, None]:
+        """Yields how many files each transaction dealt with.
+
+        `went_meanwhile` is told of the files that were there for the plan, before they leave the index.
+        """
         groups = list(_split_into_batches(plan.stale))
         batches = map(self._with_hashes, groups)
         with contextlib.ExitStack() as stack:
@@ -88,6 +93,7 @@ class Updater:
             removals = (BatchResult([], plan.gone[start : start + _BATCH_FILES]) for start in starts)
             for changes, vanished in itertools.chain(removals, reads):
                 if vanished:
+                    went_meanwhile([path for path in vanished if path in plan.stale])
                     self._index.apply([], vanished)
                 self._store(changes)
                 yield len(changes) + len(vanished)

@@ -49,7 +49,7 @@ def corpus(tmp_path_factory):
             bodies[f"{chr(0x2460 + number)}.md"] = f"{opening}x{''.join(chance.choices(PIECES, k=40))}"
         for path, body in bodies.items():
             (root / path).write_bytes(body.encode())
-        list(updater.carry_out(updater.plan({""})))
+        list(updater.carry_out(updater.plan({""}), lambda _: None))
 
     bodies["_.md"] = "q" * 40_000 + "tailend"
     save(range(50))

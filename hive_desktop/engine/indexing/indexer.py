@@ -195,7 +195,7 @@ class Indexer:
             self.rename_detector.detect(hints, plan)
         total = len(plan.stale) + len(plan.gone)
         self._progress = (0, total)
-        with contextlib.closing(self._updater.carry_out(plan)) as steps:
+        with contextlib.closing(self._updater.carry_out(plan, self.rename_detector.vanished)) as steps:
             for count in steps:
                 self._progress = (self._progress[0] + count, total)
                 if self._stopping:

@@ -36,6 +36,8 @@ class RenameDetector:
         self._ours: dict[str, Edit] = {}
         """What our own writes have done, and the index has not seen yet."""
         self._under_way: Sequence[Edit] = ()
+        self._taken: dict[str, Edit] = {}
+        """Those of our edits that the plan in hand is to index."""
         self._departed: Versions = {}
         self._arrived: dict[str, float] = {}
         self._now = 0.0
@@ -55,8 +57,9 @@ class RenameDetector:
     def detect(self, hints: set[str], plan: Plan) -> None:
         """Call it before the plan is carried out, while the index still has the old contents."""
         known = self._index.catalog.entry
-        is_first_scan = "" in hints and not self._index.catalog.files()
+        is_first_scan = "" in hints and not (self._departed or self._index.catalog.files())
         missing, ours = self._take_ours(hints, plan)
+        self._taken = ours
         gone = [path for path in missing if path not in ours or ours[path].after is not None]
 
         def is_new(path: str) -> bool:
@@ -96,11 +99,20 @@ class RenameDetector:
             self._departed.pop(old, None)
             self._arrived.pop(path, None)
 
+    def vanished(self, paths: list[str]) -> None:
+        """Files that went after `detect`, before they could be read. Their new names come with a later hint."""
+        with self._lock:
+            ours = self._taken | self._ours
+        self._now = time.monotonic()
+        gone = [path for path in paths if path not in ours or ours[path].after is not None]
+        self._departed |= self._as_last_known(gone, ours)
+
     def _take_ours(self, hints: set[str], plan: Plan) -> tuple[set[str], dict[str, Edit]]:
         """The files that are missing, even if never indexed, and our edits to those and to the plan's others."""
         with self._lock:
             under_way = self._under_way
-            absent = {path for path in self._ours if path in hints and not self._is_there(path)}
+            hinted = (path for path in self._ours if path in hints or "" in hints)
+            absent = {path for path in hinted if not self._is_there(path)}
             missing = absent.union(plan.gone)
             ours = {
                 path: self._ours.pop(path)

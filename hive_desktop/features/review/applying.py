@@ -45,9 +45,8 @@ def follow_renames(call: Call, proposals: Iterable[Proposal]) -> None:
     if any(index.count(each) or not call.is_new_to_index(each) for each in absent):
         call.notice_renames()
     elif any(_has_changed(call, each) for each in waiting):
-        call.index(
-            partial_ok=True
-        )  # It may be another note under the same name, which a scan under way will tell.
+        # It may be another note under the same name, which a scan under way will tell.
+        call.index(partial_ok=True)
 
 
 def _has_changed(call: Call, proposal: Proposal) -> bool:
