@@ -99,6 +99,9 @@ class Call:
         """Of the caller's own proposals. `files` has them as if they were accepted, and the index does not."""
         return self._outbox.proposed_paths() if self._outbox else []
 
+    def is_only_proposed(self, path: str) -> bool:
+        return bool(self.files.stat(path)) and not self._vault.files.stat(path)
+
     def path_as_proposed(self, path: str) -> str:
         """Where the caller's own waiting moves would take it."""
         return self._outbox.after_moves(path) if self._outbox else path

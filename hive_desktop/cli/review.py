@@ -209,8 +209,9 @@ def _author(row: dict[str, Any]) -> str:
 
 
 def _what(row: dict[str, Any]) -> str:
-    return (
-        f"move {' to '.join(row['paths'])}"
-        if row["is_move"]
-        else listed(row["paths"], 3, total=row["total_paths"])
-    )
+    if row["is_move"]:
+        return f"move {' to '.join(row['paths'])}"
+    names = listed(row["paths"], 3, total=row["total_paths"])
+    if row["deletions"] == row["total_paths"] > 0:
+        return f"delete {names}"
+    return f"{names} (deletes {row['deletions']})" if row["deletions"] else names

@@ -150,6 +150,10 @@ class Proposals:
             for path, before, after, mode, keep_in_git, may_join in rows
         ]
 
+    def deletions(self, proposal_id: int) -> int:
+        query = "SELECT count(*) FROM proposed_files WHERE proposal_id = ? AND after IS NULL"
+        return int(self._database.rows(query, (proposal_id,))[0][0])
+
     def count(self) -> int:
         """Of those that wait."""
         query = "SELECT count(*) FROM proposals WHERE state = 'pending'"

@@ -60,3 +60,10 @@ def test_the_owner_decides_and_the_agent_learns_each_verdict_once(
         True,
     )
     host.close()
+
+
+def test_the_list_says_which_proposals_delete(cli, vault, resident):
+    vault.put(DAY, "Rain at noon.\n")
+    host = resident.connect("cursor", HIVE_VAULT_PATH=str(vault.root), HIVE_REVIEW_FOLDERS="Journal")
+    host.call("vault_delete", path=DAY)
+    assert f"delete {DAY}" in cli("review", "list").out

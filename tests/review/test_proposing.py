@@ -235,3 +235,30 @@ def test_a_full_inbox_refuses_and_keeps_what_it_has(vault, inbox, monkeypatch):
     vault.call("vault_write", path=DAY, content="Short.\n")
     assert "inbox is full" in vault.refused("vault_write", path=DAY, content="long " * 50)
     assert (inbox.accept(1), vault.read(DAY)) == ([], "Short.\n")
+
+
+def test_a_save_on_the_topic_of_one_that_waits_updates_that_one(inbox, vault):
+    vault.put("Journal/a.md", "Mine.\n")
+    for choice in ("Postgres", "SQLite"):
+        vault.call(
+            "vault_save",
+            project="Journal",
+            type="decision",
+            title="Store",
+            content=f"Use {choice}.",
+            topic_key="store",
+        )
+    (waiting,) = inbox.waiting()
+    assert inbox.accept() == []
+    (path,) = waiting.paths
+    assert "SQLite" in vault.read(path) and "Postgres" not in vault.read(path)
+
+
+def test_a_move_that_cannot_be_proposed_says_what_waits(inbox, vault):
+    vault.put("Journal/a.md", "Mine.\n")
+    vault.call("vault_move", path="Journal/a.md", to="Journal/b.md")
+    assert "ask the owner to reject" in vault.refused("vault_move", path="Journal/b.md", to="Journal/a.md")
+    vault.call("vault_write", path="Journal/Trip/day.md", content="New.\n")
+    assert "wait for the owner's review" in vault.refused(
+        "vault_move", path="Journal/Trip", to="Journal/Tour"
+    )

@@ -56,6 +56,9 @@ class VisibleProposals:
     def as_proposed(self, proposal: Proposal) -> list[ProposedFile]:
         return self._table.files(proposal.id)
 
+    def deletions(self, proposal: Proposal) -> int:
+        return self._table.deletions(proposal.id)
+
     def rebased(self, proposal: Proposal, read: Callable[[str], bytes | None] | None = None) -> list[Rebased]:
         return self._rebaser.files(proposal, read)
 

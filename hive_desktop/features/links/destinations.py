@@ -48,6 +48,11 @@ def destination(call: Call, source: Place, path: str, to: str) -> str:
 def _check(call: Call, old: str, new: str, kind: str) -> None:
     files = call.files
     files.check_write(new)
+    if new == old and (proposed := call.path_as_proposed(old)) != old:
+        raise Invalid(
+            f"The {kind} is still '{old}': your move to '{proposed}' waits for the owner's review.",
+            "To keep it where it is, ask the owner to reject that proposal.",
+        )
     if new == old:
         raise Invalid(f"'{new}' is where the {kind} already is.")
     if (taken := call.locator.spelling(new, is_folder=True)) != old and files.is_taken(taken):

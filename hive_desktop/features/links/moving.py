@@ -170,6 +170,11 @@ def _source(call: Call, args: MoveInput) -> Place:
         )
     if not call.files.stat(source.path):
         raise call.not_found(source)
+    if call.files.is_folder(source.path) and call.is_only_proposed(source.path):
+        raise Invalid(
+            f"'{source.path}' holds only notes that wait for the owner's review, so it cannot be moved yet.",
+            "Move the notes one by one.",
+        )
     call.require_whole_file(source, args.path)
     call.files.check_write(source.path)
     return source

@@ -263,7 +263,7 @@ def _notices(call: Call, project: str, session_id: str) -> list[str]:
 
 def _save(call: Call, new: Observation, notices: list[str], *, compare: bool, insist: bool) -> SaveResult:
     with store.locked(call) as known:
-        earlier = repeats.earlier(known, new, insist=insist)
+        earlier = repeats.earlier(known, new, insist=insist) or _proposed_on_topic(call, new)
         if compare and not (earlier or new.topic_key) and (similar := repeats.similar(known, new)):
             return {
                 "status": "duplicate_detected",
@@ -276,6 +276,16 @@ def _save(call: Call, new: Observation, notices: list[str], *, compare: bool, in
     if notices:
         result["notices"] = notices
     return result
+
+
+def _proposed_on_topic(call: Call, new: Observation) -> Observation | None:
+    """The caller's own save that waits for review, which the index does not have."""
+    if not new.topic_key:
+        return None
+    home = records.inside(new.folder, "observations")
+    waiting = (path for path in call.proposed_paths() if paths.is_within(path, home))
+    found = (_read(path, call.files.read(path) or b"") for path in waiting)
+    return next((each for each in found if each and each.topic_key == new.topic_key), None)
 
 
 def _store(call: Call, new: Observation, earlier: Observation | None) -> SaveResult:

@@ -34,6 +34,8 @@ class ProposalRow:
     paths: list[str]
     """The first few of its files. For a move, the old and the new path."""
     total_paths: int
+    deletions: int
+    """How many of its files it would delete, while it waits."""
     comment: str
     was_edited: bool
     decided_at: float | None
@@ -84,6 +86,7 @@ def rows(call: Call, proposals: list[Proposal]) -> list[ProposalRow]:
             each.plan.is_move,
             call.proposals.paths(each)[:_PATHS_LISTED],
             len(each.plan.paths),
+            call.proposals.deletions(each) if each.state == "pending" else 0,
             each.comment if each.state != "pending" else "",
             each.was_edited and each.state == "accepted",
             each.decided_at,
