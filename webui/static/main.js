@@ -11,6 +11,7 @@ import { ask } from "./server.js";
 import { showAges } from "./times.js";
 
 const AGES_EVERY_MS = 30_000;
+const YEAR_S = 365 * 24 * 3600;
 
 async function followInPlace(link) {
   const list = link.closest(".foot")?.parentElement;
@@ -55,11 +56,13 @@ document.addEventListener("click", (event) => {
   }
 }, { capture: true });
 
-// A group of pages that has been unfolded stays so from page to page.
+// A group of pages that has been unfolded stays so from page to page. The window has cookies, but no local storage.
 for (const group of document.querySelectorAll(".sidebar .group")) {
-  const key = `unfolded ${group.dataset.key}`;
-  group.open ||= Boolean(localStorage.getItem(key));
-  group.firstElementChild.addEventListener("click", () => localStorage.setItem(key, group.open ? "" : "yes"));
+  const cookie = `hive_unfolded_${group.dataset.key}=yes`;
+  group.open ||= document.cookie.split("; ").includes(cookie);
+  group.firstElementChild.addEventListener("click", () => {
+    document.cookie = `${cookie}; path=/; samesite=strict; max-age=${group.open ? 0 : YEAR_S}`;
+  });
 }
 
 document.addEventListener("click", (event) => {
