@@ -67,6 +67,23 @@ def test_proposals_are_accepted_edited_and_rejected_by_keyboard(box, page):
     assert serious_violations(page) == []
 
 
+def test_a_typed_comment_reaches_the_agent_whichever_button_decides(box, page):
+    host = box.connect("zed", HIVE_REVIEW_FOLDERS="Journal")
+    for name in "wxyz":
+        host.call("vault_write", path=f"Journal/{name}.md", content="Draft.\n", operation="create")
+    page.goto("/review")
+    cards = page.locator(".proposal")
+    for place, comment in ((0, "Shorter"), (1, "Not x"), (3, "Not z")):
+        cards.nth(place).get_by_label("Comment").fill(comment)
+    cards.first.get_by_role("button", name="Edit").click()
+    page.get_by_role("button", name="Accept this text").click()
+    page.get_by_role("button", name="Reject these 3").click()
+    expect(cards).to_have_count(0)
+    told = host.call("vault_list", kind="proposals").splitlines()
+    for name, ending in (("w", '"Shorter"'), ("x", '"Not x"'), ("y", "rejected"), ("z", '"Not z"')):
+        assert next(line for line in told if f"· 'Journal/{name}.md'" in line).endswith(ending)
+
+
 def test_a_program_over_rest_is_told_that_its_write_waits_and_cannot_reach_the_page(box, owner):
     (box.root / "Inbox").mkdir()
     with (box.home / "config.toml").open("a") as config:

@@ -55,6 +55,12 @@ export function unlistedTicks(form) {
   return form.querySelector("[data-ticked]") ? ticksOf(form).filter((box) => !box.isConnected) : [];
 }
 
+// `data-carries` names the fields of its row that a form or a dialog takes along, so that their text is not left behind.
+export function carriedBy(element) {
+  const { carries } = element.dataset;
+  return carries ? [...element.closest("li").querySelectorAll(`[name="${carries}"]`)] : [];
+}
+
 export function clearTicks(button) {
   for (const box of ticksOf(button.form)) box.checked = false;
   forgetDrafts(button.form, isRowsBox);

@@ -1,6 +1,6 @@
 // Forms. A GET form filters the page in place; a POST form runs an action and reports what became of it.
 
-import { countTicks, forgetDrafts, rememberDrafts, unlistedTicks } from "./drafts.js";
+import { carriedBy, countTicks, forgetDrafts, rememberDrafts, unlistedTicks } from "./drafts.js";
 import { confirmed, dialog, report, showDialog, showingProgress, toast } from "./feedback.js";
 import { go, refresh } from "./page.js";
 import { post } from "./server.js";
@@ -17,7 +17,7 @@ const editsOf = (form) => edits.get(form) ?? 0;
 
 function fieldsOf(form, submitter) {
   const fields = new URLSearchParams(new FormData(form));
-  for (const box of unlistedTicks(form)) fields.append(box.name, box.value);
+  for (const { name, value } of [...unlistedTicks(form), ...carriedBy(form)]) fields.append(name, value);
   if (submitter?.name) fields.append(submitter.name, submitter.value);
   return fields;
 }

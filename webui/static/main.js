@@ -1,8 +1,8 @@
 // Wires up the data-* attributes that templates put on links and buttons.
 
-import { clearTicks } from "./drafts.js";
+import { carriedBy, clearTicks } from "./drafts.js";
 import { toggleDrawer } from "./drawers.js";
-import { report, showDialog, showingProgress, toast } from "./feedback.js";
+import { dialog, report, showDialog, showingProgress, toast } from "./feedback.js";
 import "./folders.js";
 import "./forms.js";
 import { listShortcuts } from "./keys.js";
@@ -18,6 +18,12 @@ async function followInPlace(link) {
   await go(link.href, { replace: link.dataset.row === "select" });
   list?.scrollTo(0, 0);
   if (list?.getBoundingClientRect().top < 0) list.scrollIntoView();
+}
+
+async function openDialog(button) {
+  const carried = carriedBy(button);
+  showDialog((await showingProgress(ask(button.dataset.dialog))).html);
+  for (const { name, value } of carried) dialog.querySelector(`[name="${name}"]`).value = value.replaceAll("\n", " ");
 }
 
 async function copy(button) {
@@ -36,7 +42,7 @@ async function copyAddress({ title: address }) {
 const CLICKS = {
   "a[data-in-place]": followInPlace,
   "[data-drawer]": toggleDrawer,
-  "[data-dialog]": async (button) => showDialog((await showingProgress(ask(button.dataset.dialog))).html),
+  "[data-dialog]": openDialog,
   "[data-lists-shortcuts]": listShortcuts,
   "[data-closes]": (button) => button.closest("dialog").close(),
   "[data-copy]": copy,

@@ -1,5 +1,10 @@
 """The Review page: what agents propose, session by session, to accept, edit or reject."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+
 from hive_desktop.base.errors import Conflict
 from hive_desktop.base.plurals import plural
 from hive_desktop.features.git.committing import draft_notice
@@ -75,14 +80,24 @@ def editor(visit: Visit) -> View:
 
 def accept(visit: Visit) -> Done:
     force = bool(visit.text("force"))
-    verdicts = visit.run(
-        accept_proposals,
-        ids=visit.form.getlist("id"),
-        comment=visit.text("comment"),
-        force=force,
-        version=visit.text("version") if force else "",
+    version = visit.text("version") if force else ""
+    decide = partial(visit.run, accept_proposals, force=force, version=version)
+    return _accepted(visit, _with_comments(visit, decide))
+
+
+def _with_comments(visit: Visit, decide: Callable[..., Verdicts]) -> Verdicts:
+    """Decides the form's proposals, oldest first, each with the comment that was typed under it."""
+    ids, comments = visit.form.getlist("id"), visit.form.getlist("comment")
+    if len(comments) != len(ids) or not ids:
+        return decide(ids=ids, comment=visit.text("comment"))
+    oldest_first = sorted(zip(ids, comments, strict=True), key=lambda pair: (len(pair[0]), pair[0]))
+    parts = [
+        decide(ids=[number for number, _ in run], comment=comment)
+        for comment, run in groupby(oldest_first, key=itemgetter(1))
+    ]
+    return Verdicts(
+        [each for found in parts for each in found.decided], [each for found in parts for each in found.left]
     )
-    return _accepted(visit, verdicts)
 
 
 def accept_edited(visit: Visit) -> Done:
@@ -105,7 +120,7 @@ def _accepted(visit: Visit, verdicts: Verdicts) -> Done:
 
 
 def reject(visit: Visit) -> Done:
-    verdicts = visit.run(reject_proposals, ids=visit.form.getlist("id"), comment=visit.text("comment"))
+    verdicts = _with_comments(visit, partial(visit.run, reject_proposals))
     rejected = ",".join(str(each.id) for each in verdicts.decided)
     return _done("Rejected", verdicts, visit.url("/review/reopen", ids=rejected))
 
