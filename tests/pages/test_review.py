@@ -84,6 +84,20 @@ def test_a_typed_comment_reaches_the_agent_whichever_button_decides(box, page):
         assert next(line for line in told if f"· 'Journal/{name}.md'" in line).endswith(ending)
 
 
+def test_a_change_of_line_breaks_alone_is_seen_and_activity_leads_to_it(box, page):
+    box.put("Journal/lines.md", "one\ntwo\nthree\n")
+    host = box.connect("joiner", HIVE_REVIEW_FOLDERS="Journal")
+    host.call("vault_patch", path="Journal/lines.md", find="one\ntwo", replace="one two")
+    host.call("vault_patch", path="Journal/lines.md", find="three", replace="\nthree")
+    page.goto("/activity?show=calls&actor=joiner")
+    # The earlier call's proposal has been built on since.
+    page.get_by_role("link", name="Proposed").nth(1).click()
+    expect(page.locator(".proposal del")).to_have_text("¶")
+    expect(page.locator(".proposal ins").last).to_have_text("¶")
+    page.get_by_role("button", name="Reject").click()
+    expect(page.locator(".proposal")).to_contain_text("Rejected")
+
+
 def test_a_program_over_rest_is_told_that_its_write_waits_and_cannot_reach_the_page(box, owner):
     (box.root / "Inbox").mkdir()
     with (box.home / "config.toml").open("a") as config:
