@@ -54,6 +54,35 @@ def test_a_session_is_one_story_with_one_diff_and_one_undo(box, page):
     expect(row(page, "vault_move")).to_contain_text("cursor moved Trip/c.md → Trip/d.md")
 
 
+def test_a_sessions_open_diff_keeps_up_with_what_undo_would_take_back(box, page):
+    zed = box.connect("zed")
+    zed.call("vault_write", path="scratch.md", content="Brief.\n", operation="create")
+    zed.call("vault_delete", path="scratch.md")
+    page.goto("/activity")
+    story = row(page, "zed")
+    button(story, "Diff").click()
+    expect(story).to_contain_text("leave every file as it was")
+    look_away(page)
+    zed.call("vault_write", path="kept.md", content="Lasting.\n", operation="create")
+    expect(story.locator(".added").last).to_contain_text("Lasting.")
+
+
+def test_a_member_undoes_their_own_session(box, owner, browser):
+    path = "50_work/billing-api/11-tasks.md"
+    before = box.read(path)
+    token = owner.post("/admin/members", json={"name": "ann", "projects": ["billing-api"]}).json()["token"]
+    box.http(token).post("/api/v1/ops/vault_write", json={"path": path, "content": "By Ann."})
+    with browser.new_context(base_url=box.status()["url"]) as context:
+        page = context.new_page()
+        page.goto("/activity")
+        page.get_by_label("Your token").fill(token)
+        with page.expect_event("load"):
+            button(page, "Sign in").click()
+        button(row(page, "ann"), "Undo").click()
+        expect(row(page, "undid 1 change")).to_contain_text("You")
+    assert box.read(path) == before
+
+
 def test_rows_hold_still_as_calls_arrive_and_offer_only_what_works(box, agent, page):
     for name in "abc":
         box.put(f"Wide/{name}.md", f"{name} #widely\n")
