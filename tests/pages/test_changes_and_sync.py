@@ -96,6 +96,7 @@ def test_sync_claims_only_what_is_so(box, page, tmp_path):
     (tmp_path / "remote.git").rename(tmp_path / "gone.git")
     press(page, "Sync now")
     expect(toast(page, "Fetching from origin failed")).to_be_visible()
+    expect(state).to_contain_text("The last sync did not finish")  # with the pointer still on the button
     page.reload()
     expect(state).to_contain_text("Fetching from origin failed")
     expect(state).to_contain_text("will not try again by itself")

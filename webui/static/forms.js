@@ -86,6 +86,8 @@ async function send(form, submitter) {
     else await refreshed.then(() => (isAsking ? resetSwitches(form) : editsOf(form) === editsSoFar && form.reset()));
   } catch (error) {
     report(error);
+    // Where the page records a failure, that is the result of the action, and must not wait for the pointer to leave.
+    if (form.closest("[data-shows-failure]")) refresh();
     return resetSwitches(form);
   } finally {
     form.removeAttribute("aria-busy");
