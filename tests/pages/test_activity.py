@@ -63,8 +63,11 @@ def test_a_sessions_open_diff_keeps_up_with_what_undo_would_take_back(box, page)
     button(story, "Diff").click()
     expect(story).to_contain_text("leave every file as it was")
     look_away(page)
-    zed.call("vault_write", path="kept.md", content="Lasting.\n", operation="create")
-    expect(story.locator(".added").last).to_contain_text("Lasting.")
+    # More than one reply to an agent holds.
+    text = f"{'word ' * 40}\n" * 200 + "The end.\n"
+    zed.call("vault_write", path="kept.md", content=text, operation="create")
+    expect(story.locator(".added").last).to_contain_text("The end.")
+    expect(story.locator(".added").filter(has_text="word")).to_have_count(200)
 
 
 def test_a_member_undoes_their_own_session(box, owner, browser):

@@ -19,6 +19,7 @@ from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
 
 _DAYS = 30
 _STORIES = 10
+_DIFF_REPLIES = 6
 
 
 class Deed(NamedTuple):
@@ -102,10 +103,7 @@ def _deed_of(change: Change) -> Deed:
 
 
 def diff(visit: Visit) -> View:
-    found = visit.run(
-        vault_history, change_id=visit.number("change"), session=visit.text("session"), diff=True
-    )
-    text = found.diff or ""
+    text = _diff_text(visit)
     return View(
         "parts/change_diff.html",
         diff=text,
@@ -113,6 +111,19 @@ def diff(visit: Visit) -> View:
         withheld=WITHHELD.findall(text),
         has_lines=bool(re.search("^@@ ", text, re.MULTILINE)),
     )
+
+
+def _diff_text(visit: Visit) -> str:
+    """A reply is cut to suit an agent, and a person can scroll through several."""
+    chosen = {"change_id": visit.number("change"), "session": visit.text("session")}
+    text, offset = "", 0
+    for _ in range(_DIFF_REPLIES):
+        found = visit.run(vault_history, diff=True, offset=offset, **chosen)
+        text = text[:offset] + (found.diff or "")
+        if found.next_offset is None:
+            break
+        offset = found.next_offset
+    return text
 
 
 def _by_folder(renames: list[tuple[str, str]]) -> list[tuple[str, str, int]]:
