@@ -1,6 +1,6 @@
 // Forms. A GET form filters the page in place; a POST form runs an action and reports what became of it.
 
-import { countTicks, forgetDrafts, rememberDrafts, unlistedTicks } from "./drafts.js";
+import { carriedBy, countTicks, forgetDrafts, rememberDrafts, unlistedTicks } from "./drafts.js";
 import { confirmed, dialog, report, showDialog, showingProgress, toast } from "./feedback.js";
 import { go, refresh } from "./page.js";
 import { post } from "./server.js";
@@ -17,7 +17,7 @@ const editsOf = (form) => edits.get(form) ?? 0;
 
 function fieldsOf(form, submitter) {
   const fields = new URLSearchParams(new FormData(form));
-  for (const box of unlistedTicks(form)) fields.append(box.name, box.value);
+  for (const { name, value } of [...unlistedTicks(form), ...carriedBy(form)]) fields.append(name, value);
   if (submitter?.name) fields.append(submitter.name, submitter.value);
   return fields;
 }
@@ -86,6 +86,8 @@ async function send(form, submitter) {
     else await refreshed.then(() => (isAsking ? resetSwitches(form) : editsOf(form) === editsSoFar && form.reset()));
   } catch (error) {
     report(error);
+    // Where the page records a failure, that is the result of the action, and must not wait for the pointer to leave.
+    if (form.closest("[data-shows-failure]")) refresh();
     return resetSwitches(form);
   } finally {
     form.removeAttribute("aria-busy");

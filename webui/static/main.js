@@ -1,8 +1,8 @@
 // Wires up the data-* attributes that templates put on links and buttons.
 
-import { clearTicks } from "./drafts.js";
+import { carriedBy, clearTicks } from "./drafts.js";
 import { toggleDrawer } from "./drawers.js";
-import { report, showDialog, showingProgress, toast } from "./feedback.js";
+import { dialog, report, showDialog, showingProgress, toast } from "./feedback.js";
 import "./folders.js";
 import "./forms.js";
 import { listShortcuts } from "./keys.js";
@@ -11,12 +11,19 @@ import { ask } from "./server.js";
 import { showAges } from "./times.js";
 
 const AGES_EVERY_MS = 30_000;
+const YEAR_S = 365 * 24 * 3600;
 
 async function followInPlace(link) {
   const list = link.closest(".foot")?.parentElement;
   await go(link.href, { replace: link.dataset.row === "select" });
   list?.scrollTo(0, 0);
   if (list?.getBoundingClientRect().top < 0) list.scrollIntoView();
+}
+
+async function openDialog(button) {
+  const carried = carriedBy(button);
+  showDialog((await showingProgress(ask(button.dataset.dialog))).html);
+  for (const { name, value } of carried) dialog.querySelector(`[name="${name}"]`).value = value.replaceAll("\n", " ");
 }
 
 async function copy(button) {
@@ -35,7 +42,7 @@ async function copyAddress({ title: address }) {
 const CLICKS = {
   "a[data-in-place]": followInPlace,
   "[data-drawer]": toggleDrawer,
-  "[data-dialog]": async (button) => showDialog((await showingProgress(ask(button.dataset.dialog))).html),
+  "[data-dialog]": openDialog,
   "[data-lists-shortcuts]": listShortcuts,
   "[data-closes]": (button) => button.closest("dialog").close(),
   "[data-copy]": copy,
@@ -55,11 +62,13 @@ document.addEventListener("click", (event) => {
   }
 }, { capture: true });
 
-// A group of pages that has been unfolded stays so from page to page.
+// A group of pages that has been unfolded stays so from page to page. The window has cookies, but no local storage.
 for (const group of document.querySelectorAll(".sidebar .group")) {
-  const key = `unfolded ${group.dataset.key}`;
-  group.open ||= Boolean(localStorage.getItem(key));
-  group.firstElementChild.addEventListener("click", () => localStorage.setItem(key, group.open ? "" : "yes"));
+  const cookie = `hive_unfolded_${group.dataset.key}=yes`;
+  group.open ||= document.cookie.split("; ").includes(cookie);
+  group.firstElementChild.addEventListener("click", () => {
+    document.cookie = `${cookie}; path=/; samesite=strict; max-age=${group.open ? 0 : YEAR_S}`;
+  });
 }
 
 document.addEventListener("click", (event) => {
