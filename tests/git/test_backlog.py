@@ -78,6 +78,7 @@ def test_no_git_runs_while_idle_and_a_burst_of_writes_asks_only_about_its_paths(
 
 def test_the_list_tells_agents_changes_from_the_users_and_is_paged(hive):
     seed(hive, both="b\n")
+    hive.close()
     os.utime(hive.put("a-user.md", "u\n"), (time.time() - 3600,) * 2)
     create(hive, "z-agent.md")
     append(hive, "both.md", "agent")
@@ -91,6 +92,15 @@ def test_the_list_tells_agents_changes_from_the_users_and_is_paged(hive):
     assert changes.oldest_age_s == pytest.approx(3600, abs=60)
     page = hive.result("list_changes", hive.owner, author="agent", offset=1, limit=1)
     assert ([entry.path for entry in page.entries], page.total, page.count) == (["z-agent.md"], 2, 3)
+
+
+def test_a_renamed_note_is_as_old_as_the_rename(hive):
+    os.utime(hive.put("old.md", "Written long ago.\n"), (1e9, 1e9))
+    hive.commit_all()
+    eventually(lambda: backlog(hive) == {})
+    (hive.root / "old.md").rename(hive.root / "new.md")
+    eventually(lambda: backlog(hive) == {"old.md": "deleted", "new.md": "added"})
+    assert hive.result("list_changes", hive.owner).oldest_age_s == pytest.approx(0, abs=3600)
 
 
 def test_a_diff_is_given_only_for_an_uncommitted_path_that_the_caller_may_see(hive):

@@ -190,9 +190,12 @@ class BacklogTracker:
             return replace(scan, stamp=stamp, trouble=mount.in_vault(trouble), retry_at=retry_at)
         asked = tuple(f"{mount.as_listed(path)}/" if path else "" for path in touched)
         entries = {path: entry for path, entry in scan.entries.items() if not f"{path}/".startswith(asked)}
+        # A rename keeps a file's time, so that dates only what changed while we were not looking.
+        was_looking = scan.stamp is not None and not scan.trouble
         for path, status in found.items():
             known = scan.entries.get(path)
-            entries[path] = Uncommitted(path, status, known.since if known else self._saved_at(path))
+            since = known.since if known else time.time() if was_looking else self._saved_at(path)
+            entries[path] = Uncommitted(path, status, since)
         conflicts = sorted(path for path, entry in entries.items() if entry.status == "conflicted")
         return _Scan(stamp, entries, tuple(conflicts), reach)
 
