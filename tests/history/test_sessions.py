@@ -252,6 +252,27 @@ def test_sdd_steps_stay_and_offer_no_undo(trip):
     assert trip.snapshot() == before and story(trip).is_undone
 
 
+def test_a_session_whose_changes_cancel_out_offers_no_undo(trip):
+    trip.call("vault_write", path="scratch.md", content="For a moment.\n")
+    trip.call("vault_delete", path="scratch.md")
+    assert story(trip).summary == "created 1 note, deleted 1, which cancelled out"
+    trip.call("vault_patch", path="Trip/plan.md", find="Monday", replace="Tuesday")
+    trip.call("vault_patch", path="Trip/plan.md", find="Tuesday", replace="Monday")
+    assert story(trip).summary.endswith("which cancelled out") and not story(trip).can_be_undone
+    assert "cancel out" in trip.refused("vault_restore", session="current")
+
+    # Taking out the user's words as well is a change, though the note ends as it began.
+    trip.call("vault_patch", path="old.md", find="old", replace="ancient")
+    trip.put("old.md", "An ancient note that nobody reads.\nMine.\n")
+    trip.call(
+        "vault_patch",
+        path="old.md",
+        find="ancient note that nobody reads.\nMine.",
+        replace="old note that nobody reads.",
+    )
+    assert story(trip).can_be_undone
+
+
 def test_a_session_gives_no_more_than_its_changes_would_singly(trip):
     trip.call("vault_write", path="Private/diary.md", content="Secret words.\n")
     trip.call("vault_write", path="Trip/plan.md", content="More.\n")

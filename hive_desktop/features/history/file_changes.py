@@ -1,6 +1,7 @@
 """A change by file, where the journal has it by path."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from hive_desktop.calls.views.history import VisibleHistory
@@ -36,6 +37,14 @@ def file_changes(edits: Sequence[RecordedEdit], moved_from: Mapping[str, str]) -
         if edit.after_hash is not None:
             old = moved_from.get(edit.path, edit.path if was_there else None)
             yield FileChange(old, edit.path, before[old] if old else None, edit.after_hash)
+
+
+def cancel_out(steps: Sequence[FileChange]) -> bool:
+    """Whether these changes to one file, oldest first, leave it as they found it, with no edit between them."""
+    return all(
+        (earlier.new, earlier.after_hash) == (later.old, later.before_hash)
+        for earlier, later in pairwise([*steps, steps[0]])
+    )
 
 
 def by_file(

@@ -18,7 +18,7 @@ from hive_desktop.features.history.choosing import (
     standing,
     without_own_undos,
 )
-from hive_desktop.features.history.file_changes import by_file
+from hive_desktop.features.history.file_changes import by_file, cancel_out
 from hive_desktop.state.journal import Change, Heading
 from hive_desktop.state.undo.ledger import Ledger
 from hive_desktop.vault import paths
@@ -89,6 +89,7 @@ def _story(call: Call, history: VisibleHistory, ledger: Ledger, headings: Sequen
     open_ones = [each for each in changes if not (ledger.undone_by(each.id) or is_sdd_step(each))]
     undone = sum(bool(ledger.undone_by(each)) for each in without_own_undos(ledger, ids))
     summary, files = summarized(history, changes)
+    is_moot = bool(open_ones) and _left_no_trace(history, open_ones)
     return Story(
         last.connection,
         last.actor,
@@ -96,13 +97,18 @@ def _story(call: Call, history: VisibleHistory, ledger: Ledger, headings: Sequen
         is_by_owner(last),
         headings[-1].at,
         last.at,
-        summary,
+        f"{summary}, which cancelled out" if is_moot else summary,
         files,
         len(ids),
         undone,
         bool(undone) and not open_ones,
-        bool(open_ones) and all(finding.may_undo(call, history, each) for each in open_ones),
+        bool(open_ones) and not is_moot and all(finding.may_undo(call, history, each) for each in open_ones),
     )
+
+
+def _left_no_trace(history: VisibleHistory, changes: Sequence[Change]) -> bool:
+    files = by_file(history, changes).values()
+    return bool(files) and all(cancel_out([file for _, file in steps]) for steps in files)
 
 
 def told(history: VisibleHistory, ledger: Ledger, ids: Sequence[int]) -> list[Change]:
