@@ -59,7 +59,7 @@ def test_proposals_are_accepted_edited_and_rejected_by_keyboard(box, page):
     page.get_by_role("button", name="Accept anyway").click()
     page.locator("#confirm").get_by_role("button", name="Accept anyway").click()
     expect(page.get_by_role("heading", name="Nothing waits for you")).to_be_visible()
-    assert box.read("Journal/e.md").endswith("Draft e.\nMy own.\n")
+    assert box.read("Journal/e.md").endswith("My own.\n\nDraft e.\n")
 
     look_away(page)
     page.get_by_role("link", name="Decided").click()
@@ -96,6 +96,30 @@ def test_a_change_of_line_breaks_alone_is_seen_and_activity_leads_to_it(box, pag
     expect(page.locator(".proposal ins").last).to_have_text("¶")
     page.get_by_role("button", name="Reject").click()
     expect(page.locator(".proposal")).to_contain_text("Rejected")
+
+
+def test_text_typed_while_the_same_words_change_on_disk_can_still_be_accepted(box, page):
+    box.put("Journal/plan.md", "Leave on Monday.\n\nTake the train.\n")
+    host = box.connect("planner", HIVE_REVIEW_FOLDERS="Journal")
+    host.call("vault_patch", path="Journal/plan.md", find="Monday", replace="Tuesday")
+    page.goto("/review")
+    page.locator(".proposal", has_text="plan.md").get_by_role("button", name="Edit").click()
+    dialog = page.get_by_role("dialog")
+    dialog.locator("textarea").fill("Leave on Friday.\n\nTake the train.\n")
+    dialog.get_by_label("Comment").fill("Too early.")
+    box.put("Journal/plan.md", "Leave on Sunday.\n\nTake the bus.\n")
+    dialog.get_by_role("button", name="Accept this text").click()
+    expect(dialog).to_contain_text("in the same words")
+    expect(dialog.locator("pre")).to_contain_text("Sunday")
+    expect(dialog.get_by_label("Comment")).to_have_value("Too early.")
+
+    box.put("Journal/plan.md", "Leave on Saturday.\n\nTake the bus.\n")
+    dialog.get_by_role("button", name="Accept anyway").click()
+    expect(dialog).to_contain_text("changed again since you looked")
+    assert "Saturday" in box.read("Journal/plan.md")
+    dialog.get_by_role("button", name="Accept anyway").click()
+    expect(dialog).to_be_hidden()
+    assert box.read("Journal/plan.md") == "Leave on Friday.\n\nTake the bus.\n"
 
 
 def test_a_program_over_rest_is_told_that_its_write_waits_and_cannot_reach_the_page(box, owner):

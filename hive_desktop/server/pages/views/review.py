@@ -8,6 +8,7 @@ from operator import itemgetter
 from hive_desktop.base.errors import Conflict
 from hive_desktop.base.plurals import plural
 from hive_desktop.features.git.committing import draft_notice
+from hive_desktop.features.review.applying import EditedFile
 from hive_desktop.features.review.deciding import (
     COMMENT_CHARS,
     Verdicts,
@@ -75,7 +76,8 @@ def editor(visit: Visit) -> View:
     shown = visit.run(show_proposal, id=visit.number("id"), with_text=True)
     if shown.proposal.state != "pending":
         raise Conflict("This proposal has been decided or added to meanwhile.", "Update the page.")
-    return View("dialogs/edit_proposal.html", shown=shown, comment_chars=COMMENT_CHARS)
+    drafts = [file for file in shown.files if file.text is not None]
+    return View("dialogs/edit_proposal.html", shown=shown, drafts=drafts, comment_chars=COMMENT_CHARS)
 
 
 def accept(visit: Visit) -> Done:
@@ -100,17 +102,35 @@ def _with_comments(visit: Visit, decide: Callable[..., Verdicts]) -> Verdicts:
     )
 
 
-def accept_edited(visit: Visit) -> Done:
-    number, fields = visit.number("id"), (visit.form.getlist(name) for name in ("path", "base", "text"))
-    files = visit.run(show_proposal, id=number, with_text=True).files
-    as_proposed = {(file.path, file.text) for file in files if not file.conflict}
-    edits = [
-        {"path": path, "base": base, "text": text}
+def accept_edited(visit: Visit) -> Done | View:
+    """If the note's same words have changed meanwhile, the editor returns and offers to overrule that."""
+    number, version = visit.number("id"), visit.text("version")
+    fields = (visit.form.getlist(name) for name in ("path", "base", "text"))
+    drafts = [
+        EditedFile(path=path, base=with_lf(base), text=with_lf(text))
         for path, base, text in zip(*fields, strict=False)
-        if (path, with_lf(text)) not in as_proposed
     ]
-    return _accepted(
-        visit, visit.run(accept_proposals, ids=[number], comment=visit.text("comment"), edits=edits)
+    shown = visit.run(show_proposal, id=number, with_text=True)
+    as_proposed = {(file.path, file.text) for file in shown.files if not file.conflict}
+    verdicts = visit.run(
+        accept_proposals,
+        ids=[number],
+        comment=visit.text("comment"),
+        edits=[draft for draft in drafts if (draft.path, draft.text) not in as_proposed],
+        force=bool(version),
+        version=version,
+    )
+    bases = {None, *(draft.base for draft in drafts)}
+    changed = [file for file in shown.files if file.base not in bases]
+    if verdicts.decided or not changed or shown.proposal.state != "pending":
+        return _accepted(visit, verdicts)
+    return View(
+        "dialogs/edit_proposal.html",
+        shown=shown,
+        drafts=drafts,
+        changed=changed,
+        refusal=verdicts.left[0].reason,
+        comment_chars=COMMENT_CHARS,
     )
 
 
