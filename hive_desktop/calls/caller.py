@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from hive_desktop.base.actors import OWNERS_INTERFACES, author_name
 from hive_desktop.base.profiles import Role
 from hive_desktop.base.settings import FolderLists, validate
 from hive_desktop.calls.reads import Reads
@@ -56,7 +57,7 @@ class Caller:
 
     @property
     def actor(self) -> str:
-        return f"{self.member.name} ({self.name})" if self.member else self.name
+        return author_name(self.name, self.member.name if self.member else "")
 
     @property
     def folder_lists(self) -> FolderLists:
@@ -82,7 +83,7 @@ class Caller:
     def introduce(self, name: str) -> None:
         """A client's name ends up in menus and commits, so it is kept to one short line."""
         self.name = "".join(filter(str.isprintable, redact(name[:500])[:60])).strip() or self.name
-        if self.name in ("window", "cli", "tray"):  # the owner's own, which pages show as "You"
+        if self.name in OWNERS_INTERFACES:  # which pages show as "You"
             self.name += " (MCP)"
 
     def resume(self, kept: Mapping[str, str]) -> None:

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from hive_desktop.base.actors import author_name
 from hive_desktop.base.errors import Conflict, Invalid, Unavailable
 from hive_desktop.base.plurals import listed, plural
 from hive_desktop.cli.display import line, moment, offer_the_rest, table
@@ -205,7 +206,7 @@ def _report(verb: str, done: dict[str, Any], as_json: bool = False) -> None:
 
 
 def _author(row: dict[str, Any]) -> str:
-    return f"{row['member']} ({row['actor']})" if row["member"] else str(row["actor"])
+    return author_name(row["actor"], row["member"])
 
 
 def _what(row: dict[str, Any]) -> str:

@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from hive_desktop.base.actors import OWNERS_INTERFACES
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.problems import Problem
 from hive_desktop.desktop.icons import Badge
@@ -14,7 +15,6 @@ from hive_desktop.machine.handshake import CLIENT_NAME, Handshake
 from hive_desktop.server.http.site import ConnectedAgent, Site
 
 _RECENT_WRITES = 8
-_THE_USER = ("window", "cli", "tui", "tray")
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,11 @@ def _recent_writes(vault: OpenVault) -> tuple[AgentWrite, ...]:
     """The latest write to each note."""
     latest: dict[str, AgentWrite] = {}
     for entry in vault.state.audit.newest_first(100, outcome="changed"):
-        if entry.actor not in _THE_USER and entry.target not in latest and len(latest) < _RECENT_WRITES:
+        if (
+            entry.actor not in OWNERS_INTERFACES
+            and entry.target not in latest
+            and len(latest) < _RECENT_WRITES
+        ):
             latest[entry.target] = AgentWrite(
                 entry.at, entry.actor, vault.root / entry.target, not entry.after_hash
             )

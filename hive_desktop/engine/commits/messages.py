@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from hive_desktop.base.actors import OWNERS_INTERFACES
 from hive_desktop.git.log import LoggedCommit
 from hive_desktop.state.journal import Change, Origin, RecordedEdit
 
-# The names under which a person's own clicks are journalled.
-_NOT_AGENTS = ("", "window", "tray", "cli")
 _LISTED_PATHS = 200
 
 Edits = Sequence[tuple[Change, RecordedEdit]]
@@ -15,7 +14,7 @@ Edits = Sequence[tuple[Change, RecordedEdit]]
 
 
 def is_agent(actor: str) -> bool:
-    return actor not in _NOT_AGENTS
+    return actor not in ("", *OWNERS_INTERFACES)
 
 
 def compose(subject: str, authors: Iterable[Change | Origin], body: str = "") -> str:

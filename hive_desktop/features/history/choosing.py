@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
 
+from hive_desktop.base.actors import OWNERS_INTERFACES
 from hive_desktop.base.errors import Invalid
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.views.history import VisibleHistory
@@ -16,14 +17,13 @@ from hive_desktop.state.undo.ledger import Ledger
 from hive_desktop.vault import paths
 
 CURRENT = "current"
-_OWNERS_INTERFACES = ("window", "cli", "tray")
 _SPAN = re.compile(r"([0-9]{1,4}(?:\.[0-9]+)?) ?(m|min|minute|h|hour|d|day|w|week)s?(?: ago)?")
 _CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])")
 _UNIT_S = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def is_by_owner(change: Heading | Change) -> bool:
-    return not change.member and change.actor in _OWNERS_INTERFACES
+    return not change.member and change.actor in OWNERS_INTERFACES
 
 
 def is_sdd_step(change: Change) -> bool:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from hive_desktop.base.actors import author_name
 from hive_desktop.base.plurals import listed, plural
 from hive_desktop.calls import paging
 from hive_desktop.calls.replies import saved_reply
@@ -32,7 +33,7 @@ def _edits(change: Change) -> str:
 
 def _row(change: Change, own_session: str) -> str:
     when = datetime.fromtimestamp(change.at).astimezone().isoformat(timespec="seconds")
-    who = f"{change.member} ({change.actor})" if change.member else change.actor
+    who = author_name(change.actor, change.member)
     session = f" · session={change.session}{' (current)' * (change.session == own_session)}" * bool(
         change.session
     )

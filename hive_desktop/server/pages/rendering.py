@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 
 from hive_desktop import __version__
+from hive_desktop.base.actors import OWNERS_INTERFACES
 from hive_desktop.base.errors import NotFound
 from hive_desktop.base.locations import bundled
 from hive_desktop.base.profiles import PROFILE_LABELS
@@ -53,6 +54,7 @@ def _environment() -> "Environment":
         page_rows=PAGE_ROWS,
         chosen_theme=theme.chosen,
         profiles=PROFILE_LABELS,
+        owners_interfaces=OWNERS_INTERFACES,
     )
     return environment
 

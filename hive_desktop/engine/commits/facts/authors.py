@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from hive_desktop.base import limits
+from hive_desktop.base.actors import author_name
 from hive_desktop.base.errors import HiveError
 from hive_desktop.engine.commits.history import History
 from hive_desktop.engine.commits.messages import is_agent
@@ -139,6 +140,4 @@ def _authors(newest_first: list[PathWrite], *, has_draft: bool, draft_is_queued:
 
 def _name(write: PathWrite) -> str:
     """Blank for the owner."""
-    if not is_agent(write.actor):
-        return write.member
-    return f"{write.member} ({write.actor})" if write.member else write.actor
+    return author_name(write.actor, write.member) if is_agent(write.actor) else write.member

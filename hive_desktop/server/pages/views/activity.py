@@ -6,6 +6,7 @@ from datetime import date, datetime
 from functools import partial
 from typing import NamedTuple
 
+from hive_desktop.base.actors import author_name
 from hive_desktop.base.plurals import plural
 from hive_desktop.features.history.activity import agent_activity, usage_totals
 from hive_desktop.features.history.changes import Change, vault_history
@@ -64,7 +65,7 @@ def _who(visit: Visit, author: Story | Change) -> str:
         return "The owner" if viewer else "You"
     if author.member and author.actor == "window":
         return "You" if viewer and viewer.name == author.member else author.member
-    return f"{author.member} ({author.actor})" if author.member else author.actor
+    return author_name(author.actor, author.member)
 
 
 def _address_of(visit: Visit, path: str) -> str:
