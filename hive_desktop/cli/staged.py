@@ -38,7 +38,7 @@ def check_staged(root: Path) -> Report:
 
     def in_vault(path: str) -> str:
         inner = paths.relative_to(path, prefix) if paths.is_within(path, prefix) else ""
-        return inner if "/." not in f"/{inner}" and paths.is_storable(inner) else ""
+        return inner if not paths.has_dot_name(inner) and paths.is_storable(inner) else ""
 
     staged = {in_vault(path): data for path, data in staged_files(repository).items() if in_vault(path)}
     tracked = filter(None, map(in_vault, nul_split(repository.run("ls-files", "-z"))))

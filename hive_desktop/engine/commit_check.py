@@ -23,7 +23,7 @@ from hive_desktop.git.trouble import GitTrouble, TroubleKind
 from hive_desktop.git.versions import contents
 from hive_desktop.privacy.redaction import find_secrets
 from hive_desktop.vault.files import VaultFiles
-from hive_desktop.vault.paths import is_note, is_storable
+from hive_desktop.vault.paths import has_dot_name, is_note, is_storable
 
 _HINT = (
     "It is saved, and stays out of git until it is changed, or is committed with 'Skip Sentinel' ticked on the "
@@ -56,7 +56,7 @@ class CommitCheck:
             for name in staged
             if (path := mount.to_vault(name))
             and is_storable(path)
-            and "/." not in f"/{path}"
+            and not has_dot_name(path)
             and not is_exempt(path, sentinel.path)
             and (is_note(path) or rules_for(path, rules))
         }

@@ -78,6 +78,16 @@ def is_within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder}/")
 
 
+def holders(path: str) -> list[str]:
+    """All that it `is_within`: itself, the folders above it, and the root."""
+    return [path, *folders_above(path), ""]
+
+
+def has_dot_name(path: str) -> bool:
+    """Whether it is a dot file or folder, or lies in one."""
+    return "/." in f"/{path}"
+
+
 def relative_to(path: str, folder: str) -> str:
     return path[len(folder) + 1 :] if folder and is_within(path, folder) else path
 

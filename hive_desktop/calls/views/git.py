@@ -18,6 +18,7 @@ from hive_desktop.git.trouble import Audience, GitTrouble, TroubleKind
 from hive_desktop.state.journal import Origin
 from hive_desktop.state.path_writes import PathWrites
 from hive_desktop.vault.access import Access, missing
+from hive_desktop.vault.paths import has_dot_name
 
 
 class VisibleGit:
@@ -136,7 +137,7 @@ class VisibleGit:
         if not self._access.can_enter(path.rstrip("/")):
             return ""
         operation = self._reconciler.open_operation(
-            path, lambda folder: "/." not in f"/{folder}" and self._access.can_enter(folder)
+            path, lambda folder: not has_dot_name(folder) and self._access.can_enter(folder)
         )
         if not operation:
             return ""
@@ -214,4 +215,4 @@ class VisibleGit:
 
     def _can_see(self, path: str) -> bool:
         """Git also tracks dot folders, where plugins keep their secrets. Only the owner sees into those."""
-        return self._caller.role == "owner" or ("/." not in f"/{path}" and self._access.can_see(path))
+        return self._caller.role == "owner" or (not has_dot_name(path) and self._access.can_see(path))

@@ -36,7 +36,7 @@ from hive_desktop.git.repository import Repository
 from hive_desktop.git.trouble import ANYBODY, Audience, GitTrouble, TroubleKind, format_duration
 from hive_desktop.state.audit import Audit
 from hive_desktop.state.journal import Journal, Origin, QueuedPath
-from hive_desktop.vault.paths import folders_above, is_within
+from hive_desktop.vault.paths import holders, is_within
 
 log = logging.getLogger(__name__)
 
@@ -256,9 +256,7 @@ class Reconciler:
         chosen = None if paths is None else set(paths)
 
         def wanted(path: str) -> bool:
-            return allowed(path) and (
-                chosen is None or not chosen.isdisjoint([path, "", *folders_above(path)])
-            )
+            return allowed(path) and (chosen is None or not chosen.isdisjoint(holders(path)))
 
         request = CommitAll(origin, wanted, exclusive, skip_sentinel)
         done, failure = AllCommitted(), None

@@ -24,6 +24,7 @@ from hive_desktop.index.updating import Updater
 from hive_desktop.state.renames import Renames
 from hive_desktop.vault.access import Access
 from hive_desktop.vault.files import VaultFiles
+from hive_desktop.vault.paths import has_dot_name
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +116,7 @@ class Indexer:
         """Returns at once. A folder, or "" for the whole vault, is compared with the disk."""
         wanted = []
         for path in paths:
-            is_hidden = path.startswith(".") or "/." in path
+            is_hidden = has_dot_name(path)
             if not is_hidden:
                 wanted.append(path)
             if not path or (is_hidden and path.count("/") < 2 and not path.startswith(".git/")):

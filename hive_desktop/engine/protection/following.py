@@ -70,7 +70,7 @@ class Follower:
     def files_changed(self, changed: Iterable[str]) -> None:
         """Returns at once."""
         with self._hints_lock:
-            self._hints.update(path for path in changed if not (path.startswith(".") or "/." in path))
+            self._hints.update(path for path in changed if not paths.has_dot_name(path))
             if len(self._hints) > _HINTS_KEPT:
                 self._hints = {""}
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Iterable
 
 from hive_desktop.base.errors import HiveError
+from hive_desktop.base.settings import is_absolute
 from hive_desktop.engine.protection.searching import Search, contents
 from hive_desktop.engine.protection.survey import Survey
 from hive_desktop.state.followed_folders import Folder, Record
@@ -147,7 +148,7 @@ class Tracker:
 
 
 def is_inner(name: str) -> bool:
-    return paths.is_storable(name) and not name.startswith("/") and name[1:2] != ":"
+    return paths.is_storable(name) and not is_absolute(name)
 
 
 def is_sought(name: str) -> bool:

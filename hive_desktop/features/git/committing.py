@@ -15,7 +15,7 @@ from hive_desktop.engine.commits.status import NextCommit
 from hive_desktop.git.worktree import Status
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.text.diffing import file_diff
-from hive_desktop.vault.paths import folders_above
+from hive_desktop.vault.paths import holders
 
 Author = Literal["agent", "user", "both"]
 
@@ -56,7 +56,7 @@ def commit_changes(call: Call, args: CommitChangesInput) -> Committed:
     if not args.paths or (left := call.git.backlog()) is None:
         return done
     changed = [*done.paths, *(entry.path for entry in left.entries)]
-    places = {place for path in changed for place in (path, "", *folders_above(path))}
+    places = {place for path in changed for place in holders(path)}
     return replace(done, unchanged=[path for path in dict.fromkeys(args.paths) if path not in places])
 
 

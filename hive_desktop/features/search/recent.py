@@ -6,7 +6,7 @@ import time
 
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.views.index import VisibleIndex
-from hive_desktop.vault.paths import is_note, is_within
+from hive_desktop.vault.paths import has_dot_name, is_note, is_within
 
 _DAY_S = 86_400
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -38,7 +38,7 @@ def recent_paths(call: Call, index: VisibleIndex, folder: str, days: int) -> lis
     deleted = [
         path
         for path in changed.difference(recent)
-        if is_note(path) and "/." not in f"/{path}" and not call.files.is_taken(path)
+        if is_note(path) and not has_dot_name(path) and not call.files.is_taken(path)
     ]
     return sorted(recent + deleted) if deleted else recent
 

@@ -77,7 +77,7 @@ def measure(
 
 
 def _is_within_any(path: str, places: Collection[str | None]) -> bool:
-    return any(place in places for place in (path, "", *paths.folders_above(path)))
+    return any(place in places for place in paths.holders(path))
 
 
 def _leads_out(repositories: Repositories, link: Path) -> bool:
@@ -90,7 +90,7 @@ def notes_in(repositories: Repositories, places: Iterable[str], mount: Mount | N
 
     def counts(path: str) -> bool:
         return (
-            "/." not in f"/{path}"
+            not paths.has_dot_name(path)
             and paths.is_storable(path)
             and not dependencies.hold(path)
             and repositories.containing(path) == mount
