@@ -51,6 +51,14 @@ def data_folders() -> Path:
     return Path(locations.in_home("vaults"))
 
 
+def ensure_data_folder(vault_id: str) -> Path:
+    locations.ensure_home()
+    folder = data_folders() / vault_id
+    for each in (folder.parent, folder):
+        each.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
 def load() -> list[VaultRecord]:
     return [record for file in sorted(data_folders().glob(f"*/{_FILE}")) if (record := _read(file))]
 
@@ -85,11 +93,8 @@ def present_root(root: Path) -> Path:
 
 def save(record: VaultRecord) -> VaultRecord:
     stored = {name: value for name, value in asdict(record).items() if name != "id"}
-    folder = data_folders() / record.id
     try:
-        locations.ensure_home()
-        for each in (folder.parent, folder):
-            each.mkdir(mode=0o700, exist_ok=True)
+        folder = ensure_data_folder(record.id)
         atomic.write_file(folder / _FILE, json.dumps(stored, indent=1, default=str).encode(), 0o600)
     except OSError as error:
         raise Unavailable(f"Hive Desktop cannot keep its own files: {error}.") from error

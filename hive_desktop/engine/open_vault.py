@@ -71,6 +71,9 @@ class OpenVault:
         self.sync = self.reconciler.create_sync(self.state.audit, self.writer.exclusive, self._files_changed)
         self._tidy_at = time.monotonic() + 10
 
+    def has_scope_folders(self) -> bool:
+        return any(map(self.files.is_folder, self.settings().vault_scopes.values()))
+
     def _access_of_models(self) -> Access:
         return Access(hold="all") if self.undecided else self.protection.access()
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hive_desktop.base import locations, vault_records
+from hive_desktop.base import vault_records
 from hive_desktop.vault.files import digest
 
 
@@ -20,8 +20,4 @@ def vault_id(root: Path) -> str:
 
 def data_folder(root: Path) -> Path:
     """It is made if it is missing."""
-    locations.ensure_home()
-    folder = vault_records.data_folders() / vault_id(root)
-    folder.parent.mkdir(mode=0o700, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
+    return vault_records.ensure_data_folder(vault_id(root))

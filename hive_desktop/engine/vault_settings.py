@@ -46,7 +46,7 @@ class VaultSettings:
         """Without the environment."""
         self.saved_folders: FolderLists = folder_lists(self.saved)
         self.added_folders: FolderLists = folder_lists(validate(self._environment))
-        self.other_vaults = {*config.vaults, *filter(None, [config.default_vault])} - {self._root}
+        self.other_vaults = set(config.known) - {self._root}
         self.config = config
 
     def for_vault(self, root: Path, config: Config) -> "VaultSettings":

@@ -299,9 +299,8 @@ class Vaults:
 
     def _first_settings(self, vault: OpenVault) -> dict[str, object]:
         # Only notes in scope folders need our properties. In any other vault they would be litter.
-        has_scopes = any(map(vault.files.is_folder, vault.settings().vault_scopes.values()))
         is_chosen = "default_properties" in self.config.values_for(vault.root)
-        return {} if has_scopes or is_chosen else {"default_properties": False}
+        return {} if vault.has_scope_folders() or is_chosen else {"default_properties": False}
 
     def configure(self, vault: OpenVault, values: Mapping[str, object]) -> None:
         """Saves settings for one vault and applies them at once. None resets a setting.

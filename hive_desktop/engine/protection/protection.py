@@ -15,7 +15,7 @@ from hive_desktop.engine.protection.nesting import Nesting
 from hive_desktop.engine.protection.rules import OwnRules, Rule, covered_by, rules_from, undecided
 from hive_desktop.engine.protection.searching import READ_BYTES, fingerprint, start_of
 from hive_desktop.engine.vault_settings import VaultSettings
-from hive_desktop.index import folder_contents
+from hive_desktop.index import last_seen
 from hive_desktop.state.followed_folders import Fingerprint, FollowedFolders
 from hive_desktop.state.members import Member
 from hive_desktop.state.store import State
@@ -171,7 +171,7 @@ class Protection:
 
     def _recall(self, folder: str) -> dict[str, Fingerprint]:
         """The index may know a folder that was renamed before we were told to protect it, or first saw it."""
-        indexed = folder_contents.files_below(self._index_path, folder, READ_BYTES)
+        indexed = last_seen.files_below(self._index_path, folder, READ_BYTES)
         known = {path: fingerprint(size, mtime, text) for path, size, mtime, text in indexed}
         renames, prefix = self._state.renames, f"{paths.name_key(folder)}/"
         for old, _ in renames.moves():

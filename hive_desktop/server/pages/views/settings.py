@@ -37,7 +37,7 @@ def show(visit: Visit) -> View:
         additions={"private_patterns": _added_keywords(visit)},
         overridden=vault.settings.overridden,
         unsaved=vault.settings.unsaved,
-        has_scopes=_has_scopes(visit),
+        has_scopes=vault.has_scope_folders(),
         protection=visit.run(list_protected_folders),
         folder_words=folders.WORDS,
         hosts=host_rows(visit),
@@ -48,14 +48,10 @@ def show(visit: Visit) -> View:
     )
 
 
-def _has_scopes(visit: Visit) -> bool:
-    return any(map(visit.vault.files.is_folder, visit.vault.settings().vault_scopes.values()))
-
-
 def _saved(visit: Visit) -> dict[str, Any]:
     saved = visit.vault.settings.saved
     # With no scope folder, the default list applies to no note, so it is not shown as if it did.
-    applies = _has_scopes(visit) or "required_properties" in saved.model_fields_set
+    applies = visit.vault.has_scope_folders() or "required_properties" in saved.model_fields_set
     return saved.model_dump(mode="json") | ({} if applies else {"required_properties": []})
 
 
