@@ -60,6 +60,11 @@ class Caller:
         return author_name(self.name, self.member.name if self.member else "")
 
     @property
+    def is_limited(self) -> bool:
+        """Whether this is a member who is limited to some projects."""
+        return self.member is not None and self.member.folders is not None
+
+    @property
     def folder_lists(self) -> FolderLists:
         return {
             "hidden_folders": self.hidden_folders,

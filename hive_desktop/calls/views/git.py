@@ -169,7 +169,7 @@ class VisibleGit:
                 Origin("vault_commit", self._caller.name, member.name if member else "", subject),
                 paths,
                 # A commit reveals no note, but a member who is limited to projects has no say in others.
-                allowed=self._access.can_write if member and member.folders is not None else lambda _: True,
+                allowed=self._access.can_write if self._caller.is_limited else lambda _: True,
                 exclusive=self._vault.writer.exclusive,
                 skip_sentinel=skip_sentinel,
             )

@@ -70,7 +70,7 @@ class VisibleTeam:
 
     def __init__(self, state: State, caller: Caller, access: Access, owners_actions: Collection[str]) -> None:
         # Such an admin could otherwise issue a token that reaches further than their own.
-        if caller.member and caller.member.folders is not None:
+        if caller.is_limited:
             raise Forbidden(
                 "Managing members and reading the audit log need an admin who is not limited to projects."
             )

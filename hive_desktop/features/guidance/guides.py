@@ -80,13 +80,9 @@ def is_for_caller(call: Call, guide: Guide) -> bool:
     return not (guide.team and member) or paths.name_key(guide.team) == paths.name_key(member.team)
 
 
-def is_limited(call: Call) -> bool:
-    return call.caller.member is not None and call.caller.member.folders is not None
-
-
 def is_confined(call: Call, path: str, shared_folder: str) -> bool:
     """Whether a member who is limited to projects is writing in one, not in a folder meant for all."""
-    return is_limited(call) and not paths.is_within(path, shared_folder)
+    return call.caller.is_limited and not paths.is_within(path, shared_folder)
 
 
 def body_of(data: bytes) -> str:

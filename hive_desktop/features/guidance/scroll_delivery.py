@@ -39,7 +39,7 @@ class VaultScrolls:
 
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._unlimited = call.as_agent() if guides.is_limited(call) else call
+        self._unlimited = call.as_agent() if call.caller.is_limited else call
         self.names = ProjectNames(self._unlimited)
 
     def all(self, *, partial_ok: bool = False) -> list[FoundScroll]:

@@ -68,7 +68,7 @@ def _listed(call: Call, scrolls: VaultScrolls, scroll: FoundScroll) -> ListedScr
         switch.paused_projects,
         {name: now.label for name, now in renamed.items() if call.files.can_see(now.folder)},
         # A limited member would learn which other projects exist.
-        [] if guides.is_limited(call) else list(filter(names.is_gone, dict.fromkeys(switch.names))),
+        [] if call.caller.is_limited else list(filter(names.is_gone, dict.fromkeys(switch.names))),
         scroll.problem,
         call.files.can_write(scroll.path)
         and (not guides.is_confined(call, scroll.path, _FOLDER) or scrolls.reaches_only_own_projects(switch)),
@@ -201,7 +201,7 @@ def _path_for(call: Call, name: str, team: str, projects: list[str]) -> str:
 
 def _folder_for_new(call: Call, projects: list[str]) -> str:
     """A limited member's scroll goes inside a project of theirs: if they can, one that it is for."""
-    if not guides.is_limited(call) or call.files.can_see(_FOLDER):
+    if not call.caller.is_limited or call.files.can_see(_FOLDER):
         return _FOLDER
     writable = [project for project in own_projects(call) if call.files.can_write(project.folder)]
     if not writable:
@@ -246,7 +246,7 @@ def switch_scroll(call: Call, args: SwitchInput) -> SavedScroll:
     path = call.locate("", scroll.path).path
     if args.on and scroll.problem:
         raise Conflict(f"The scroll {scroll.name} cannot be switched on: {scroll.problem}.")
-    everywhere = [each.label for each in own_projects(call)] if guides.is_limited(call) else [EVERY_PROJECT]
+    everywhere = [each.label for each in own_projects(call)] if call.caller.is_limited else [EVERY_PROJECT]
 
     def turned(switch: Switch) -> Switch:
         if project and project.label != EVERY_PROJECT:

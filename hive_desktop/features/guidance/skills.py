@@ -290,7 +290,7 @@ def _path_for(call: Call, name: str) -> str:
         return guides.only(known, name, _KIND).path
     if fault := skills.name_fault(name):
         raise Invalid(f"The skill was not saved: {fault}.", "For example, code-review.")
-    if guides.is_limited(call) and not call.files.can_see(f"{_FOLDER}/{name}"):
+    if call.caller.is_limited and not call.files.can_see(f"{_FOLDER}/{name}"):
         raise _not_for_limited_members()
     return f"{_FOLDER}/{name}/{skills.FILE_NAME}"
 

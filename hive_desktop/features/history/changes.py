@@ -73,6 +73,12 @@ class Change:
     is_combined: bool = False
     """The net result of several undos, so its edits are more than the links of what it moved."""
 
+    @property
+    def edits_by_file(self) -> list[RecordedEdit]:
+        """A move is recorded at both of its paths, and is here once, at the new one."""
+        vacated = {edit.moved_from for edit in self.edits}
+        return [edit for edit in self.edits if edit.after_hash or edit.path not in vacated]
+
 
 @dataclass(frozen=True)
 class History:

@@ -21,11 +21,9 @@ def _edits(change: Change) -> str:
         files = sum(edit.after_hash is None for edit in change.edits)
         return f"moved the folder {old} ({plural(files, 'file')}) to {new}"
     if change.is_combined:
-        vacated = {edit.moved_from for edit in change.edits}
         parts = [
             f"moved {edit.moved_from} to {edit.path}" if edit.moved_from else _edit(edit)
-            for edit in change.edits
-            if edit.after_hash or edit.path not in vacated
+            for edit in change.edits_by_file
         ]
         return listed(parts, EDITS_LISTED)
     return listed(list(map(_edit, change.edits)), EDITS_LISTED)

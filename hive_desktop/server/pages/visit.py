@@ -87,8 +87,7 @@ class Visit:
 
     @property
     def is_limited(self) -> bool:
-        """Whether this is a member who is limited to some projects."""
-        return self.identity.member is not None and self.identity.member.folders is not None
+        return self._caller.is_limited
 
     def run(self, operation: Operation[Any, Result], /, **arguments: object) -> Result:
         return dispatcher.run(self.vault, self._caller, operation, **arguments)

@@ -16,6 +16,7 @@ from hive_desktop.vault.dependencies import DependencyFolders
 
 _NAMED = 3
 _NEW_NOTE = "Untitled.md"
+_NOT_KEPT = "No history is kept in git"
 _PARTLY = "Only part of the vault is kept in git"
 _SAVED = "Notes are saved as usual, and agents' writes can be undone."
 
@@ -110,9 +111,9 @@ def notes_in(repositories: Repositories, places: Iterable[str], mount: Mount | N
 
 def without_repository(trouble: GitTrouble) -> Coverage:
     if trouble.kind is TroubleKind.NO_REPOSITORY:
-        return Coverage("none", "No history is kept in git", _SAVED, can_start=True)
+        return Coverage("none", _NOT_KEPT, _SAVED, can_start=True)
     if trouble.kind is TroubleKind.MISSING:
-        return Coverage("none", "No history is kept in git", f"Git is not installed. {_SAVED}")
+        return Coverage("none", _NOT_KEPT, f"Git is not installed. {_SAVED}")
     return UNKNOWN
 
 
@@ -135,7 +136,7 @@ def coverage_of(
             else "The vault's repository is set to ignore its notes, usually by a .gitignore file."
         )
         if not any(reach.has_notes for reach in reaches.values()):
-            return Coverage("none", "No history is kept in git", f"{cause} {_SAVED}", can_start=is_above)
+            return Coverage("none", _NOT_KEPT, f"{cause} {_SAVED}", can_start=is_above)
         return Coverage("some", _PARTLY, f"{cause} Only repositories inside it keep notes.", is_above)
     elif not (ignored or reaches[at_root].takes_new_notes):
         reasons.append(

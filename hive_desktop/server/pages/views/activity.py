@@ -84,8 +84,7 @@ def _clock(at: float) -> str:
 
 
 def _deed_of(change: Change) -> Deed:
-    vacated = {edit.moved_from for edit in change.edits}
-    edits = [edit for edit in change.edits if edit.after_hash or edit.path not in vacated]
+    edits = change.edits_by_file
     moved = [edit for edit in edits if edit.moved_from]
     paths = [edit.now or edit.path for edit in edits]
     if change.undoes:
