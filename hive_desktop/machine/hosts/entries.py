@@ -136,6 +136,12 @@ def rights_in_config(host: Host) -> list[Rights]:
         return []
 
 
+def entry_variables(name: str, config: Path) -> dict[str, str] | None:
+    """The `env` of our entry in a host's file, or None if we have no entry there."""
+    file = ConfigFile(config, find_host(name).servers_key)
+    return next((_variables(file.servers[entry]) for entry in _ours(file)), None)
+
+
 def _outcome(before: HostStatus, after: HostStatus) -> str:
     title = after.title
     if before.state != "connected":
