@@ -1,5 +1,6 @@
-"""How much a connection may do."""
+"""How much a connection may do, and which tools it is shown."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal, cast, get_args
 
@@ -11,6 +12,8 @@ Role = Literal["readonly", "agent", "admin", "owner"]
 
 PROFILE_LABELS = {"readonly": "Read only", "agent": "Read and write", "admin": "Admin"}
 ASK_FIRST_VARIABLE = "HIVE_MCP_ASK_FIRST"
+TOOLS_VARIABLE = "HIVE_MCP_TOOLS"
+TOOL_SETS = ("notes", "memory", "sdd", "worker")
 
 _YES, _NO = ("1", "true", "yes", "on"), ("", "0", "false", "no", "off")
 _RANK = {role: rank for rank, role in enumerate(get_args(Role))}
@@ -37,3 +40,14 @@ def asks_first_from(environment: Mapping[str, str]) -> bool:
     if value not in (*_YES, *_NO):
         raise Invalid(f"{ASK_FIRST_VARIABLE} is '{value}', which is neither yes nor no.", "Use 1 or 0.")
     return value in _YES
+
+
+def tool_sets_from(environment: Mapping[str, str]) -> tuple[str, ...]:
+    """All of them when none is named. Commas, spaces and a JSON list's marks may stand between the names."""
+    named = set(re.findall(r"[^\s,;\[\]\"']+", environment.get(TOOLS_VARIABLE, "").lower()))
+    if unknown := sorted(named - {*TOOL_SETS, "all"}):
+        raise Invalid(
+            f"{TOOLS_VARIABLE} names '{unknown[0][:40]}', which is not a tool set.",
+            f"Use any of {', '.join(TOOL_SETS)}.",
+        )
+    return tuple(name for name in TOOL_SETS if name in named or "all" in named or not named)

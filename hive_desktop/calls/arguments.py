@@ -104,13 +104,17 @@ def keep_numbers_in_range(args: BaseModel) -> None:
             setattr(args, name, _LARGEST_NUMBER)
 
 
+def aliases_of(model: type[BaseModel]) -> dict[str, str]:
+    """By alias, the parameter that it stands for. It is described to agents as `Alias of NAME`."""
+    described = ((name, _ALIAS.match(field.description or "")) for name, field in model.model_fields.items())
+    return {name: twin[1] for name, twin in described if twin}
+
+
 def disagreeing_aliases(args: BaseModel) -> Iterator[tuple[str, str]]:
-    """An alias is a parameter that is described to agents as `Alias of NAME`."""
-    for name, field in type(args).model_fields.items():
-        if twin := _ALIAS.match(field.description or ""):
-            ours, theirs = getattr(args, name), getattr(args, twin[1])
-            if ours and theirs and ours != theirs:
-                yield twin[1], name
+    for alias, name in aliases_of(type(args)).items():
+        ours, theirs = getattr(args, alias), getattr(args, name)
+        if ours and theirs and ours != theirs:
+            yield name, alias
 
 
 def _bare(annotation: Any) -> Any:

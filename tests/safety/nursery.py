@@ -71,7 +71,7 @@ def _serve(address):
     import hive_desktop.resident.claim
     import hive_desktop.resident.process  # noqa: F401
     from hive_desktop.features.catalog import registry
-    from hive_desktop.server.mcp.handlers import tool_for
+    from hive_desktop.server.mcp.tools import tool_for
 
     for name in registry.operations:
         tool_for(name)

@@ -11,9 +11,8 @@ class Host:
         self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._ids = itertools.count(1)
         client = {"name": name, "version": "1"}
-        self.request(
-            "initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-        )
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        self.greeting = self.request("initialize", hello).get("result")
         self.send({"method": "notifications/initialized"})
 
     def send(self, message):

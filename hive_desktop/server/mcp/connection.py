@@ -10,6 +10,7 @@ from typing import Any
 
 from hive_desktop.base import settings, vault_records
 from hive_desktop.base.errors import Conflict, HiveError
+from hive_desktop.base.profiles import tool_sets_from
 from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
@@ -28,6 +29,7 @@ class Connection:
         self.launcher: str = hello["launcher"]
         self._values = settings.from_environment(hello["environment"])
         self._own = Rights.from_variables(hello["environment"], hello["vault"])
+        self.tool_sets = tool_sets_from(hello["environment"])
         self._kept: dict[str, str] = dict(hello.get("kept", {}))
         self.state_updates = deque[tuple[str, str | None]]()
         """For the launcher to keep, and to hand to the next resident."""

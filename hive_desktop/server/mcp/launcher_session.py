@@ -50,7 +50,7 @@ class LauncherSession:
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](_CALLS_AT_ONCE)
         outgoing, from_server = anyio.create_memory_object_stream[SessionMessage](_CALLS_AT_ONCE)
-        server = build_server(lambda context: self._requester(context.request_id))
+        server = build_server(lambda context: self._requester(context.request_id), self.connection.tool_sets)
         try:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(self._read, reader, writer, to_server)
