@@ -143,6 +143,13 @@ class Settings(BaseModel):
     ] = "INFO"
     """How much the resident logs."""
 
+    @property
+    def has_worker(self) -> bool:
+        older = (self.ollama_endpoint, self.ollama_model, self.openrouter_model)
+        return any(
+            (self.worker_base_url, self.embed_base_url, self.openrouter_api_key.get_secret_value(), *older)
+        )
+
     @field_validator("vault_scopes", mode="before")
     @classmethod
     def _scopes_from_json(cls, value: object) -> object:

@@ -7,12 +7,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hive_desktop.base import atomic, locations
+from hive_desktop.base import atomic, config, locations
 from hive_desktop.base.errors import Unavailable
 
 log = logging.getLogger(__name__)
 
 _FILE = "vault.json"
+_HIVE_VAULTS_DEFAULT = "~/Projects/knowledge"
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,14 @@ def present_root(root: Path) -> Path:
     if not is_vacant(root) or at(root):
         return root
     return next((each.root for each in load() if each.root and root in each.earlier_roots), root)
+
+
+def default_root(chosen: config.Config) -> Path | None:
+    """The vault chosen in the app, else hive-vault's usual place."""
+    if chosen.default_vault:
+        return chosen.default_vault
+    usual = present_root(config.canonical(_HIVE_VAULTS_DEFAULT))
+    return usual if usual.is_dir() and not is_removed(usual) else None
 
 
 def save(record: VaultRecord) -> VaultRecord:

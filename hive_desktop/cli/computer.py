@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from hive_desktop.base.errors import HiveError, Invalid
-from hive_desktop.base.profiles import Profile
+from hive_desktop.base.profiles import TOOL_SETS, Profile
 from hive_desktop.cli.display import STYLES, line, table
 from hive_desktop.cli.options import AsJson, Vault
 from hive_desktop.cli.plain import print_json, remark, say
@@ -77,7 +77,7 @@ def _undecided_vaults() -> "list[Check]":
 
 @hosts.command("list")
 def list_hosts(as_json: AsJson = False) -> None:
-    """Show each host, and whether it is connected."""
+    """Show each host, whether it is connected, its tool sets and its hooks."""
     from hive_desktop.machine import hosts as known
 
     found = known.list_hosts()
@@ -90,15 +90,17 @@ def list_hosts(as_json: AsJson = False) -> None:
             host.name,
             states.get(host.state, host.state) if host.installed else "not installed",
             host.profile + ", asks first" * host.asks_first,
+            "all" if host.tools == TOOL_SETS else ",".join(host.tools),
+            host.hooks if host.has_hooks else "",
             host.moved_to or host.vault,
             host.config,
         )
         for host in found
     ]
-    table(["Host", "State", "Profile", "Vault", "Config"], rows)
+    table(["Host", "State", "Profile", "Tools", "Hooks", "Vault", "Config"], rows)
     for host in found:
-        if host.problem:
-            say(f"{host.name}: {host.problem}")
+        for problem in filter(None, (host.problem, host.hooks_problem)):
+            say(f"{host.name}: {problem}")
         if host.hive_vault_entry:
             say(f"{host.name} runs hive-vault. To replace it: hive-desktop hosts add {host.name} --replace")
 
@@ -115,18 +117,38 @@ def add(
         typer.Option("--ask-first/--no-ask-first", help="Whether each of its writes waits for your review."),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Take over its hive-vault entry.")] = False,
+    tools: Annotated[
+        str | None,
+        typer.Option(metavar="SETS", help=f"The tools that it lists: all, or some of {','.join(TOOL_SETS)}."),
+    ] = None,
+    hooks: Annotated[
+        bool | None,
+        typer.Option(
+            "--hooks/--no-hooks",
+            help="Whether its sessions start with a briefing and end with a handover. "
+            "For claude-code, codex and gemini.",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Add Hive Desktop to a host's config, keeping the rest of the file and a backup."""
     from hive_desktop.machine.hosts import add_host
 
-    change = add_host(name, vault=vault, profile=profile, asks_first=ask_first, replace_hive_vault=replace)
+    change = add_host(
+        name,
+        vault=vault,
+        profile=profile,
+        asks_first=ask_first,
+        replace_hive_vault=replace,
+        tools=tools,
+        hooks=hooks,
+    )
     _report(change, as_json)
 
 
 @hosts.command()
 def remove(name: HostName, as_json: AsJson = False) -> None:
-    """Take Hive Desktop out of a host's config."""
+    """Take Hive Desktop and its hooks out of a host's config."""
     from hive_desktop.machine.hosts import remove_host
 
     _report(remove_host(name), as_json)
@@ -153,10 +175,15 @@ def _report(change: "HostChange", as_json: bool) -> None:
         print_json(change)
         return
     say(change.message)
-    if change.backup:
-        say(f"The earlier file is kept as {change.backup}")
+    for backup in filter(None, (change.backup, change.hooks_backup)):
+        say(f"The earlier file is kept as {backup}")
+    again = f"hive-desktop hosts add {change.host.name}"
     if change.host.lacks_vault:
-        say(f"To choose its vault: hive-desktop hosts add {change.host.name} --vault VAULT")
+        say(f"To choose its vault: {again} --vault VAULT")
+    if change.picked_tools or change.host.has_bad_tools:
+        say(f"To choose its tools: {again} --tools all, or some of {','.join(TOOL_SETS)}")
+    if change.picked_tools and change.host.hooks == "absent":
+        say(f"To start each of its sessions with a briefing: {again} --hooks")
 
 
 @vaults.command("list")

@@ -24,8 +24,6 @@ from hive_desktop.machine.sample import is_sample
 
 log = logging.getLogger(__name__)
 
-_HIVE_VAULTS_DEFAULT = "~/Projects/knowledge"
-
 
 class Vaults:
     def __init__(self, environment: Mapping[str, str] | None = None) -> None:
@@ -76,11 +74,7 @@ class Vaults:
 
     @property
     def lasting_default(self) -> Path | None:
-        """The vault chosen in the app, else hive-vault's usual place."""
-        if self.config.default_vault:
-            return self.config.default_vault
-        usual = vault_records.present_root(config.canonical(_HIVE_VAULTS_DEFAULT))
-        return usual if usual.is_dir() and not vault_records.is_removed(usual) else None
+        return vault_records.default_root(self.config)
 
     @property
     def chosen_root(self) -> Path | None:

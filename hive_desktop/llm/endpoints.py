@@ -35,6 +35,8 @@ class Endpoint:
 
 def worker_endpoint(settings: Settings) -> Endpoint | None:
     """None until the user configures one. There is no falling back from a local model to a remote one."""
+    if not settings.has_worker:
+        return None
     if settings.worker_base_url:
         url, model = settings.worker_base_url, settings.ollama_model or settings.openrouter_model
     elif settings.ollama_endpoint or settings.ollama_model:
@@ -42,10 +44,8 @@ def worker_endpoint(settings: Settings) -> Endpoint | None:
         model = settings.ollama_model or _OLLAMA_MODEL
     elif settings.openrouter_api_key.get_secret_value() or settings.openrouter_model:
         url, model = _OPENROUTER_URL, settings.openrouter_model or _OPENROUTER_MODEL
-    elif settings.embed_base_url:
-        url, model = settings.embed_base_url, ""
     else:
-        return None
+        url, model = settings.embed_base_url, ""
     keyless = Endpoint(url, settings.worker_model or model or settings.embed_model)
     return Endpoint(url, keyless.model, _worker_key(settings, keyless))
 

@@ -87,6 +87,7 @@ def _window(found: toolkits.Toolkits) -> Check:
 
 def _hosts(hosts: list[HostStatus]) -> list[Check]:
     checks = [_host(host) for host in hosts if host.installed]
+    checks += [_hooks(host) for host in hosts if host.has_hooks]
     names = ", ".join(host.name for host in hosts)
     none = Check("hosts", "warning", f"No MCP host was found ({names}).", "hive-desktop hosts add NAME")
     return checks or [none]
@@ -97,7 +98,8 @@ def _host(host: HostStatus) -> Check:
     if host.state == "unreadable":
         return Check(host.name, "error", host.problem, f"Correct that file, then run: {add}")
     if host.state == "broken":
-        return Check(host.name, "error", host.problem, f"{add} --vault VAULT" if host.lacks_vault else add)
+        choices = " --vault VAULT" * host.lacks_vault + " --tools all" * host.has_bad_tools
+        return Check(host.name, "error", host.problem, add + choices)
     if host.hive_vault_entry:
         detail = f"{host.title} runs hive-vault, as {host.hive_vault_entry!r}."
         return Check(host.name, "warning", detail, f"{add} --replace")
@@ -105,3 +107,13 @@ def _host(host: HostStatus) -> Check:
         return Check(host.name, "warning", f"{host.title} has no entry for Hive Desktop.", add)
     asking = ", asking first," if host.asks_first else ""
     return Check(host.name, "ok", f"Connected as {host.profile}{asking} in {host.config}.")
+
+
+def _hooks(host: HostStatus) -> Check:
+    name = f"{host.name} hooks"
+    if host.hooks == "installed":
+        return Check(name, "ok", "Installed.")
+    fix = f"add {host.name} --hooks" if host.command else f"remove {host.name}"
+    return Check(
+        name, "warning", host.hooks_problem, f"hive-desktop hosts {fix}" if host.hooks == "broken" else ""
+    )

@@ -52,6 +52,15 @@ def test_open_gives_a_link_that_works_once(cli):
     assert httpx2.get(link, trust_env=False).is_client_error
 
 
+def test_a_host_is_given_hooks_and_tool_sets(cli):
+    assert "hosts add claude-code --tools all" in cli("hosts", "add", "claude-code").out
+    assert "Installed" in cli("hosts", "add", "claude-code", "--hooks", "--tools", "memory,sdd").out
+    host = next(host for host in cli("hosts", "list", "--json").json if host["name"] == "claude-code")
+    assert (host["tools"], host["hooks"]) == (["memory", "sdd"], "installed")
+    assert "Removed" in cli("hosts", "add", "claude-code", "--no-hooks").out
+    cli("hosts", "remove", "claude-code")
+
+
 def test_hosts_are_added_listed_and_removed_and_doctor_sees_them(cli, vault):
     (Path.home() / ".cursor").mkdir()
     cli("hosts", "add", "cursor", "--vault", vault.root, "--profile", "readonly")

@@ -68,6 +68,7 @@ def test_a_host_is_connected_and_disconnected(host, home):
         "HIVE_VAULT_PATH": str(home),
         "HIVE_MCP_PROFILE": "readonly",
         "HIVE_MCP_HOST": host.name,
+        "HIVE_MCP_TOOLS": "notes,memory",
     }
     assert (change.host.state, change.host.profile, change.backup) == ("connected", "readonly", None)
     assert not add_host(host.name).changed
@@ -222,7 +223,7 @@ def test_a_launcher_that_has_moved_is_reported_and_repaired(home):
 
 def test_a_chosen_hive_home_is_passed_on(home, monkeypatch):
     monkeypatch.setenv("HIVE_HOME", str(home / "elsewhere"))
-    entry = json.loads(add_host("cursor").host.config.read_text())["mcpServers"]["hive"]
+    entry = json.loads(add_host("cursor", tools="all").host.config.read_text())["mcpServers"]["hive"]
     assert entry["env"] == {"HIVE_HOME": str(home / "elsewhere"), "HIVE_MCP_HOST": "cursor"}
 
 
@@ -238,8 +239,8 @@ def test_bad_choices_are_named_and_write_nothing(home):
 
 def test_a_host_s_own_write_in_the_meantime_is_not_overwritten():
     path = configure("claude-code", "{}")
-    file = ConfigFile(path, "mcpServers")
-    file.put(["hive", "command"], "hive-mcp")
+    file = ConfigFile(path)
+    file.put(["mcpServers", "hive", "command"], "hive-mcp")
     path.write_text('{"numStartups": 2}')
 
     with pytest.raises(Conflict, match="changed while"):

@@ -50,3 +50,16 @@ def test_strict_json_stays_strict():
 
 def test_a_file_of_only_comments_gains_an_object():
     assert jsonc.put("// empty", ["a"], 1) == '// empty\n{\n  "a": 1\n}\n'
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(GAPS, documents(1), GAPS), max_size=3), st.booleans(), st.integers(0, 3))
+def test_an_array_gains_and_loses_items_with_the_others_kept(items, trailing_comma, index):
+    values = [value for _, (value, _), _ in items]
+    inside = ",".join(before + text + after for before, (_, text), after in items)
+    text = '{"list": [' + inside + "," * (trailing_comma and bool(items)) + "]}"
+
+    added = jsonc.put(text, ["list", len(items), "k"], [1])
+    assert jsonc.parse(added) == {"list": [*values, {"k": [1]}]}
+    assert jsonc.remove(added, ["list", len(items)]) == text
+    assert jsonc.parse(jsonc.remove(text, ["list", index])) == {"list": values[:index] + values[index + 1 :]}

@@ -25,6 +25,23 @@ def test_replacing_hive_vault_keeps_its_vault_and_the_host_can_be_disconnected(b
     assert "hive-mcp" not in config.read_text()
 
 
+def test_ticks_choose_a_host_s_hooks_and_tool_sets(box, owner):
+    config = Path(box.env["HOME"], ".gemini/settings.json")
+    assert "not connected" in owner.post("/hosts/hooks", data={"host": "gemini", "hooks": "1"}).text
+    assert "notes and memory tools" in owner.post("/hosts/connect", data={"host": "gemini"}).json()["message"]
+
+    owner.post("/hosts/hooks", data={"host": "gemini", "hooks": "1"})
+    owner.post("/hosts/tools", data={"host": "gemini", "tools": ["memory", "sdd"]})
+
+    assert "at least one" in owner.post("/hosts/tools", data={"host": "gemini"}).text
+    saved, page = json.loads(config.read_text()), owner.get("/settings").text
+    assert saved["mcpServers"]["hive"]["env"]["HIVE_MCP_TOOLS"] == "memory,sdd" and len(saved["hooks"]) == 3
+    assert 'name="hooks" value="1" checked' in page and "Memory, SDD, about" in page
+    owner.post("/hosts/hooks", data={"host": "gemini"})
+    assert "hooks" not in json.loads(config.read_text())
+    owner.post("/hosts/disconnect", data={"host": "gemini"})
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="the registry has no scratch copy")
 def test_start_at_login_is_switched_on_and_off(owner):
     for fields in ({"enabled": "true"}, {}):

@@ -1,4 +1,4 @@
-"""The MCP hosts that we can set up, and where each keeps its user-wide list of servers."""
+"""The MCP hosts that we can set up, and where each keeps its user-wide servers and hooks."""
 
 import sys
 from collections.abc import Callable
@@ -7,6 +7,25 @@ from pathlib import Path
 
 from hive_desktop.base.errors import NotFound
 from hive_desktop.machine.folders import app_settings, from_variable
+
+
+@dataclass(frozen=True)
+class HookDialect:
+    """Where a host keeps its hooks, and how they differ from those of the others."""
+
+    locate: Callable[[], Path]
+    switch: tuple[str, ...]
+    """The setting that turns all of its hooks off."""
+    off: bool = False
+    """That setting's value when they are off."""
+    compaction_event: str = "PreCompact"
+    compaction_matcher: str = ""
+    ticks_per_second: int = 1
+    """The unit of its timeouts."""
+    takes_arguments: bool = False
+    """Whether it can start a hook without a shell."""
+    wants_approval: bool = False
+    """Whether it skips a hook until the user has approved that very command."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +39,7 @@ class Host:
     """Whether an entry says `"type": "stdio"`."""
     client_names: tuple[str, ...] = ()
     """How its name for itself in MCP begins, where that is not `name`."""
+    hooks: HookDialect | None = None
 
     @property
     def config(self) -> Path:
@@ -48,6 +68,14 @@ def _windsurf(platform: str) -> Path:
     return renamed if renamed.exists() else Path.home() / ".codeium" / "windsurf" / "mcp_config.json"
 
 
+def _gemini() -> Path:
+    return from_variable("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
+
+
+def _codex_home() -> Path:
+    return from_variable("CODEX_HOME", Path.home() / ".codex")
+
+
 HOSTS = (
     Host("claude-desktop", "Claude Desktop", _claude_desktop, client_names=("claude-ai",)),
     Host(
@@ -55,6 +83,12 @@ HOSTS = (
         "Claude Code",
         lambda _: from_variable("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
         names_transport=True,
+        hooks=HookDialect(
+            lambda: from_variable("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json",
+            switch=("disableAllHooks",),
+            off=True,
+            takes_arguments=True,
+        ),
     ),
     Host("cursor", "Cursor", lambda _: Path.home() / ".cursor" / "mcp.json", names_transport=True),
     Host(
@@ -69,13 +103,24 @@ HOSTS = (
     Host(
         "gemini",
         "Gemini CLI",
-        lambda _: from_variable("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json",
+        lambda _: _gemini(),
+        hooks=HookDialect(
+            _gemini,
+            switch=("hooksConfig", "enabled"),
+            compaction_event="PreCompress",
+            # Its "auto" fires before every request to the model, whether or not anything is compressed.
+            compaction_matcher="manual",
+            ticks_per_second=1000,
+        ),
     ),
     Host(
         "codex",
         "Codex",
-        lambda _: from_variable("CODEX_HOME", Path.home() / ".codex") / "config.toml",
+        lambda _: _codex_home() / "config.toml",
         servers_key="mcp_servers",
+        hooks=HookDialect(
+            lambda: _codex_home() / "hooks.json", switch=("features", "hooks"), wants_approval=True
+        ),
     ),
 )
 

@@ -1,52 +1,25 @@
-"""Listing, adding and removing the launcher's entry in a host's config."""
+"""Adding the launcher's entry and hooks to a host's config, and removing them."""
 
-import contextlib
 import os
-import re
-import shutil
-from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
-from typing import Any, Literal, get_args
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
-from hive_desktop.base import config, vault_records
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, NotFound
 from hive_desktop.base.locations import hive_home
-from hive_desktop.base.profiles import ASK_FIRST_VARIABLE, PROFILE_LABELS, Profile, asks_first_from
+from hive_desktop.base.profiles import ASK_FIRST_VARIABLE, TOOLS_VARIABLE, tool_sets_from
 from hive_desktop.machine.folders import typed_path
-from hive_desktop.machine.hosts import rights
-from hive_desktop.machine.hosts.catalog import HOSTS, Host, find_host
-from hive_desktop.machine.hosts.config_file import ConfigFile
+from hive_desktop.machine.hosts import outcome, rights, tool_sets
+from hive_desktop.machine.hosts.catalog import Host, find_host
+from hive_desktop.machine.hosts.config_file import ConfigFile, save_together
+from hive_desktop.machine.hosts.hooks import Hooks, existing_hooks
 from hive_desktop.machine.hosts.rights import HOST_VARIABLE, Rights
+from hive_desktop.machine.hosts.servers import Servers
+from hive_desktop.machine.hosts.status import PROFILES, HostStatus, host_status
+from hive_desktop.machine.hosts.tool_sets import HOOKS_NEED
 from hive_desktop.machine.installation import launcher_path
 
-PROFILES = get_args(Profile)
-
 _ENTRY_NAMES = ("hive", "hive-desktop")
-_HIVE_VAULT_PACKAGE = re.compile(r"(--from=)?hive[-_]vault($|[@=<>~\[])")
-
-Entry = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class HostStatus:
-    name: str
-    title: str
-    config: Path
-    installed: bool
-    state: Literal["connected", "absent", "broken", "unreadable"] = "absent"
-    """`broken`: our entry names a launcher or vault that is gone. `unreadable`: the file does not parse."""
-    problem: str = ""
-    command: str = ""
-    vault: str = ""
-    """Blank when the entry follows the vault chosen in the app."""
-    profile: str = ""
-    hive_vault_entry: str = ""
-    """The name of a hive-vault entry that `add_host` can replace."""
-    asks_first: bool = False
-    moved_to: str = ""
-    """Where the entry's vault is now, if it has moved. The host follows it."""
-    lacks_vault: bool = False
-    """Whether the entry's vault is missing, or was removed from the app."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +32,10 @@ class HostChange:
     """For the audit log, so it names no folder."""
     earlier_vault: str = ""
     """What the entry named before; blank for the default vault."""
-
-
-def list_hosts() -> list[HostStatus]:
-    return [_status(host) for host in HOSTS]
+    hooks_backup: Path | None = None
+    """Of the file that holds the host's hooks, where that is another."""
+    picked_tools: bool = False
+    """Whether the entry is new, and its tool sets were picked for the user."""
 
 
 def add_host(
@@ -72,103 +45,103 @@ def add_host(
     profile: str | None = None,
     asks_first: bool | None = None,
     replace_hive_vault: bool = False,
+    tools: str | None = None,
+    hooks: bool | None = None,
 ) -> HostChange:
     """Adds our entry or repairs it, and binds the host's running agents. What is left as None stays."""
     host = find_host(name)
-    earlier = _status(host)
-    environment = _environment(host, vault if isinstance(vault, Path) else None, profile)
-    file = ConfigFile(host.config, host.servers_key)
-    before = _rights(file)
-    entry = _claim_entry(file, replace_hive_vault)
+    earlier = host_status(name)
+    environment = _environment(host, vault, profile, asks_first)
+    sets = None if tools is None else tool_sets.parse(tools)
+    servers = Servers(host)
+    hook_list = Hooks(host, servers) if hooks else existing_hooks(host, servers)
+    if sets and HOOKS_NEED not in sets and hook_list and hooks is not False:
+        raise Invalid(
+            f"{host.title}'s hooks need the {HOOKS_NEED} tools.", "Keep that set, or turn the hooks off."
+        )
+
+    before = servers.rights()
+    entry = _claim_entry(servers, replace_hive_vault)
+    picks_tools = sets is None and entry not in servers.entries
     if host.names_transport:
-        file.put([entry, "type"], "stdio")
-    file.put([entry, "command"], str(launcher_path()))
-    file.put([entry, "args"], [])
-    if asks_first:
-        environment[ASK_FIRST_VARIABLE] = "1"
-    for variable, value in environment.items():
-        file.put([entry, "env", variable], value)
-    unwanted = {
-        "VAULT_PATH": vault is not None,
-        "HIVE_VAULT_PATH": vault == "default",
-        ASK_FIRST_VARIABLE: asks_first is False,
-    }
-    for variable in _variables(file.servers[entry]):
-        if unwanted.get(variable):
-            file.remove([entry, "env", variable])
-    backup = file.save() if file.changed else None
+        servers.put([entry, "type"], "stdio")
+    servers.put([entry, "command"], str(launcher_path()))
+    servers.put([entry, "args"], [])
+    _set_variables(servers, entry, environment)
+    if picks_tools:
+        sets = tool_sets.suited_to(servers.vault(entry))
+    elif hooks and sets is None:
+        sets = _widened_for_hooks(servers.variables(entry))
+    if sets:
+        _set_variables(servers, entry, {TOOLS_VARIABLE: tool_sets.as_variable(sets)})
+    wrote_hooks = hook_list is not None and _edit_hooks(hook_list, hooks)
+    changed, hooks_backup = _save(servers.file, hook_list)
+
     # A second entry that the user keeps beside the first is none of this change's business.
-    remaining = _rights(file)
+    remaining = servers.rights()
     superseded = [each for key, each in before.items() if key == entry or key not in remaining]
     if after := remaining.get(entry):
         rights.record(host.name, superseded, after)
-    status = _status(host)
-    message = _outcome(earlier, status) if file.changed else f"{host.title} is already connected."
-    if status.problem:
-        message = f"{host.title} does not work yet. {status.problem}"
-    summary = f"connected {host.name} {status.profile}{', asks first' * status.asks_first}"
-    if earlier.command and earlier.vault != status.vault:
-        summary += ", to another vault"
-    earlier_vault = earlier.vault if earlier.command else status.vault
-    return HostChange(status, file.changed, backup, message, summary, earlier_vault)
+    status = host_status(name)
+    return HostChange(
+        status,
+        changed,
+        servers.file.backup,
+        outcome.message(earlier, status, changed=changed, wrote_hooks=wrote_hooks),
+        outcome.summary(earlier, status),
+        earlier.vault if earlier.command else status.vault,
+        hooks_backup,
+        picks_tools,
+    )
 
 
 def remove_host(name: str) -> HostChange:
     host = find_host(name)
-    earlier = _status(host)
-    file = ConfigFile(host.config, host.servers_key)
-    before = _rights(file)
-    for entry in _ours(file):
-        file.remove([entry])
-    backup = file.save() if file.changed else None
+    earlier = host_status(name)
+    servers = Servers(host)
+    before, entries = servers.rights(), servers.ours
+    if hook_list := existing_hooks(host, servers):
+        hook_list.remove()
+    for entry in entries:
+        servers.remove([entry])
+    changed, hooks_backup = _save(servers.file, hook_list)
     rights.record(host.name, list(before.values()), None)
-    if not file.changed:
-        return HostChange(_status(host), False, None, f"{host.title} was not connected.")
-    message = f"Disconnected {host.title}. Its running agents are refused from now on."
-    return HostChange(_status(host), True, backup, message, f"disconnected {host.name}", earlier.vault)
+    status = host_status(name)
+    if not changed:
+        return HostChange(status, False, None, f"{host.title} was not connected.")
+    if entries:
+        also = " and removed its hooks" if hook_list else ""
+        message = f"Disconnected {host.title}{also}. Its running agents are refused from now on."
+    else:
+        message = f"Removed {host.title}'s hooks. It was not connected."
+    summary = f"disconnected {host.name}"
+    return HostChange(status, True, servers.file.backup, message, summary, earlier.vault, hooks_backup)
 
 
 def rights_in_config(host: Host) -> list[Rights]:
     """What each of our entries says now. Nothing, if the file cannot be read."""
     try:
-        return list(_rights(ConfigFile(host.config, host.servers_key)).values())
+        return list(Servers(host).rights().values())
     except HiveError:
         return []
 
 
 def entry_variables(name: str, config: Path) -> dict[str, str] | None:
     """The `env` of our entry in a host's file, or None if we have no entry there."""
-    file = ConfigFile(config, find_host(name).servers_key)
-    return next((_variables(file.servers[entry]) for entry in _ours(file)), None)
+    return Servers(find_host(name), config).our_variables
 
 
-def _outcome(before: HostStatus, after: HostStatus) -> str:
-    title = after.title
-    if before.state != "connected":
-        return f"Connected {title}. Restart it to load the tools."
-    changes, gains_tools = [], False
-    if (before.moved_to or before.vault) != (after.moved_to or after.vault):
-        changes.append(f"now uses {Path(after.vault).name if after.vault else 'the default vault'}")
-    if before.profile != after.profile:
-        changes.append(f"is now set to {PROFILE_LABELS[after.profile]}")
-        gains_tools = PROFILES.index(after.profile) > PROFILES.index(before.profile)
-    if before.asks_first != after.asks_first and after.profile != "readonly":
-        changes.append("now asks you before each write" if after.asks_first else "now writes without asking")
-    if not changes:
-        return f"Saved {title}'s entry. What it may do is unchanged."
-    is_wider = gains_tools or (before.asks_first and not after.asks_first and after.profile != "readonly")
-    # A host lists tools once, and a connection that may be another host's is never given more.
-    effect = "Restart it for that to take full effect." if is_wider else "That binds its running agents too."
-    return f"{title} {' and '.join(changes)}. {effect}"
-
-
-def _environment(host: Host, vault: Path | None, profile: str | None) -> dict[str, str]:
-    environment = {}
-    if vault is not None:
+def _environment(
+    host: Host, vault: Path | Literal["default"] | None, profile: str | None, asks_first: bool | None
+) -> dict[str, str | None]:
+    """The variables to set, and as None those to take out."""
+    environment: dict[str, str | None] = {}
+    if isinstance(vault, Path):
         vault = Path(os.path.abspath(typed_path(vault)))
         if not vault.is_dir():
             raise NotFound(f"{vault} is not a folder.", "Give the path of an existing vault.")
-        environment["HIVE_VAULT_PATH"] = str(vault)
+    if vault is not None:
+        environment |= {"HIVE_VAULT_PATH": None if vault == "default" else str(vault), "VAULT_PATH": None}
     if profile is not None:
         if profile not in PROFILES:
             raise Invalid(f"There is no profile named {profile!r}.", f"Choose one of {', '.join(PROFILES)}.")
@@ -176,91 +149,57 @@ def _environment(host: Host, vault: Path | None, profile: str | None) -> dict[st
     if os.environ.get("HIVE_HOME"):
         # Hosts pass on few variables, and the launcher has to find this same resident.
         environment["HIVE_HOME"] = hive_home()
-    return environment | {HOST_VARIABLE: host.name}
+    environment[HOST_VARIABLE] = host.name
+    if asks_first is not None:
+        environment[ASK_FIRST_VARIABLE] = "1" if asks_first else None
+    return environment
 
 
-def _claim_entry(file: ConfigFile, replace_hive_vault: bool) -> str:
+def _set_variables(servers: Servers, entry: str, variables: dict[str, str | None]) -> None:
+    for variable, value in variables.items():
+        if value is not None:
+            servers.put([entry, "env", variable], value)
+    for variable in servers.variables(entry):
+        if variables.get(variable, "") is None:
+            servers.remove([entry, "env", variable])
+
+
+def _claim_entry(servers: Servers, replace_hive_vault: bool) -> str:
     """A replaced entry keeps its name, which the host's tool permissions refer to."""
-    if replace_hive_vault and (old := _hive_vault_entry(file)):
-        for entry in _ours(file):
-            file.remove([entry])
+    if replace_hive_vault and (old := servers.hive_vault_entry):
+        for entry in servers.ours:
+            servers.remove([entry])
         return old
-    for entry in [*_ours(file), *(name for name in _ENTRY_NAMES if name not in file.servers)]:
+    for entry in [*servers.ours, *(name for name in _ENTRY_NAMES if name not in servers.entries)]:
         return entry
     raise Conflict(f"Other servers are named {' and '.join(_ENTRY_NAMES)}.", "Rename one, then try again.")
 
 
-def _status(host: Host) -> HostStatus:
-    status = HostStatus(host.name, host.title, host.config, host.installed)
+def _widened_for_hooks(variables: dict[str, str]) -> tuple[str, ...] | None:
+    """None to leave the entry's sets as they are written."""
     try:
-        file = ConfigFile(host.config, host.servers_key)
-    except HiveError as error:
-        return replace(status, state="unreadable", problem=error.cause)
-    status = replace(status, hive_vault_entry=_hive_vault_entry(file))
-    if not (ours := _ours(file)):
-        return status
-    entry = file.servers[ours[0]]
-    variables = _variables(entry)
-    profile = variables.get("HIVE_MCP_PROFILE") or variables.get("KORVA_MCP_PROFILE") or "agent"
-    status = replace(status, command=entry["command"], vault=_vault(entry), profile=profile.strip().lower())
-    faults = []
-    # Only the host can expand its own ${variables}.
-    if "$" not in status.command and not shutil.which(status.command):
-        faults.append(f"The launcher {status.command} is not there.")
-    if status.vault and "$" not in status.vault:
-        named = config.canonical(status.vault)
-        root = vault_records.present_root(named)
-        if fault := _vault_fault(root):
-            faults.append(fault)
-        status = replace(status, moved_to="" if root == named else str(root), lacks_vault=bool(fault))
-    if status.profile not in PROFILES:
-        faults.append(f"There is no profile named {profile!r}.")
-    try:
-        status = replace(status, asks_first=asks_first_from(variables))
-    except Invalid as error:
-        faults.append(error.cause)
-    return replace(status, state="broken" if faults else "connected", problem=" ".join(faults))
+        sets = tool_sets_from(variables)
+    except Invalid:  # the entry's status reports it
+        return None
+    return None if HOOKS_NEED in sets else (*sets, HOOKS_NEED)
 
 
-def _vault_fault(root: Path) -> str:
-    if not os.path.isdir(root):
-        return f"The vault {root} is not there."
-    return f"The vault {root} was removed from Hive Desktop." if vault_records.is_removed(root) else ""
+def _edit_hooks(hooks: Hooks, wanted: bool | None) -> bool:
+    """Whether that changed them. Their file cannot tell, since it may hold the entry too."""
+    before = hooks.installed
+    if wanted is None:
+        hooks.repair()
+    elif wanted:
+        hooks.install()
+    else:
+        hooks.remove()
+    return hooks.installed != before
 
 
-def _rights(file: ConfigFile) -> dict[str, Rights]:
-    """By entry. One with a value that stops the launcher has no agents to bind."""
-    found = {}
-    for name in _ours(file):
-        with contextlib.suppress(Invalid):
-            found[name] = Rights.from_variables(_variables(file.servers[name]), _vault(file.servers[name]))
-    return found
-
-
-def _vault(entry: Entry) -> str:
-    variables = _variables(entry)
-    return variables.get("HIVE_VAULT_PATH") or variables.get("VAULT_PATH", "")
-
-
-def _variables(entry: Entry) -> dict[str, str]:
-    variables = entry.get("env")
-    return {name: str(value) for name, value in variables.items()} if isinstance(variables, dict) else {}
-
-
-def _program(entry: Entry) -> str:
-    # A Windows path splits at both kinds of slash.
-    return PureWindowsPath(str(entry.get("command", ""))).stem.lower()
-
-
-def _ours(file: ConfigFile) -> list[str]:
-    return [name for name, entry in file.servers.items() if _program(entry) == "hive-mcp"]
-
-
-def _hive_vault_entry(file: ConfigFile) -> str:
-    for name, entry in file.servers.items():
-        arguments = entry["args"] if isinstance(entry.get("args"), list) else []
-        by_package = any(_HIVE_VAULT_PACKAGE.match(str(argument)) for argument in arguments)
-        by_program = _program(entry) in ("hive-vault", "hive") and arguments[:1] in ([], ["client"])
-        if by_package or by_program:
-            return name
-    return ""
+def _save(config: ConfigFile, hooks: Hooks | None) -> tuple[bool, Path | None]:
+    """Whether anything changed, and the backup of a separate file of hooks."""
+    separate = hooks.file if hooks and hooks.file is not config else None
+    # The entry goes last: it is what running agents see, so it should never have to be taken back.
+    files = [separate, config] if separate else [config]
+    save_together(files)
+    return any(file.changed for file in files), separate.backup if separate else None

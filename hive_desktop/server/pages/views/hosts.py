@@ -1,15 +1,17 @@
 """Connecting MCP hosts."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from hive_desktop.base import config
-from hive_desktop.base.errors import HiveError, Unavailable
-from hive_desktop.base.profiles import PROFILE_LABELS
+from hive_desktop.base.errors import Conflict, HiveError, Unavailable
+from hive_desktop.base.profiles import PROFILE_LABELS, TOOL_SETS, Profile
 from hive_desktop.machine import hosts
 from hive_desktop.machine.handshake import shake_hands
 from hive_desktop.machine.sample import is_sample
+from hive_desktop.server.mcp.tools import listed_tokens
 from hive_desktop.server.pages.routing import action
 from hive_desktop.server.pages.visit import Done, Visit
 
@@ -21,6 +23,20 @@ _CHOICES = {
     f"admin{_ASKS}": "Admin, ask me first",
     "admin": PROFILE_LABELS["admin"],
 }
+_TOOL_SETS = {
+    "notes": ("Notes", "read, search and edit notes, with their links, properties and tasks."),
+    "memory": ("Memory", "save and recall decisions, lessons and handovers."),
+    "sdd": ("SDD", "track the phases and quality checks of spec-driven development."),
+    "worker": ("Worker", "hand small tasks to the worker model."),
+}
+
+
+@dataclass(frozen=True)
+class ToolSet:
+    name: str
+    title: str
+    description: str
+    tokens: int
 
 
 @dataclass(frozen=True)
@@ -49,6 +65,21 @@ class HostRow:
         """An admin that asks first is rare, so it is offered only to one that is an admin."""
         is_admin = self.status.profile == "admin"
         return {value: label for value, label in _CHOICES.items() if is_admin or value != f"admin{_ASKS}"}
+
+    @property
+    def tool_sets(self) -> list[ToolSet]:
+        return [ToolSet(name, *_TOOL_SETS[name], self.tokens_of((name,))) for name in TOOL_SETS]
+
+    def tokens_of(self, sets: tuple[str, ...]) -> int:
+        """To the nearest hundred, since it is an estimate."""
+        profile = self.status.profile
+        return _rounded_tokens(cast(Profile, profile) if profile in PROFILE_LABELS else "agent", sets)
+
+
+@functools.cache
+def _rounded_tokens(profile: Profile, sets: tuple[str, ...]) -> int:
+    tokens = listed_tokens(profile, sets)
+    return round(tokens, -2) or tokens
 
 
 def host_rows(visit: Visit) -> list[HostRow]:
@@ -87,6 +118,22 @@ def connect(visit: Visit) -> Done:
     return _report(visit, change)
 
 
+def choose_tools(visit: Visit) -> Done:
+    return _report(visit, hosts.add_host(_connected(visit), tools=",".join(visit.form.getlist("tools"))))
+
+
+def switch_hooks(visit: Visit) -> Done:
+    return _report(visit, hosts.add_host(_connected(visit), hooks=bool(visit.text("hooks"))))
+
+
+def _connected(visit: Visit) -> str:
+    """A tick on a page that is out of date must not connect the host again."""
+    host = hosts.host_status(visit.text("host"))
+    if host.state == "absent":
+        raise Conflict(f"{host.title} is not connected.", "Connect it first.")
+    return host.name
+
+
 def disconnect(visit: Visit) -> Done:
     return _report(visit, hosts.remove_host(visit.text("host")))
 
@@ -95,7 +142,9 @@ def _report(visit: Visit, change: hosts.HostChange, remark: str = "") -> Done:
     if change.changed:
         visit.record("hosts", change.summary)
     visit.site.vaults.changed.send()
-    return Done(f"{change.message} {remark}".strip(), is_partial=bool(change.host.problem))
+    how = "To get others, open Tools in its row." if change.picked_tools else ""
+    message = " ".join(filter(None, (change.message, how, remark)))
+    return Done(message, is_partial=bool(change.host.problem or change.host.hooks_problem))
 
 
 def test_launcher(visit: Visit) -> Done:
@@ -106,6 +155,8 @@ def test_launcher(visit: Visit) -> Done:
 
 ROUTES = [
     action("/hosts/connect", connect),
+    action("/hosts/tools", choose_tools),
+    action("/hosts/hooks", switch_hooks),
     action("/hosts/disconnect", disconnect),
     action("/hosts/test", test_launcher),
 ]
