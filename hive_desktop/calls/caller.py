@@ -1,6 +1,7 @@
 """Who is calling, and what their connection remembers."""
 
 import secrets
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from hive_desktop.base.profiles import Role
 from hive_desktop.base.settings import FolderLists, validate
 from hive_desktop.calls.reads import Reads
 from hive_desktop.engine.open_vault import OpenVault
+from hive_desktop.machine.workplace import Workplace
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.state.members import Member
 from hive_desktop.vault.access import Access
@@ -33,6 +35,10 @@ class Caller:
     """Somebody looking at pages, whose calls are not agents' usage."""
     connection: str = field(default_factory=lambda: secrets.token_hex(8))
     """Journalled with each change, so that one connection's work can be told from another's."""
+    connected_at: float = field(default_factory=time.time)
+    launched_in: Workplace | None = None
+    roots: tuple[Workplace, ...] = ()
+    """The host's MCP roots, as it last gave them."""
     session_id: str = ""
     """Of the session that this connection started and has not ended."""
     is_oriented: bool = False
@@ -63,6 +69,10 @@ class Caller:
     def is_limited(self) -> bool:
         """Whether this is a member who is limited to some projects."""
         return self.member is not None and self.member.folders is not None
+
+    @property
+    def workplaces(self) -> tuple[Workplace, ...]:
+        return self.roots + ((self.launched_in,) if self.launched_in else ())
 
     @property
     def folder_lists(self) -> FolderLists:

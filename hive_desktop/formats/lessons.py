@@ -4,16 +4,24 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from hive_desktop.formats import retirement
+from hive_desktop.formats.retirement import Retirement
 from hive_desktop.notes import frontmatter
+from hive_desktop.notes.document import Document
 from hive_desktop.notes.headings import read_headings
 from hive_desktop.notes.markdown import outline
 from hive_desktop.text.encoding import with_lf
 from hive_desktop.text.folding import fold
+from hive_desktop.text.view import Splice
 
 _DATED_TITLE = re.compile(r"\[(\d{4}-\d\d-\d\d)\]\s*(.+)", re.DOTALL)
+_MARK = re.compile(r"(?<=\S)[ \t]+\((superseded|archived)\)(?=[ \t#]*$)", re.IGNORECASE)
+_SUCCESSOR = re.compile(r"^\*\*Superseded by:\*\* *(.*)\n?", re.MULTILINE)
 _PROBLEM = re.compile(r"^\*\*Problem:\*\*(.*)", re.MULTILINE)
+_SOLUTION = re.compile(r"^\*\*Solution:\*\*(.*?)(?=^\*\*[\w ]+:\*\*|\Z)", re.MULTILINE | re.DOTALL)
 _TAGS = re.compile(r"^\*\*Tags:\*\*(.*)", re.MULTILINE)
 _LABEL = re.compile(r"^(?:### \[[\d-]+\]|\*\*\w+:\*\*)", re.MULTILINE)
+_ASIDES = re.compile(r"^(?:###|\*\*(?:Tags|Author|Supersedes):\*\*).*", re.MULTILINE)
 _FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})", re.MULTILINE)
 _BLOCK_OPENER = re.compile(r"^( {0,3})(?=[#<`~=-]|\$\$)", re.MULTILINE)
 _TOOL_MARKUP = re.compile(
@@ -33,6 +41,8 @@ class Lesson:
     text: str
     """The whole entry, heading included."""
     line: int
+    retired: Retirement = ""
+    """Marked at the end of its heading, so that it shows wherever the heading does. `title` lacks the mark."""
 
     @property
     def heading(self) -> str:
@@ -43,6 +53,23 @@ class Lesson:
     def tags(self) -> list[str]:
         line = _TAGS.search(self.text)
         return re.findall(r"#([^\s`,]+)", line[1]) if line else []
+
+    @property
+    def gist(self) -> str:
+        """Its solution, or else all that it says."""
+        solution = _SOLUTION.search(self.text)
+        return (solution and solution[1].strip()) or _LABEL.sub("", self.text.partition("\n")[2]).strip()
+
+    @property
+    def superseded_by(self) -> str:
+        line = _SUCCESSOR.search(self.text)
+        return line[1] if line and self.retired else ""
+
+
+def retired_as(heading: str) -> Retirement:
+    """Blank too for a heading that is not a lesson's."""
+    mark = _DATED_TITLE.match(heading) and _MARK.search(heading)
+    return retirement.of_status(mark[1]) if mark else ""
 
 
 def parse(text: str) -> list[Lesson]:
@@ -58,7 +85,9 @@ def parse(text: str) -> list[Lesson]:
     ]
     ends = [*(start for start, _ in dividers[1:]), len(body)]
     return [
-        Lesson(dated[1], dated[2], body[start:end].rstrip(), heading.line)
+        Lesson(
+            dated[1], _MARK.sub("", dated[2]), body[start:end].rstrip(), heading.line, retired_as(dated[0])
+        )
         for (start, heading), end in zip(dividers, ends, strict=False)
         if heading.level == 3 and (dated := _DATED_TITLE.fullmatch(heading.text))
     ]
@@ -86,12 +115,42 @@ def entry(
 
 
 def one_line(title: str) -> str:
-    """Trailing hashes would be read as the heading's closing mark."""
-    return _CLOSING_HASHES.sub("", " ".join(title.split()))
+    """Trailing hashes would be read as the heading's closing mark, and "(archived)" as ours."""
+    return _MARK.sub(r", \1", _CLOSING_HASHES.sub("", " ".join(title.split())))
+
+
+def marked(lesson: Lesson, retired: Retirement, successor: str = "") -> str:
+    """The entry's text with another mark, or with none."""
+    heading, *body = lesson.text.split("\n", 1)
+    heading = _CLOSING_HASHES.sub("", _MARK.sub("", heading).rstrip()) + (f" ({retired})" if retired else "")
+    lead = [f"**Superseded by:** {successor}"] if successor else []
+    return "\n".join([heading, *lead, *(_SUCCESSOR.sub("", each) for each in body)]).rstrip()
+
+
+def superseding(entry: str, predecessor: str) -> str:
+    """The entry's text, naming what it replaces just below its heading."""
+    return re.sub(
+        r"^###.*", lambda line: f"{line[0]}\n**Supersedes:** {predecessor}", entry, count=1, flags=re.M
+    )
+
+
+def replaced(data: bytes, lesson: Lesson, text: str) -> bytes:
+    """`lesson` was parsed from `data`. A blank text removes it, with the blank lines below it."""
+    document = Document(data)
+    start = sum(len(line) + 1 for line in document.text.split("\n", lesson.line)[: lesson.line - 1])
+    end = start + len(lesson.text)
+    if not text:
+        end = len(document.text) - len(document.text[end:].lstrip())
+    return document.edited([Splice(start, end, text)])
 
 
 def has_tool_markup(text: str) -> bool:
     return _TOOL_MARKUP.search(text) is not None
+
+
+def says_the_same(one: Lesson, other: Lesson) -> bool:
+    """Apart from their headings, tags, authors and what they supersede."""
+    return _ASIDES.sub("", one.text).split() == _ASIDES.sub("", other.text).split()
 
 
 def most_similar(new: Lesson, older: Iterable[Lesson]) -> Lesson | None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import field
 from functools import lru_cache
 from typing import Annotated, Literal, get_args
@@ -9,7 +10,8 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
-from hive_desktop.formats import records
+from hive_desktop.formats import records, related, retirement
+from hive_desktop.formats.retirement import Retirement
 from hive_desktop.notes import edits, frontmatter
 from hive_desktop.notes.frontmatter import Frontmatter
 from hive_desktop.notes.properties import set_properties
@@ -54,11 +56,20 @@ class Observation:
     session_id: _ShownWhenSet = ""
     topic_key: _ShownWhenSet = ""
     working_dir: _ShownWhenSet = ""
+    status: _ShownWhenSet = ""
+    """`superseded` or `archived`, and blank while it is current."""
+    supersedes: _ShownWhenSet = ""
+    superseded_by: _ShownWhenSet = ""
+    """Each is an observation's id, a lesson's heading or a decision record's name."""
 
     @property
     def folder(self) -> str:
         """The folder of its project."""
         return records.project_of(self.path, self.project)[0]
+
+    @property
+    def retired(self) -> Retirement:
+        return retirement.of_status(self.status)
 
     def resembles(self, title: str, content: str) -> bool:
         ours, theirs = (
@@ -91,17 +102,17 @@ def _words(title: str, content: str) -> frozenset[str]:
     return frozenset(_WORD.findall(f"{title} {content}".lower()))
 
 
-def render(observation: Observation) -> bytes:
+def render(observation: Observation, links: Sequence[str] = ()) -> bytes:
     properties = {
         "id": observation.id,
         "type": observation.type,
         "status": "active",
         "project": observation.project,
         "created": observation.created_at,
+        **_editable_properties(observation),
+        related.PROPERTY: list(links),
     }
-    return records.render(
-        properties | _editable_properties(observation), observation.title, observation.content
-    )
+    return records.render(properties, observation.title, observation.content)
 
 
 def revised(data: bytes, new: Observation) -> bytes:
@@ -129,7 +140,7 @@ def read(path: str, block: Frontmatter) -> Observation | None:
     if "content_hash" not in properties or not records.text(properties, "id"):
         return None
     title, content = records.untitled(block.body, path)
-    tags = properties.get("tags")
+    tags, status = properties.get("tags"), retirement.of_status(properties.get("status"))
     return Observation(
         project=records.project_of(path, records.text(properties, "project"))[1],
         title=title,
@@ -138,9 +149,11 @@ def read(path: str, block: Frontmatter) -> Observation | None:
         path=path,
         tags=[str(tag) for tag in (tags if isinstance(tags, list) else [tags]) if tag is not None],
         session_id=records.text(properties, "session"),
+        status=status,
+        superseded_by=records.text(properties, "superseded_by") if status else "",
         **{
             key: records.text(properties, key)
-            for key in ("id", "type", "team", "country", "author", "topic_key", "working_dir")
+            for key in ("id", "type", "team", "country", "author", "topic_key", "working_dir", "supersedes")
         },
     )
 

@@ -73,6 +73,11 @@ def project_of(path: str, written: str) -> tuple[str, str]:
     return folder, written if is_current else folder.rpartition("/")[2]
 
 
+def is_in_usual_place(path: str) -> bool:
+    """Whether this is where an observation, a session or an SDD step is written."""
+    return _USUAL_PLACE.match(path) is not None
+
+
 def one_line(title: str) -> str:
     return " ".join(title.splitlines()).strip()
 

@@ -1,10 +1,11 @@
 """A project's SDD history: a note for each phase change and each checkpoint, so that two machines never clash."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
-from hive_desktop.formats import records
+from hive_desktop.formats import records, related
 from hive_desktop.formats.checklists import PHASES, REQUIRED, Phase
 from hive_desktop.notes.frontmatter import Frontmatter
 
@@ -74,7 +75,7 @@ def path_for(folder: str, step: Step) -> str:
     return records.path_for(folder, _KIND, step.created_at, f"{step.number:03} {what} {step.phase}", step.id)
 
 
-def render(step: Step) -> bytes:
+def render(step: Step, links: Sequence[str] = ()) -> bytes:
     properties: dict[str, object] = {
         "id": step.id,
         "type": "sdd-phase",
@@ -85,6 +86,7 @@ def render(step: Step) -> bytes:
         "created": step.created_at,
         "author": step.author,
         "team": step.team,
+        related.PROPERTY: list(links),
     }
     if not isinstance(step, Checkpoint):
         return records.render(properties, f"SDD phase: {step.phase}", "")

@@ -4,11 +4,14 @@ import bisect
 import itertools
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
+from hive_desktop.formats import decision_records, retirement, sessions
+from hive_desktop.formats.retirement import Retirement
 from hive_desktop.privacy.redaction import Secret
 
+Item = TypeVar("Item")
 Shape = Callable[[str, tuple[str, ...]], bool]
 """A predicate on a note's type and the names of their properties."""
 
@@ -39,6 +42,25 @@ class Note(NamedTuple):
     has_plugin_data: bool = False
     """Whether the index holds less than its whole text."""
     secrets: tuple[Secret, ...] = ()
+
+    @property
+    def retired(self) -> Retirement:
+        """For agents' memory and decision records only. Another note may be archived and still be true."""
+        if not (self.status and (retired := retirement.of_status(self.status))):
+            return ""
+        is_memory = "content_hash" in self.property_names or self.type == sessions.TYPE
+        return retired if is_memory or decision_records.is_decision_record(self.path, self.type) else ""
+
+
+def retired_last(items: Iterable[Item], note_of: Callable[[Item], Note]) -> Iterator[Item]:
+    """In the order given otherwise, and as lazily."""
+    held = []
+    for item in items:
+        if note_of(item).retired:
+            held.append(item)
+        else:
+            yield item
+    yield from held
 
 
 class Entry(NamedTuple):

@@ -273,6 +273,11 @@ class Journal:
                    ) WHERE version NOTNULL GROUP BY version"""
         return dict(self._database.rows(query))
 
+    def of_connection(self, connection: str, since: float) -> list[Change]:
+        """Oldest first."""
+        found = self._changes("state != 'intent' AND connection = ? AND at >= ?", (connection, since))
+        return sorted(found, key=lambda change: change.id)
+
     def headings(self) -> list[Heading]:
         """Newest first."""
         query = (

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -85,6 +85,32 @@ class Projects:
                 )
                 return self.at(paths.join(scope_folder, name))
         return self.at(folder.partition("/")[0])
+
+    def holding(self, folder: str) -> Project | None:
+        """The project of somebody who works in this folder. In a plain vault, any folder can be one."""
+        if not (folder and self._usable(folder)):
+            return None
+        listed = self.of_path(f"{folder}/-")
+        if not self.is_plain:
+            return listed if self.in_scope_folder(listed.folder) else None
+        with_memory = (each for each in (folder, *paths.folders_above(folder)) if self._has_memory(each))
+        return self.at(max(with_memory, key=len, default=folder))
+
+    def _has_memory(self, folder: str) -> bool:
+        return bool(folder) and self._files.is_folder(f"{folder}/{MEMORY_FOLDER}")
+
+    def called(self, names: Sequence[str]) -> Iterator[tuple[str, list[Project]]]:
+        """Each name that some have, bar case, `-` and `_`, with those of them that lie least deep."""
+        by_name: dict[str, list[tuple[int, str]]] = {}
+        for parent in self._project_scopes.values() or [""] if names else ():
+            for folder in self.breadth_first(parent):
+                if (depth := paths.relative_to(folder, parent).count("/")) > 1:
+                    break
+                by_name.setdefault(loose_name(folder.rpartition("/")[2]), []).append((depth, folder))
+        by_name.pop(MEMORY_FOLDER, None)
+        for name in names:
+            if found := by_name.get(loose_name(name)):
+                yield name, [self.at(folder) for depth, folder in found if depth == min(found)[0]]
 
     def in_scope_folder(self, path: str) -> bool:
         return any(path.startswith(f"{folder}/") for folder in self.scopes.values())

@@ -38,6 +38,10 @@ class VisibleHistory:
         changes = map(self._journal.change, sorted(self._touching(within), reverse=True))
         return (change for change in changes if change and self._is_visible(change))
 
+    def of_connection(self, connection: str, since: float) -> list[Change]:
+        """Oldest first."""
+        return list(filter(self._is_visible, self._journal.of_connection(connection, since)))
+
     def change_ids(self, within: str = "") -> list[int]:
         """Of the changes that `newest_first` gives, without loading each."""
         return sorted(self._touching(within) - self._hidden_changes(), reverse=True)
@@ -90,6 +94,12 @@ class VisibleHistory:
         """The present path of the file that was at `path` just after a change. None if that is hidden."""
         now = self._tracer()(path, change_id).path
         return now if self._access.can_see(now) else None
+
+    def present_paths(self, changes: Iterable[Change]) -> list[str]:
+        """Where the files that they touched are now, or were last; each once, in the order first touched."""
+        trace = self._tracer()
+        now = (trace(edit.path, change.id).path for change in changes for edit in change.edits)
+        return list(filter(self._access.can_see, dict.fromkeys(now)))
 
     def trails(self, change: Change) -> dict[str, Trail]:
         """What has become of each file of a change, by the path that it had then."""

@@ -11,14 +11,17 @@ from pydantic import Field, ValidationError
 
 from hive_desktop.base.errors import Invalid
 from hive_desktop.calls.call import Call
-from hive_desktop.calls.fields import Tags, Text, Title, redacted
+from hive_desktop.calls.fields import Short, Tags, Text, Title, redacted
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.files import Place
 from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.lessons.lookup import RankedLesson, Ranking, look_up, read_lessons
+from hive_desktop.features.memory import entries, working
+from hive_desktop.features.memory.entries import Entry
 from hive_desktop.features.worker.delegation import ask_model, require_worker
 from hive_desktop.formats import lessons
+from hive_desktop.formats.lessons import Lesson
 from hive_desktop.llm.client import ModelFailed
 from hive_desktop.notes import edits, frontmatter
 from hive_desktop.state.lessons import STARTING_CONFIDENCE
@@ -55,7 +58,9 @@ class Proposal(LessonInput):
 
 
 class CaptureInput(LessonInput):
-    project: str
+    project: str = ""
+    supersedes: Short = ""
+    """The title of the lesson that this corrects"""
     text: Text = ""
     """The worker model extracts lessons from this"""
     min_confidence: float = Field(default=0.7, ge=0, le=1)
@@ -75,6 +80,8 @@ class Captured:
     """Why each of the others was left out."""
     warnings: list[str] = field(default_factory=list)
     saved: Saved | None = None
+    superseded: str = ""
+    """The title of what it retired."""
 
 
 @dataclass(frozen=True)
@@ -89,18 +96,23 @@ class LessonsFound:
 
 @operation(writes=True, open_world=True)
 def capture_lesson(call: Call, args: CaptureInput) -> Captured | LessonsFound:
-    """Add a lesson to the project's lessons as soon as you learn it, and commit it; or look lessons up."""
-    if not args.project.strip():
+    """Record a mistake or surprise and its cure, so that nobody repeats it; or look lessons up. For decisions
+    and facts, use vault_save."""
+    if not (project := working.project_or_default(call, args.project)):
         raise Invalid(
             "project is blank, and lessons belong to a project.", "vault_list() lists the projects."
         )
-    place = call.section(call.project(args.project), "lessons")
+    place = call.section(call.project(project), "lessons")
     if args.find.strip():
         found = look_up(call, args.find, args.rank_by, place.path, args.offset, args.max_lessons)
         return LessonsFound(args.find, args.rank_by, found.items, found.start, found.total, found.next_offset)
     call.require_writes_allowed()
     call.files.check_write(place.path)
-    args = redacted(call, args)
+    args = redacted(call, args.model_copy(update={"project": project}))
+    if args.text.strip() and args.supersedes.strip():
+        raise Invalid(
+            "supersedes goes with one lesson, and text may give several.", "Give title and solution."
+        )
     if args.text.strip():
         return _extract(call, place, args)
     if not lessons.one_line(args.title):
@@ -108,7 +120,9 @@ def capture_lesson(call: Call, args: CaptureInput) -> Captured | LessonsFound:
     proposal = Proposal(
         **args.model_dump(include=set(LessonInput.model_fields)), confidence=STARTING_CONFIDENCE
     )
-    return _append(call, place, args.project, [proposal], Captured(place.path, extracted=False))
+    old = entries.find(call, args.supersedes, place.project.folder) if args.supersedes.strip() else None
+    captured = Captured(place.path, extracted=False, superseded=old.title if old else "")
+    return _append(call, place, args.project, [proposal], captured, old)
 
 
 def _extract(call: Call, place: Place, args: CaptureInput) -> Captured:
@@ -152,31 +166,58 @@ def _proposals(answer: str) -> list[Proposal]:
 
 
 def _append(
-    call: Call, place: Place, project: str, proposals: list[Proposal], captured: Captured
+    call: Call,
+    place: Place,
+    project: str,
+    proposals: list[Proposal],
+    captured: Captured,
+    old: Entry | None = None,
 ) -> Captured:
+    """`old` is what the one proposal supersedes."""
     today = date.today().isoformat()
     others = {paths.join(place.project.folder, name) for name in _ALSO_COMPARED} - {place.path}
-    elsewhere = [lesson for path in sorted(others) for lesson in read_lessons(call, path)]
+    elsewhere = [
+        lesson for path in sorted(others) for lesson in read_lessons(call, path) if not lesson.retired
+    ]
     author, _ = call.caller.signature()
 
     def plan(draft: Draft) -> tuple[dict[str, float], list[str], list[str]]:
         """Returns the confidence of each lesson added, by its title; why others were skipped; and warnings."""
         added, skipped, warnings = {}, [], []
         data = draft.read(place.path) or _new_note(place, today)
-        known = lessons.parse(decode(data))
+        current = [each for each in lessons.parse(decode(data)) if not each.retired]
+        known = [each for each in current if not _is(old, each)]
         for each in proposals:
             entry = lessons.entry(
                 today, each.title, each.context, each.problem, each.solution, each.tags, author
             )
             new = lessons.parse(entry)[0]
-            if same := next((old for old in known if old.title == new.title), None):
-                skipped.append(f"'{new.title}' already exists, from {same.date}")
+            same = next((other for other in current if other.title == new.title), None)
+            if same and _is(old, same):
+                same = same if lessons.says_the_same(new, same) else None
+            elif same and old and not old.retired and lessons.says_the_same(new, same):
+                # It was captured before, and is only now said to correct the other.
+                named = lessons.superseding(same.text, entries.named_in_lessons(old, place.path))
+                draft.put(place.path, lessons.replaced(data, same, named))
+                entries.retire(draft, old, "superseded", entries.of_lesson(place.path, same))
+                return {same.title: each.confidence}, [], []
+            if same:
+                skipped.append(_why_skipped(new, same))
                 continue
-            if similar := lessons.most_similar(new, [*known, *elsewhere]):
+            if old:
+                entry = lessons.superseding(entry, entries.named_in_lessons(old, place.path))
+                entries.retire(draft, old, "superseded", entries.of_lesson(place.path, new))
+                data = draft.read(place.path) or data
+            elif similar := lessons.most_similar(new, [*known, *elsewhere]):
                 warnings.append(f"Possible recurrence: it is similar to '{similar.heading}'.")
+                if similar in known:
+                    warnings[-1] += (
+                        f" If it corrects that one, send it again with supersedes={similar.title!r}."
+                    )
             if lessons.has_tool_markup(entry):
                 warnings.append("It holds tool-call markup, and is marked POSSIBLE_CORRUPTION.")
             data = edits.append(data, entry)
+            current.append(new)
             known.append(new)
             added[new.title] = each.confidence
         if added:
@@ -185,13 +226,24 @@ def _append(
 
     what = f"{len(proposals)} lessons" if len(proposals) > 1 else lessons.one_line(proposals[0].title)
     subject = f"vault: capture_lesson {project} — {what}"
-    (added, skipped, warnings), saved = call.write(plan, subject=subject, commit=True, is_addition=True)
+    (added, skipped, warnings), saved = call.write(plan, subject=subject, commit=True, is_addition=not old)
     for title, confidence in added.items():
         call.lesson_counters.seed(paths.parent(place.path), f"[{today}] {title}", confidence)
     captured.titles, captured.saved = list(added), saved if added else None
     captured.skipped += skipped
     captured.warnings += warnings
     return captured
+
+
+def _is(entry: Entry | None, lesson: Lesson) -> bool:
+    return entry is not None and entry.reference == lesson.heading
+
+
+def _why_skipped(new: Lesson, same: Lesson) -> str:
+    said = f"'{new.title}' already exists, from {same.date}"
+    if lessons.says_the_same(new, same):
+        return said
+    return f"{said}, with other text. If yours corrects it, send it again with supersedes={same.title!r}"
 
 
 def _new_note(place: Place, today: str) -> bytes:

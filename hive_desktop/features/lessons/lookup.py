@@ -18,6 +18,7 @@ from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.formats import lessons
 from hive_desktop.formats.lessons import Lesson
+from hive_desktop.formats.retirement import Retirement
 from hive_desktop.index.plugin_data import without_base64
 from hive_desktop.index.words import search_form
 from hive_desktop.state.lessons import STARTING_CONFIDENCE, Reinforcement
@@ -49,6 +50,8 @@ class RankedLesson:
     confidence: float
     """Decayed since the lesson was last used."""
     last_used: float
+    retired: Retirement = ""
+    """`heading` lacks the mark."""
     score: float = 0.0
 
 
@@ -81,7 +84,9 @@ def _shown_size(lesson: RankedLesson) -> int:
 
 def reinforce_read(call: Call, path: str, text: str) -> None:
     if is_lessons_note(path):
-        call.lesson_counters.reinforce(parent(path), [lesson.heading for lesson in lessons.parse(text)])
+        call.lesson_counters.reinforce(
+            parent(path), [each.heading for each in lessons.parse(text) if not each.retired]
+        )
 
 
 def read_lessons(call: Call, path: str) -> list[Lesson]:
@@ -132,7 +137,7 @@ def _matching(
 def reinforce(call: Call, shown: list[RankedLesson]) -> None:
     for path in {lesson.path for lesson in shown}:
         call.lesson_counters.reinforce(
-            parent(path), [lesson.heading for lesson in shown if lesson.path == path]
+            parent(path), [lesson.heading for lesson in shown if lesson.path == path and not lesson.retired]
         )
 
 
@@ -151,7 +156,8 @@ def _counted(call: Call, paths: Iterable[str]) -> list[RankedLesson]:
             last_used = row.last_referenced or row.first_seen
             confidence = row.confidence * 0.5 ** (max(0.0, time.time() - last_used) / _HALF_LIFE_S)
             described = (path, project, lesson.heading, lesson.text, lesson.line)
-            counted.append(RankedLesson(*described, row.reinforcements, round(confidence, 4), last_used))
+            use = (row.reinforcements, round(confidence, 4), last_used)
+            counted.append(RankedLesson(*described, *use, lesson.retired))
     return counted
 
 
@@ -176,7 +182,7 @@ def _ranked(
     else:
         scores = [getattr(lesson, rank_by) for lesson in matching]
     scored = [replace(lesson, score=score) for lesson, score in zip(matching, scores, strict=True)]
-    return sorted(scored, key=lambda lesson: (-lesson.score, -lesson.last_used))
+    return sorted(scored, key=lambda lesson: (bool(lesson.retired), -lesson.score, -lesson.last_used))
 
 
 def _bm25(everything: list[RankedLesson], matching: list[RankedLesson], words: list[str]) -> list[float]:

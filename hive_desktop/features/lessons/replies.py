@@ -20,7 +20,8 @@ def _bullet(lesson: RankedLesson) -> str:
     body = lesson.text.partition("\n")[2]
     if len(body) > LESSON_CHARS:
         body = f"{paging.shortened(body, LESSON_CHARS)}\n[... vault_query with this path and heading gives the rest]"
-    return f"- {lesson.heading} ({lesson.path}; {facts})\n{textwrap.indent(body, '  ')}".rstrip()
+    mark = f" ({lesson.retired})" if lesson.retired else ""
+    return f"- {lesson.heading}{mark} ({lesson.path}; {facts})\n{textwrap.indent(body, '  ')}".rstrip()
 
 
 def found(found: LessonsFound) -> str:
@@ -38,7 +39,8 @@ def captured(captured: Captured) -> str:
         return " ".join([f"{nothing}. Nothing was written.", *captured.warnings])
     titles = ", ".join(f"'{title}'" for title in captured.titles)
     lead = f"Extracted {plural(len(captured.titles), 'lesson')}" if captured.extracted else "Lesson captured"
-    headline = ". ".join(filter(None, (f"{lead}: {titles} in {captured.path}", skipped)))
+    retired = captured.superseded and f"It supersedes '{captured.superseded}'"
+    headline = ". ".join(filter(None, (f"{lead}: {titles} in {captured.path}", retired, skipped)))
     return saved_reply(
         headline, replace(captured.saved, warnings=captured.warnings + captured.saved.warnings)
     )

@@ -1,16 +1,13 @@
 """Agents' memory: observations, sessions and conventions."""
 
 from hive_desktop.calls.registry import Feature
-from hive_desktop.features.memory import conventions, observations, overview, sessions
+from hive_desktop.features.memory import conventions, observations, overview, saving, sessions
 
 FEATURE = Feature(
     operations=(
         conventions.get_conventions,
         conventions.set_conventions,
         conventions.save_prompt,
-        observations.vault_save,
-        observations.create_observation,
-        observations.vault_bulk_save,
         observations.vault_get,
         observations.vault_update,
         overview.search_observations,
@@ -21,6 +18,9 @@ FEATURE = Feature(
         overview.remove_observation,
         overview.purge_observations,
         overview.try_privacy_filter,
+        saving.vault_save,
+        saving.create_observation,
+        saving.vault_bulk_save,
         sessions.vault_session_start,
         sessions.vault_session_end,
         sessions.list_sessions,

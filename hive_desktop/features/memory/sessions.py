@@ -1,6 +1,6 @@
 """Starting, ending and listing agents' sessions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
@@ -12,12 +12,14 @@ from hive_desktop.calls import paging
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.fields import Short, Text, Title, redacted
 from hive_desktop.calls.operation import Input, operation
-from hive_desktop.features.memory import store
+from hive_desktop.calls.views.files import Place
+from hive_desktop.features.memory import store, working
+from hive_desktop.features.memory.store import Home
 from hive_desktop.formats import records, sessions
 from hive_desktop.formats.sessions import Session
-from hive_desktop.index.projections.observations import Selection
-from hive_desktop.notes import frontmatter
-from hive_desktop.text.encoding import decode
+from hive_desktop.privacy.redaction import redact
+
+HANDOVER_GOAL = "Handover"
 
 
 class StartInput(Input):
@@ -37,39 +39,41 @@ class SessionChanged:
 
 @operation(writes=True)
 def vault_session_start(call: Call, args: StartInput) -> SessionChanged:
-    """Start a session, which later saves belong to."""
+    """Start a session, whose project later saves default to."""
     args = redacted(call, args)
-    home = store.home(call, args.project)
-    notices = store.near_miss(call, args.project)
-    session_id, started = records.new_id(), records.now()
-    author, team = call.caller.signature(team=args.team)
-    path = store.spelled(call, sessions.path_for(home.folder, session_id, started, args.goal))
-    agent = args.agent or call.caller.name
-    session = Session(session_id, home.name, args.goal, started, path, team, args.country, agent, author)
-    store.create(call, {path: sessions.render(session)}, f"vault: start {path}")
-    call.caller.set_session(session_id)
-    return SessionChanged(session_id, "started", notices)
+    found = working.Working() if args.project.strip() else working.of_workplaces(call)
+    project = args.project if args.project.strip() else found.project.label
+    notices = store.near_miss(call, project)
+    if not args.project.strip():
+        notices += _where(call, found)
+    session = new_session(call, store.home(call, project), args.goal, team=args.team)
+    session = replace(session, country=args.country, agent=args.agent or session.agent)
+    store.create(call, {session.path: note_of(call, session)}, f"vault: start {session.path}")
+    call.caller.set_session(session.id)
+    return SessionChanged(session.id, "started", notices)
 
 
 class EndInput(Input):
     session_id: Short = ""
     summary: Text = ""
+    project: Short = ""
+    """If no session was started"""
 
 
 @operation(writes=True)
 def vault_session_end(call: Call, args: EndInput) -> SessionChanged:
-    """End a session, by default the one started here."""
+    """Before you stop, leave the handover for the next briefing: what was done, and what is next."""
     args = redacted(call, args)
     if not (session_id := args.session_id.strip() or call.caller.session_id):
-        raise Invalid("This connection has started no session.", "Give the session_id.")
-    known = call.index().observations
-    found = [each for each, _ in known.sessions(Selection(id=session_id), 1)] or _proposed(call, session_id)
-    if not found:
-        raise NotFound(f"There is no session '{session_id}'.", store.session_hint(known, session_id))
-    session, member = found[0], call.caller.member
+        return _hand_over_without_session(call, args)
+    if (session := store.find_session(call, session_id)) is None:
+        hint = store.session_hint(call.index().observations, session_id)
+        raise NotFound(f"There is no session '{session_id}'.", hint)
+    member = call.caller.member
     if member and session.author != member.name and not allows(call.caller.role, "admin"):
         raise Forbidden("That session is somebody else's.")
     ended_at = records.now()
+    call.record.about(Place(call.projects.at(session.folder), session.path))
     call.write(
         lambda draft: draft.put(
             session.path, sessions.ended(draft.existing(session.path), session, args.summary, ended_at)
@@ -81,11 +85,39 @@ def vault_session_end(call: Call, args: EndInput) -> SessionChanged:
     return SessionChanged(session_id, "ended")
 
 
-def _proposed(call: Call, session_id: str) -> list[Session]:
-    """A session whose start still waits for review is not in the index."""
-    notes = ((path, call.files.read(path)) for path in call.proposed_paths() if "/sessions/" in path)
-    found = (sessions.read(path, frontmatter.parse(decode(data))) for path, data in notes if data)
-    return [session for session in found if session and session.id == session_id]
+def new_session(call: Call, home: Home, goal: str, *, team: str = "") -> Session:
+    session_id, started = records.new_id(), records.now()
+    author, team = call.caller.signature(team=team)
+    path = store.spelled(call, sessions.path_for(home.folder, session_id, started, goal))
+    repository = redact(working.repository(call), call.settings.private_patterns)
+    session = Session(session_id, home.name, goal, started, path, team)
+    return replace(session, agent=call.caller.name, author=author, repository=repository)
+
+
+def note_of(call: Call, session: Session) -> bytes:
+    return sessions.render(session, store.links_from(call, session.path, session.folder))
+
+
+def _hand_over_without_session(call: Call, args: EndInput) -> SessionChanged:
+    if not args.summary.strip():
+        raise Invalid(
+            "This connection has started no session.",
+            "Give the session_id, or a summary to leave as a handover.",
+        )
+    found = working.Working() if args.project.strip() else working.of_recent_work(call)
+    project = args.project if args.project.strip() else found.project.label
+    notices = store.near_miss(call, project) if args.project.strip() else _where(call, found)
+    session = new_session(call, store.home(call, project), HANDOVER_GOAL)
+    session = replace(session, summary=args.summary, ended_at=session.started_at)
+    store.create(call, {session.path: note_of(call, session)}, f"vault: end {session.path}")
+    return SessionChanged(session.id, "ended", notices)
+
+
+def _where(call: Call, found: working.Working) -> list[str]:
+    """For a session whose project was not named."""
+    if found.reason:
+        return [f"It is in the project {found.project.label}, since {found.reason}."]
+    return [f"It has no project. {offer}"] if (offer := working.offer(call, found)) else []
 
 
 class ListInput(Input):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from hive_desktop.base.errors import Conflict, Invalid
 from hive_desktop.calls.call import Call
@@ -11,12 +12,17 @@ from hive_desktop.calls.operation import Input
 from hive_desktop.calls.views.files import Place
 from hive_desktop.calls.writing import Guard, Saved
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.formats import records
+from hive_desktop.formats import observations, records, related, sessions
+from hive_desktop.formats.observations import Observation
+from hive_desktop.formats.sessions import Session
 from hive_desktop.index.projections.observations import Observations, Selection
+from hive_desktop.notes import frontmatter
+from hive_desktop.notes.frontmatter import Frontmatter
 from hive_desktop.privacy.redaction import redact
+from hive_desktop.text.encoding import decode
 from hive_desktop.text.nearest import did_you_mean, nearest
 from hive_desktop.vault import paths
-from hive_desktop.vault.projects import META_PROJECT, Project
+from hive_desktop.vault.projects import META_PROJECT, SECTIONS, Project
 
 PAGE_ROWS = 200
 
@@ -66,11 +72,58 @@ def near_miss(call: Call, reference: str) -> list[str]:
     return [f"There was no project '{reference}', so this starts a new one. {meant}"] if meant else []
 
 
+def find_observation(call: Call, observation_id: str) -> Observation | None:
+    """Of a note and the copy that a user made of it, the original has the shorter name."""
+    wanted = observation_id.strip()
+    copies = call.index().observations.select(Selection(id=wanted)) or [
+        each for each in proposed_observations(call) if each.id == wanted
+    ]
+    found = min(copies, key=lambda copy: (len(copy.path), copy.path), default=None)
+    if found:
+        call.record.about(Place(call.projects.at(found.folder), found.path))
+    return found
+
+
+def find_session(call: Call, session_id: str) -> Session | None:
+    if not session_id:
+        return None
+    for session, _ in call.index().observations.sessions(Selection(id=session_id), 1):
+        return session
+    proposed = (sessions.read(path, block) for path, block in _proposed(call, "sessions"))
+    return next((each for each in proposed if each and each.id == session_id), None)
+
+
+def proposed_observations(call: Call) -> list[Observation]:
+    return [
+        each for path, block in _proposed(call, "observations") if (each := observations.read(path, block))
+    ]
+
+
+def _proposed(call: Call, kind: str) -> Iterator[tuple[str, Frontmatter]]:
+    """The caller's own notes that wait for review, which the index does not have."""
+    for path in call.proposed_paths():
+        if f"/{records.FOLDER}/{kind}/" in f"/{path}" and (data := call.files.read(path)):
+            yield path, frontmatter.parse(decode(data))
+
+
+def context_note(call: Call, folder: str) -> str:
+    """The note that says what a project is: its context section, its folder note or the like. Blank if none."""
+    names = ("context.md", SECTIONS["context"], f"{folder.rpartition('/')[2]}.md", "README.md", "index.md")
+    return next((path for name in names if call.files.stat(path := paths.join(folder, name))), "")
+
+
+def links_from(call: Call, path: str, folder: str, session: Session | None = None) -> list[str]:
+    """For a new memory note. With no context note yet, the link is to where that will be."""
+    links = []
+    if folder:
+        links.append(related.relative(context_note(call, folder) or f"{folder}/{SECTIONS['context']}", path))
+    return [*links, related.by_name(session.path)] if session else links
+
+
 def missing_session(call: Call, session_id: str) -> list[str]:
-    known = call.index().observations if session_id else None
-    if known is None or known.has("sessions", session_id):
+    if not session_id or find_session(call, session_id):
         return []
-    return [f"There is no session '{session_id}'. {session_hint(known, session_id)}"]
+    return [f"There is no session '{session_id}'. {session_hint(call.index().observations, session_id)}"]
 
 
 def session_hint(known: Observations, session_id: str) -> str:
@@ -88,7 +141,8 @@ def _is_memory_folder(call: Call, project: Project) -> bool:
 def optional_filters(call: Call, project: str, **conditions: str) -> Selection:
     """For listings, where a blank project or filter matches everything."""
     folder = home(call, project).folder if project.strip() else None
-    return Selection(folder=folder, **{key: value or None for key, value in conditions.items()})
+    given: dict[str, Any] = {key: value for key, value in conditions.items() if value}
+    return Selection(folder=folder, **given)
 
 
 def spelled(call: Call, path: str) -> str:
@@ -112,12 +166,16 @@ def create(call: Call, notes: Mapping[str, bytes], subject: str, *, bypass: Guar
 
     def plan(draft: Draft) -> None:
         for path, note in notes.items():
-            if draft.read(path) is not None:
-                raise Conflict(f"'{path}' appeared just now, so nothing was written.", "Try again.")
-            draft.put(path, note)
+            put_new(draft, path, note)
 
     _, saved = call.write(plan, subject=subject, bypass=bypass)
     return saved
+
+
+def put_new(draft: Draft, path: str, note: bytes) -> None:
+    if draft.read(path) is not None:
+        raise Conflict(f"'{path}' appeared just now, so nothing was written.", "Try again.")
+    draft.put(path, note)
 
 
 @contextmanager

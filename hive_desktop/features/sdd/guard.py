@@ -2,7 +2,7 @@
 
 from hive_desktop.base.errors import Forbidden
 from hive_desktop.calls.call import Call
-from hive_desktop.formats import sdd
+from hive_desktop.formats import related, sdd
 from hive_desktop.notes import frontmatter
 from hive_desktop.state.journal import Intent
 from hive_desktop.text.encoding import decode
@@ -12,8 +12,8 @@ from hive_desktop.vault.replacing import Edit
 def only_sdd_tools_write_steps(call: Call, edit: Edit, intent: Intent) -> None:
     if not sdd.is_own_path(edit.path):
         return
-    # A move or an undo may update the links in a checkpoint's text. Only its properties decide a gate.
-    keeps_properties = edit.before and edit.after and _frontmatter(edit.before) == _frontmatter(edit.after)
+    # A move or an undo may update a note's links. Only its other properties decide a gate.
+    keeps_properties = edit.before and edit.after and _deciding(edit.before) == _deciding(edit.after)
     if not (keeps_properties and (intent.moved_from or intent.undoes)):
         raise Forbidden(
             f"'{edit.path}' is part of a project's SDD record, which only the SDD tools change.",
@@ -22,6 +22,6 @@ def only_sdd_tools_write_steps(call: Call, edit: Edit, intent: Intent) -> None:
         )
 
 
-def _frontmatter(data: bytes) -> str:
-    text = decode(data)
-    return text[: frontmatter.body_start(text)]
+def _deciding(data: bytes) -> dict[str, object]:
+    properties = frontmatter.parse(decode(data)).properties
+    return {name: value for name, value in properties.items() if name != related.PROPERTY}

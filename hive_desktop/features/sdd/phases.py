@@ -263,7 +263,8 @@ def _require_way_to(phase: Phase, now: PhaseState) -> None:
 
 
 def _record(call: Call, home: Home, step: Step, subject: str) -> None:
-    path, note = store.spelled(call, sdd.path_for(home.folder, step)), sdd.render(step)
+    path = store.spelled(call, sdd.path_for(home.folder, step))
+    note = sdd.render(step, store.links_from(call, path, home.folder))
     # A note with oversized properties is not indexed, so the checkpoint before it would still decide the gate.
     if problem := frontmatter.parse(note.decode()).problem:
         raise Invalid(

@@ -13,6 +13,8 @@ from hive_desktop.features.search import searching
 from hive_desktop.features.search.coverage import Coverage
 from hive_desktop.features.search.results import Skipped
 from hive_desktop.features.worker.delegation import ask_model
+from hive_desktop.formats.lessons import retired_as
+from hive_desktop.formats.retirement import Retirement
 from hive_desktop.index import plugin_data, property_lines
 from hive_desktop.index.search.selection import Selection
 from hive_desktop.llm.endpoints import Endpoint, embed_endpoint, worker_endpoint
@@ -42,6 +44,11 @@ class Source:
     """0 for the note's properties."""
     heading: str
     text: str
+    retired: Retirement = ""
+
+    @property
+    def mark(self) -> str:
+        return f" [{self.retired}: this no longer holds]" if self.retired else ""
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,7 @@ def vault_ask(call: Call, args: AskInput) -> Answer:
     answer, for_model = searching.with_index(call, lambda index: _cited(call, index, args.question, within))
     if not answer.sources or (endpoint := _answering_model(call.settings)) is None:
         return answer
-    quoted = "\n\n".join(f"[{n}] {each.path}\n{each.text}" for n, each in enumerate(for_model, 1))
+    quoted = "\n\n".join(f"[{n}] {each.path}{each.mark}\n{each.text}" for n, each in enumerate(for_model, 1))
     try:
         prompt = f"{quoted}\n\nQuestion: {args.question}"
         written = ask_model(call, endpoint, prompt, system=_INSTRUCTIONS, max_tokens=_ANSWER_TOKENS)
@@ -81,7 +88,11 @@ def _cited(call: Call, index: VisibleIndex, question: str, within: Selection) ->
     coverage = Coverage(call, index, within)
     hits, total, is_exact, _ = index.ranking(question, coverage.selection, _SOURCES, width=_PASSAGE_CHARS)
     sources = [
-        Source(hit.note.path, each.line, each.heading, each.text) for hit in hits for each in hit.passages
+        Source(
+            hit.note.path, each.line, each.heading, each.text, hit.note.retired or retired_as(each.heading)
+        )
+        for hit in hits
+        for each in hit.passages
     ]
     call.record.left_out(sum(hit.note.lines for hit in hits))
     answer = Answer(

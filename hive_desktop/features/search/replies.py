@@ -11,6 +11,7 @@ from hive_desktop.features.search import cursor
 from hive_desktop.features.search.asking import Answer, Source
 from hive_desktop.features.search.results import FoundNote, Mode, SearchResults, Skipped
 from hive_desktop.features.search.searching import HEADLINE_LINES, LAST_RANKED_OFFSET
+from hive_desktop.formats import lessons
 from hive_desktop.index.search import other_files
 from hive_desktop.index.search.hits import Passage
 from hive_desktop.vault.paths import is_note
@@ -176,7 +177,8 @@ def _place(note: FoundNote, passage: Passage, mode: Mode) -> str:
     if passage.line and not is_note(note.path):
         return f"{passage.heading[:_HEADING_CHARS]}: "
     heading = f" ({passage.heading[:_HEADING_CHARS]})" if passage.heading and mode == "ranked" else ""
-    return f"L{passage.line}{heading}: " if passage.line else ""
+    retired = f" [{mark}]" if (mark := lessons.retired_as(passage.heading)) else ""
+    return f"L{passage.line}{heading}{retired}: " if passage.line else ""
 
 
 def answer(answer: Answer) -> str:
@@ -196,4 +198,4 @@ def answer(answer: Answer) -> str:
 def _source(number: int, source: Source) -> str:
     heading = f", under '{source.heading}'" if source.heading else ""
     place = f"line {source.line}{heading}" if source.line else "properties"
-    return f"### [{number}] {source.path} ({place})\n> {source.text}"
+    return f"### [{number}] {source.path} ({place}){source.mark}\n> {source.text}"

@@ -17,6 +17,7 @@ from hive_desktop.features.search import cursor, filters, lines
 from hive_desktop.features.search.coverage import Coverage
 from hive_desktop.features.search.recent import recent_paths
 from hive_desktop.features.search.results import Found, FoundNote, Mode, SearchResults, found_note
+from hive_desktop.index.catalog import retired_last
 from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.search.selection import Selection
 from hive_desktop.vault.paths import is_within
@@ -203,7 +204,8 @@ def _notes(call: Call, index: VisibleIndex, args: SearchInput, coverage: Coverag
             return _listed(index, recent, args.offset, size)
         selection = replace(selection, visible=set(recent).__contains__)
     if not args.query.strip():
-        return _listed(index, [note.path for note in index.select(selection)], args.offset, size)
+        selected = retired_last(index.select(selection), lambda note: note)
+        return _listed(index, [note.path for note in selected], args.offset, size)
     ranked = _ranked(index, args, selection, coverage.attachments, size) if args.ranked else None
     if ranked and _has_ranked_notes(index, args.query, selection, ranked):
         return ranked

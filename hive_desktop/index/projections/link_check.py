@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from hive_desktop.formats import related
 from hive_desktop.notes.headings import Anchors
 from hive_desktop.notes.links import Form
 from hive_desktop.notes.resolver import Candidates, Resolver, Visible
@@ -42,8 +43,8 @@ class Resolved(NamedTuple):
 
     @property
     def is_broken(self) -> bool:
-        """Links in comments and templates' placeholders are not meant to lead anywhere yet."""
-        if not self.missing or self.link.commented:
+        """Links in comments, templates' placeholders and memory's links to its project need not lead anywhere yet."""
+        if not self.missing or self.link.commented or self.link.target == related.CONTEXT_NOTE:
             return False
         return not any(mark in self.link.target + self.link.subpath for mark in ("{{", "<%"))
 

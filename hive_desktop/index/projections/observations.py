@@ -11,11 +11,13 @@ from hive_desktop.formats.observations import Observation
 from hive_desktop.formats.sessions import Session
 from hive_desktop.index.database import IndexDatabase
 from hive_desktop.notes.summary import Summary
+from hive_desktop.vault.projects import loose_name
 
 Table = Literal["observations", "sessions"]
 Grouping = Literal["type", "project", "team", "country", "substr(created_at, 1, 10)"]
 
 TAGGED_LATELY = 1000
+_BY_RANK = "is_current DESC, created_at DESC, id DESC"
 _OBSERVATION = [field.name for field in fields(Observation)]
 _SESSION = [field.name for field in fields(Session)]
 
@@ -35,6 +37,10 @@ class Selection:
     until: str | None = None
     """Inclusive, like `since`."""
     before: str | None = None
+    is_current: bool | None = None
+    saved_in: str | None = None
+    """The project's name when the note was written, as `loose_name` gives it."""
+    repository: str | None = None
 
 
 _CONDITIONS = {
@@ -53,18 +59,22 @@ class ObservationTables:
         CREATE TABLE observations (
             file_id INTEGER PRIMARY KEY, id TEXT, path TEXT, folder TEXT, project TEXT, session_id TEXT,
             team TEXT, country TEXT, type TEXT, title TEXT, tags TEXT, author TEXT, created_at TEXT,
-            topic_key TEXT, working_dir TEXT, content_hash TEXT, normalized_hash TEXT, content TEXT);
+            topic_key TEXT, working_dir TEXT, status TEXT, supersedes TEXT, superseded_by TEXT, saved_in TEXT,
+            content_hash TEXT, normalized_hash TEXT, content TEXT, is_current INTEGER AS (status = ''));
         CREATE INDEX observations_by_id ON observations (id);
         CREATE INDEX observations_by_time ON observations (created_at, id);
+        CREATE INDEX observations_by_rank ON observations (is_current, created_at, id);
+        CREATE INDEX observations_by_project_rank ON observations (folder, is_current, created_at, id);
+        CREATE INDEX observations_by_saved_in ON observations (saved_in, created_at);
         CREATE INDEX observations_by_project ON observations (folder, created_at, id);
-        CREATE INDEX observations_by_type ON observations (folder, type, created_at, id);
-        CREATE INDEX observations_by_topic ON observations (folder, topic_key, created_at, id);
+        CREATE INDEX observations_by_type ON observations (folder, type, is_current, created_at, id);
+        CREATE INDEX observations_by_topic ON observations (folder, topic_key, is_current, created_at, id);
         CREATE INDEX observations_by_text ON observations (normalized_hash, created_at, id);
         CREATE INDEX observations_by_session ON observations (session_id);
         CREATE TABLE sessions (
             file_id INTEGER PRIMARY KEY, id TEXT, path TEXT, folder TEXT, project TEXT, team TEXT,
-            country TEXT, agent TEXT, author TEXT, goal TEXT, started_at TEXT, ended_at TEXT, summary TEXT,
-            created_at TEXT AS (started_at));
+            country TEXT, agent TEXT, author TEXT, goal TEXT, started_at TEXT, ended_at TEXT, repository TEXT,
+            retired TEXT, saved_in TEXT, summary TEXT, created_at TEXT AS (started_at));
         CREATE INDEX sessions_by_id ON sessions (id);
         CREATE INDEX sessions_by_time ON sessions (created_at, id);
         CREATE TABLE sdd_steps (
@@ -97,8 +107,10 @@ class ObservationTables:
             row["normalized_hash"] = observations.normalized_hash(observation)
         else:
             return
-        folder = records.project_of(path, records.text(block.properties, "project"))[0]
-        row |= {"file_id": file_id, "path": path, "folder": folder}
+        saved_in = records.text(block.properties, "project")
+        row |= {"file_id": file_id, "path": path, "folder": records.project_of(path, saved_in)[0]}
+        if not step:
+            row["saved_in"] = loose_name(saved_in)
         connection.execute(
             f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
         )
@@ -118,7 +130,8 @@ class Observations:
     def select(
         self, selection: Selection, limit: int = -1, offset: int = 0, *, oldest_first: bool = False
     ) -> list[Observation]:
-        order = "created_at, id" if oldest_first else "created_at DESC, id DESC"
+        """The newest first, and retired ones after all others; or else strictly by time."""
+        order = "created_at, id" if oldest_first else _BY_RANK
         rows = self._rows(
             f"SELECT {', '.join(_OBSERVATION)} FROM observations",
             selection,
@@ -138,18 +151,42 @@ class Observations:
     def texts(self, selection: Selection, limit: int) -> list[tuple[str, str, str]]:
         """The id, title and opening of the newest: much cheaper than whole observations."""
         query = f"SELECT id, title, substr(content, 1, {observations.COMPARED_CHARS}) FROM observations"
-        return self._rows(query, selection, "ORDER BY created_at DESC, id DESC", limit)
+        return self._rows(query, selection, f"ORDER BY {_BY_RANK}", limit)
 
     def paths(self, selection: Selection) -> list[str]:
         return [path for (path,) in self._rows("SELECT path FROM observations", selection)]
 
     def sessions(self, selection: Selection, limit: int, offset: int = 0) -> list[tuple[Session, int]]:
-        """Newest first, each with the number of its observations."""
+        """Newest first and retired ones last, each with the number of its observations."""
         seen = " AND visible(saved.path)" if self._visible else ""
         count = f"SELECT count(*) FROM observations AS saved WHERE saved.session_id = sessions.id{seen}"
         query = f"SELECT {', '.join(_SESSION)}, ({count}) FROM sessions"
-        rows = self._rows(query, selection, "ORDER BY created_at DESC, id DESC", limit, offset)
+        rows = self._rows(query, selection, "ORDER BY retired != '', created_at DESC, id DESC", limit, offset)
         return [(Session(*row[:-1]), row[-1]) for row in rows]
+
+    def handovers(self, folder: str, limit: int) -> list[Session]:
+        """The sessions that have a summary and are not retired, the last to end first."""
+        rest = "AND summary != '' AND retired = '' ORDER BY coalesce(ended_at, created_at) DESC, id DESC"
+        return self._sessions(Selection(folder=folder), rest, limit)
+
+    def open_sessions(self) -> list[Session]:
+        return self._sessions(Selection(), "AND ended_at ISNULL")
+
+    def folder_known_as(self, name: str) -> str | None:
+        """Where memory is now that was saved in a project of this name, or else from a repository of it."""
+        newest = "AND folder != '' ORDER BY created_at DESC"
+        for table, selection in (
+            ("observations", Selection(saved_in=loose_name(name))),
+            ("sessions", Selection(saved_in=loose_name(name))),
+            ("sessions", Selection(repository=name)),
+        ):
+            for (folder,) in self._rows(f"SELECT folder FROM {table}", selection, newest, 1):
+                return str(folder)
+        return None
+
+    def _sessions(self, selection: Selection, rest: str, limit: int = -1) -> list[Session]:
+        rows = self._rows(f"SELECT {', '.join(_SESSION)} FROM sessions", selection, rest, limit)
+        return [Session(*row) for row in rows]
 
     def count(self, table: Table, selection: Selection) -> int:
         return int(self._rows(f"SELECT count(*) FROM {table}", selection)[0][0])
@@ -183,7 +220,7 @@ class Observations:
     def _rows(
         self, query: str, selection: Selection, rest: str = "", limit: int = -1, offset: int = 0
     ) -> list[Any]:
-        given = {key: value for key, value in vars(selection).items() if isinstance(value, str)}
+        given = {key: value for key, value in vars(selection).items() if value is not None}
         conditions = [_CONDITIONS.get(key, f"{key} = ?") for key in given]
         with self._database.reading() as connection:
             if self._visible:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from hive_desktop.index import texts
-from hive_desktop.index.catalog import Note
+from hive_desktop.index.catalog import Note, retired_last
 from hive_desktop.index.search import passages, scoring
 from hive_desktop.index.search.candidates import Candidates
 from hive_desktop.index.search.hits import Hit, Passage
@@ -90,9 +90,8 @@ class _Search:
         self._candidates = Candidates(source.texts.catalog, connection, source.selection)
 
     def best(self, most: int, nearness: Nearness | None = None) -> list[Ranked]:
-        return list(
-            itertools.islice(_in_order(self._connection, self.query, self._candidates, nearness), most)
-        )
+        found = _in_order(self._connection, self.query, self._candidates, nearness)
+        return list(itertools.islice(retired_last(found, lambda pair: pair[0]), most))
 
     def passages(self, found: list[Ranked], width: int) -> dict[str, list[Passage]]:
         return {

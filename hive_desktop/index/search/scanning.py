@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from hive_desktop.base.errors import Invalid
 from hive_desktop.index import property_lines, texts, vocabulary
-from hive_desktop.index.catalog import Note
+from hive_desktop.index.catalog import Note, retired_last
 from hive_desktop.index.index import Index
 from hive_desktop.index.parsing import file_stem
 from hive_desktop.index.search.hits import Outline, Passage, excerpt
@@ -44,8 +44,8 @@ class Match:
 class Scan:
     """Notes that match in their text, name, aliases or tags; then those that match in properties alone.
 
-    Each group is in path order. A word such as "status" is in most notes' properties, and would bury the rest.
-    With several sources, one follows the other.
+    Each group is in path order, with retired memory last. A word such as "status" is in most notes' properties,
+    and would bury the rest. With several sources, one follows the other.
     """
 
     def __init__(self, sources: Sequence[Source], query: str, *, is_regex: bool = False) -> None:
@@ -159,7 +159,7 @@ class Scan:
             notes = sorted(filter(None, map(catalog.by_id, ids)), key=lambda note: note.path)
         else:
             notes = (note for note in catalog.notes(folder) if note.id in ids)
-        return filter(self._selection.admits, notes)
+        return retired_last(filter(self._selection.admits, notes), lambda note: note)
 
     def _read(self, notes: Iterable[Note], *, with_text: bool) -> Iterator[tuple[Note, list[bytes]]]:
         """What `_match` takes. A part that it will not need is blank."""

@@ -6,7 +6,7 @@ from starlette.responses import Response
 from hive_desktop.base.errors import NotFound
 from hive_desktop.features.briefing.recall import vault_context, vault_summary, vault_timeline
 from hive_desktop.features.memory.conventions import get_conventions, save_prompt, set_conventions
-from hive_desktop.features.memory.observations import Fetched, create_observation, vault_get
+from hive_desktop.features.memory.observations import Fetched, vault_get
 from hive_desktop.features.memory.overview import (
     ObservationPage,
     export_observations,
@@ -16,6 +16,7 @@ from hive_desktop.features.memory.overview import (
     remove_observation,
     search_observations,
 )
+from hive_desktop.features.memory.saving import create_observation
 from hive_desktop.features.memory.sessions import list_sessions, vault_session_end, vault_session_start
 from hive_desktop.features.sdd.phases import ProjectPhase, get_sdd_phase, set_sdd_phase
 from hive_desktop.formats.observations import Observation

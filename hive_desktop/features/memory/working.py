@@ -1,0 +1,106 @@
+"""The project that a call means when it names none."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hive_desktop.base.plurals import listed
+from hive_desktop.calls.call import Call
+from hive_desktop.features.memory import store
+from hive_desktop.formats import records
+from hive_desktop.machine.workplace import Workplace
+from hive_desktop.vault import paths
+from hive_desktop.vault.projects import ROOT, SECTIONS, Project
+
+
+@dataclass(frozen=True)
+class Working:
+    project: Project = ROOT
+    """The root when none was found."""
+    reason: str = ""
+    """Why it is that one, as a clause."""
+    candidates: list[str] = field(default_factory=list)
+    """The labels of several that fit equally well."""
+
+
+def project_or_default(call: Call, reference: str, session_id: str = "") -> str:
+    return reference if reference.strip() else working_project(call, session_id).project.label
+
+
+def working_project(call: Call, session_id: str = "") -> Working:
+    """That of the session, or else of the folder that the host is working in."""
+    session = store.find_session(call, session_id or call.caller.session_id)
+    if session and session.folder:
+        return Working(call.projects.at(session.folder), "your session is in it")
+    return of_workplaces(call)
+
+
+def of_recent_work(call: Call) -> Working:
+    """For a handover: where this connection has written, if that is not where its host is working."""
+    here = of_workplaces(call)
+    changes = call.history.of_connection(call.caller.connection, call.caller.connected_at)
+    written = [*call.history.present_paths(changes), *call.proposed_paths()]
+    if here.project.folder and any(paths.is_within(path, here.project.folder) for path in written):
+        return here
+    folders = Counter(filter(None, (_project_folder(call, path) for path in written)))
+    return (
+        Working(call.projects.at(folders.most_common(1)[0][0]), "you wrote most there") if folders else here
+    )
+
+
+def _project_folder(call: Call, path: str) -> str:
+    """Blank for a note in a plain vault, whose folder may well be the user's journal."""
+    if records.is_in_usual_place(path):
+        return records.project_of(path, "")[0]
+    if path.endswith(f"/{SECTIONS['lessons']}"):
+        return paths.parent(path)
+    project = call.projects.holding(paths.parent(path)) if not call.projects.is_plain else None
+    return project.folder if project else ""
+
+
+def of_workplaces(call: Call) -> Working:
+    for workplace in call.caller.workplaces:
+        if found := _of_workplace(call, workplace):
+            return found
+    return Working()
+
+
+def repository(call: Call) -> str:
+    """The name of the code repository that the host is working in. The vault's own is none."""
+    outside = (each for each in call.caller.workplaces if _within_vault(call, each) is None)
+    return next((each.repository for each in outside if each.repository), "")
+
+
+def offer(call: Call, working: Working) -> str:
+    """What to tell an agent whose host is working in something that has no project, or several."""
+    if working.candidates:
+        return f"The folder that you are working in fits {listed(working.candidates)}. Give one as project."
+    if working.project.folder or not (name := repository(call)):
+        return ""
+    said = f"The repository {name!r} has no project in the vault yet."
+    if call.caller.role == "readonly":
+        return said
+    return f"{said} To start one, give project={name!r} to vault_save or vault_session_start."
+
+
+def _of_workplace(call: Call, workplace: Workplace) -> Working | None:
+    if (inside := _within_vault(call, workplace)) is not None:
+        project = call.projects.holding(inside)
+        return Working(project, "you are working in its folder") if project else None
+    for name, found in call.projects.called(workplace.names):
+        if len(found) > 1:
+            return Working(candidates=[each.label for each in found])
+        return Working(found[0], f"you are working in {name!r}")
+    known = call.index().observations
+    for name in workplace.names:
+        if folder := known.folder_known_as(name):
+            return Working(call.projects.at(folder), f"earlier work in {name!r} was remembered there")
+    return None
+
+
+def _within_vault(call: Call, workplace: Workplace) -> str | None:
+    """The folder's path in the vault, if it is there."""
+    if not (workplace.folder and (folder := Path(workplace.folder)).is_relative_to(call.info.root)):
+        return None
+    inside = "/".join(folder.relative_to(call.info.root).parts)
+    return "" if paths.has_dot_name(inside) else inside
