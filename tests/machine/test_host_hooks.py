@@ -114,6 +114,14 @@ def test_adding_and_removing_gives_back_the_user_s_bytes(name, original):
     assert path.read_bytes() == original
 
 
+def test_mixed_line_ends_and_trailing_blanks_come_back():
+    original = b'{\r\n  "model": "large"  \n}\n'
+    path = hooks_file("claude-code", original)
+    add_host("claude-code", hooks=True)
+    add_host("claude-code", hooks=False)
+    assert path.read_bytes() == original
+
+
 def test_a_hook_that_the_user_put_in_our_group_stays():
     add_host("claude-code", hooks=True)
     theirs = {"type": "command", "command": "date"}

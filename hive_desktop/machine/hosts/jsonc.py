@@ -109,8 +109,10 @@ def _without(text: str, parent: _Container, member: _Member) -> str:
         return before.rstrip() + after.lstrip()
     if not before.rstrip(" \t").endswith("\n"):
         return before.removesuffix(" ") + after
-    rest_of_line = re.match(r"[ \t]*\r?\n", after)
-    return before.rstrip(" \t") + after[rest_of_line.end() :] if rest_of_line else before + after
+    if not re.match(r"[ \t]*\r?\n", after):
+        return before + after
+    # The line end before it is the one that `put` adds.
+    return before.rstrip(" \t").removesuffix("\n").removesuffix("\r") + after
 
 
 def _descend(text: str, keys: Sequence[Key]) -> tuple[_Container, Sequence[Key]]:
