@@ -105,6 +105,11 @@ class Caller:
         self.session_id = kept.get(_SESSION, "")
         self.reads.resume({path: value for path, value in kept.items() if path != _SESSION})
 
+    def start_afresh(self, at: float) -> None:
+        """For a new conversation on the same connection, whose model has been told nothing."""
+        self.set_session("")
+        self.connected_at, self.is_oriented, self.recalled = at, False, {}
+
     def set_session(self, session_id: str) -> None:
         self.session_id = session_id
         self.keep(_SESSION, session_id)

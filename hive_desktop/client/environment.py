@@ -9,6 +9,14 @@ def vault_path() -> str:
     return os.path.abspath(os.path.expanduser(named)) if named else ""
 
 
+def folder() -> str:
+    """Where the host is working. Blank if that has been deleted."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
 def hive_variables() -> dict[str, str]:
     others = ("KORVA_MCP_PROFILE", "OPENROUTER_API_KEY")
     return {name: value for name, value in os.environ.items() if name.startswith("HIVE_") or name in others}

@@ -1,5 +1,6 @@
 """What observations, sessions and SDD notes have in common: paths, timestamps, ids and layout."""
 
+import contextlib
 import json
 import re
 from collections.abc import Mapping
@@ -45,6 +46,13 @@ def read_stamp(value: object) -> str:
         return stamp(datetime.fromisoformat(str(value)))
     except (ValueError, OverflowError):
         return ""
+
+
+def local_time(stamp: str) -> str:
+    """To the minute, as the user's clock showed it. Blank for a blank."""
+    with contextlib.suppress(ValueError, OverflowError, OSError):
+        return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}"
+    return ""
 
 
 def path_for(folder: str, kind: str, created: str, title: str, record_id: str) -> str:

@@ -7,17 +7,21 @@ import sys
 from hive_desktop import __version__
 from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError
-from hive_desktop.launcher import messages
+from hive_desktop.launcher import hook, messages
 from hive_desktop.launcher.relay import Relay
 
 _USAGE = """usage: hive-mcp [--version]
+       hive-mcp hook session-start|pre-compact|session-end
 
 The MCP server to give an MCP host. It speaks on standard input and output, and is set up through
-HIVE_VAULT_PATH and HIVE_MCP_PROFILE. For everything else, see `hive-desktop --help`."""
+HIVE_VAULT_PATH, HIVE_MCP_PROFILE and HIVE_MCP_TOOLS. `hive-desktop hosts add NAME --hooks` has a host run
+the hooks. For everything else, see `hive-desktop --help`."""
 _LAST_REPLIES_S = 10
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["hook"]:
+        hook.run(sys.argv[2:])
     if arguments := sys.argv[1:]:
         known = arguments[0] in ("-h", "--help", "-V", "--version")
         text = f"hive-mcp {__version__}" if arguments[0] in ("-V", "--version") else _USAGE

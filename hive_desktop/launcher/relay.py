@@ -96,6 +96,8 @@ class Relay:
                 vault=environment.vault_path(),
                 environment=environment.hive_variables(),
                 kept=self._kept,
+                folder=environment.folder(),
+                pid=os.getpid(),
             )
             if self._handshake is not None:
                 link.send(b"0 %b\n" % json.dumps({**self._handshake, "id": _REPLAY_ID}).encode())

@@ -17,6 +17,8 @@ from hive_desktop.client.link import proof, refusal_as_json
 from hive_desktop.client.starting import release_numbers
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.machine import handshake
+from hive_desktop.resident.hooks import run_hook
+from hive_desktop.resident.launches import Launches
 from hive_desktop.server.http.site import ConnectedAgent
 from hive_desktop.server.mcp.launcher_session import LauncherSession
 from hive_desktop.server.threads import run_in_thread_pool
@@ -32,6 +34,7 @@ class Clients:
         self.secret = secrets.token_hex(32)
         self._vaults = vaults
         self._answer = answer
+        self.launches = Launches()
         self._sessions: list[LauncherSession] = []
         self._writers: set[asyncio.StreamWriter] = set()
         self._requests_under_way = 0
@@ -88,6 +91,10 @@ class Clients:
         try:
             if request["request"] == "mcp":
                 session = await run_in_thread_pool(lambda: self._new_session(request))
+            elif request["request"] == "hook":
+                reply["result"] = await run_in_thread_pool(
+                    lambda: run_hook(self._vaults, self.launches, request)
+                )
             else:
                 if request["request"] == "stop":
                     # Leaked on purpose: the client sees end-of-file only when this process has exited.
@@ -105,6 +112,7 @@ class Clients:
                 await session.serve(reader, writer)
             finally:
                 self._sessions.remove(session)
+                self.launches.left(session.connection, for_good=not self._draining)
                 self._vaults.changed.send()
 
     def _new_session(self, hello: Mapping[str, Any]) -> LauncherSession:
@@ -115,7 +123,9 @@ class Clients:
             self._vaults.report(
                 "upgrade", Problem("upgrade", "warning", message, "Quit it and start it again.")
             )
-        return LauncherSession(self._vaults, hello)
+        session = LauncherSession(self._vaults, hello)
+        self.launches.arrived(session.connection, hello)
+        return session
 
     async def drain(self, timeout_s: float) -> None:
         self._draining = True

@@ -4,12 +4,13 @@ import logging
 import time
 from datetime import date
 
-from hive_desktop.base.errors import HiveError
+from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.features.catalog import dispatcher
 from hive_desktop.features.health.grouping import grouped_issues
+from hive_desktop.features.memory.handover import close_abandoned_sessions
 from hive_desktop.resident.clients import Clients
 
 log = logging.getLogger(__name__)
@@ -22,7 +23,7 @@ class Housekeeping:
         self._vaults = vaults
         self._clients = clients
         self._open_known = open_known
-        self._trend_days: dict[str, date] = {}
+        self._done_on: dict[str, date] = {}
 
     def do_round(self) -> None:
         try:
@@ -34,16 +35,20 @@ class Housekeeping:
             self._clients.update_vaults()
             for vault in self._vaults.all():
                 vault.housekeeping()
-                self._extend_trend(vault)
+                self._daily_round(vault)
+            self._clients.launches.close_sessions_of_those_gone(self._vaults.all())
         except Exception:
             log.exception("Housekeeping failed")
 
-    def _extend_trend(self, vault: OpenVault) -> None:
-        """So that the health trend has a point for days on which nobody looked."""
+    def _daily_round(self, vault: OpenVault) -> None:
+        """The health check gives the trend a point for days on which nobody looked."""
         is_settled = time.time() - vault.opened_at > _SETTLED_AFTER_S and not vault.indexer.indexing
-        if is_settled and self._trend_days.get(vault.id) != date.today():
-            self._trend_days[vault.id] = date.today()
-            try:
-                dispatcher.run(vault, Caller("housekeeping", "owner"), grouped_issues)
-            except HiveError as error:
-                log.warning("The health trend has no point for today: %s", error.cause)
+        if is_settled and self._done_on.get(vault.id) != date.today():
+            self._done_on[vault.id] = date.today()
+            caller, present = Caller("housekeeping", "owner"), self._clients.launches.present()
+            with logged_failure(log, "The health trend has no point for today"):
+                dispatcher.run(vault, caller, grouped_issues)
+            with logged_failure(log, "Abandoned sessions were not closed today"):
+                dispatcher.run(
+                    vault, caller, close_abandoned_sessions, connected=[each.connection for each in present]
+                )

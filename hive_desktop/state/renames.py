@@ -163,6 +163,9 @@ class Renames:
             waiting += earlier
         return names
 
+    def since(self, at: float) -> list[tuple[str, str]]:
+        return self._database.rows("SELECT old, new FROM renames WHERE at > ? ORDER BY id", (at,))
+
     def moves(self, after_change: int = 0) -> list[tuple[str, str]]:
         """The old and new path of every move and rename since a change."""
         return self._database.rows(

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 TOKENS_PER_LINE = 10
 _BATCH = 256
 _PAGE = 200
+_SEARCHED_FOR_A_VISIT = 50_000
 
 
 class Use(NamedTuple):
@@ -83,6 +84,17 @@ class Usage:
                 use = Use._make(row[1:])
                 yield row[0], use._replace(refused=bool(use.refused))
             before_id = page[-1][0]
+
+    def last_visit(self, actor: str, folder: str, connected_at: float) -> float | None:
+        """When an agent last made a call in a folder before it connected, or was last briefed there."""
+        self.flush()
+        rows = self._database.rows(
+            """SELECT at FROM usage WHERE id > (SELECT max(id) FROM usage) - ?4 AND actor = ?1 AND NOT refused
+               AND (project = ?2 OR (path > ?2 || '/' AND path < ?2 || '0'))
+               AND (at < ?3 OR tool = 'session_briefing') ORDER BY id DESC LIMIT 1""",
+            (actor, folder, connected_at, _SEARCHED_FOR_A_VISIT),
+        )
+        return rows[0][0] if rows else None
 
     def prune(self, keep: int = limits.USAGE_ROWS) -> None:
         self._database.rows("DELETE FROM usage WHERE id <= (SELECT max(id) FROM usage) - ?", (keep,))

@@ -100,17 +100,17 @@ class Projects:
         return bool(folder) and self._files.is_folder(f"{folder}/{MEMORY_FOLDER}")
 
     def called(self, names: Sequence[str]) -> Iterator[tuple[str, list[Project]]]:
-        """Each name that some have, bar case, `-` and `_`, with those of them that lie least deep."""
-        by_name: dict[str, list[tuple[int, str]]] = {}
-        for parent in self._project_scopes.values() or [""] if names else ():
-            for folder in self.breadth_first(parent):
-                if (depth := paths.relative_to(folder, parent).count("/")) > 1:
-                    break
-                by_name.setdefault(loose_name(folder.rpartition("/")[2]), []).append((depth, folder))
-        by_name.pop(MEMORY_FOLDER, None)
+        """Each name that some have, bar case, `-` and `_`: listed projects, or else folders directly in them."""
+        listed = [each.folder for each in self.all()] if names else []
+        names_in = self._indexed or self._files.subfolders
+        nested = [f"{folder}/{name}" for folder in listed for name in names_in(folder)]
         for name in names:
-            if found := by_name.get(loose_name(name)):
-                yield name, [self.at(folder) for depth, folder in found if depth == min(found)[0]]
+            wanted = loose_name(name)
+            for folders in (listed, nested) if wanted != MEMORY_FOLDER else ():
+                alike = (each for each in folders if loose_name(each.rpartition("/")[2]) == wanted)
+                if found := list(filter(self._usable, alike)):
+                    yield name, list(map(self.at, found))
+                    break
 
     def in_scope_folder(self, path: str) -> bool:
         return any(path.startswith(f"{folder}/") for folder in self.scopes.values())

@@ -7,8 +7,10 @@ import subprocess
 
 
 class Host:
-    def __init__(self, command, env, name="test-host"):
-        self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def __init__(self, command, env, name="test-host", folder=None):
+        self.process = subprocess.Popen(
+            command, env=env, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         self._ids = itertools.count(1)
         client = {"name": name, "version": "1"}
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}

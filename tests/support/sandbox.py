@@ -49,8 +49,8 @@ class Sandbox(ScratchVault):
     def home(self):
         return Path(self.env["HIVE_HOME"])
 
-    def connect(self, name="test-host", **env):
-        host = Host([command("hive-mcp")], self.env | env, name)
+    def connect(self, name="test-host", folder=None, **env):
+        host = Host([command("hive-mcp")], self.env | env, name, folder)
         self._closing.callback(host.close)
         return host
 

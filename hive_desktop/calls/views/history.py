@@ -95,10 +95,15 @@ class VisibleHistory:
         now = self._tracer()(path, change_id).path
         return now if self._access.can_see(now) else None
 
-    def present_paths(self, changes: Iterable[Change]) -> list[str]:
+    def present_paths(self, changes: Iterable[Change], *, made_only: bool = False) -> list[str]:
         """Where the files that they touched are now, or were last; each once, in the order first touched."""
         trace = self._tracer()
-        now = (trace(edit.path, change.id).path for change in changes for edit in change.edits)
+        now = (
+            trace(edit.path, change.id).path
+            for change in changes
+            for edit in change.edits
+            if not (made_only and (edit.before_hash or edit.moved_from))
+        )
         return list(filter(self._access.can_see, dict.fromkeys(now)))
 
     def trails(self, change: Change) -> dict[str, Trail]:
@@ -122,6 +127,10 @@ class VisibleHistory:
     def moves_since(self, change_id: int) -> list[tuple[str, str]]:
         """The old and new path of each."""
         return [move for move in self._renames.moves(change_id) if all(map(self._access.can_see, move))]
+
+    def renamed_since(self, at: float) -> list[tuple[str, str]]:
+        """The old and new path of each file that the user has renamed."""
+        return [move for move in self._renames.since(at) if all(map(self._access.can_see, move))]
 
     def ledger(self) -> Ledger:
         """It knows only ids, hidden changes' too."""

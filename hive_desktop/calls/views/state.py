@@ -34,6 +34,9 @@ class VisibleUsage:
         totals = self._state.usage.totals(by, since)
         return [total for total in totals if by != "project" or self._access.can_enter(total.name)]
 
+    def last_visit(self, actor: str, folder: str, connected_at: float) -> float | None:
+        return self._state.usage.last_visit(actor, folder, connected_at)
+
     def extend_trend(self, figures: Mapping[str, int], days: int) -> list[tuple[str, dict[str, int]]]:
         """Records today's health figures, and returns the series. It is of the whole vault, or else empty."""
         if self._access.sees_everything:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from hive_desktop.base.errors import HiveError
@@ -25,6 +25,8 @@ class Orientation:
     today: date
     facts: dict[str, str]
     """By subject. One that the vault has nothing on is left out."""
+    left_out: list[str] = field(default_factory=list)
+    """The subjects that a briefing had no room for."""
 
 
 def orient(call: Call) -> Orientation:
@@ -43,7 +45,6 @@ def orient(call: Call) -> Orientation:
             facts[subject] = describe(call)
         except HiveError as error:  # One broken settings file leaves the rest of the briefing whole.
             facts[subject] = f"not known. {error.cause}".removesuffix(".")
-    call.caller.is_oriented = True
     return Orientation(date.today(), {subject: fact for subject, fact in facts.items() if fact})
 
 

@@ -17,7 +17,7 @@ from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.files import Place
 from hive_desktop.features.guidance.scroll_delivery import Scroll, active_scrolls
 from hive_desktop.features.guidance.skills import MatchedSkill, SkillMatchInput, vault_skill_match
-from hive_desktop.features.memory import excerpts, store
+from hive_desktop.features.memory import excerpts, store, working
 from hive_desktop.features.memory.conventions import conventions_note, read_conventions
 from hive_desktop.features.memory.store import PAGE_ROWS, Home
 from hive_desktop.features.sdd.phases import phase_state
@@ -40,6 +40,9 @@ Guide = TypeVar("Guide", Scroll, MatchedSkill)
 
 class RecallInput(Input):
     project: Short = ""
+
+
+Recall = TypeVar("Recall", bound=RecallInput)
 
 
 class ContextInput(RecallInput):
@@ -74,7 +77,9 @@ class Context(TypedDict):
 
 @operation("readonly")
 def vault_context(call: Call, args: ContextInput) -> Context:
-    """A project's newest observations, SDD phase, conventions and scrolls."""
+    """Page through a project's saved observations in full, newest first, with its SDD phase and scrolls. For
+    what session_briefing left out."""
+    args = _with_project(call, args)
     home, known = store.home(call, args.project), call.index().observations
     room = min(args.budget_tokens * limits.CHARS_PER_TOKEN or limits.REPLY_CHARS, limits.REPLY_CHARS)
     chosen = Selection(folder=home.folder)
@@ -175,6 +180,7 @@ class Timeline(TypedDict):
 @operation("readonly")
 def vault_timeline(call: Call, args: TimelineInput) -> Timeline:
     """A project's observations in a period, oldest first."""
+    args = _with_project(call, args)
     home = store.home(call, args.project)
     since = store.moment(args.start, "from") or records.stamp(datetime.now(UTC) - timedelta(_TIMELINE_DAYS))
     until = store.moment(args.to, "to", end_of_day=True) or None
@@ -207,7 +213,8 @@ class ProjectSummary:
 
 @operation("readonly")
 def vault_summary(call: Call, args: RecallInput) -> ProjectSummary:
-    """A project's memory in brief: counts, latest observations and decisions, top tags."""
+    """Statistics of a project's memory: counts, top tags and the five latest. Not a summary of notes."""
+    args = _with_project(call, args)
     home, known = store.home(call, args.project), call.index().observations
     chosen = Selection(folder=home.folder)
     of_decisions = replace(chosen, type="decision")
@@ -272,6 +279,11 @@ def _add_guidance(call: Call, args: ContextInput, home: Home, result: Context, r
     call.record.about(Place(call.projects.at(home.folder), ""))
 
 
+def _with_project(call: Call, args: Recall) -> Recall:
+    """Reads default to the project that saves do."""
+    return args.model_copy(update={"project": working.project_or_default(call, args.project)})
+
+
 def _project_notices(call: Call, reference: str) -> list[str]:
     unfinished = call.git.open_operation_notice(f"{store.home(call, reference).folder}/")
     notices = [unfinished] if unfinished else []
@@ -291,7 +303,7 @@ def _add_notices(result: Context | Timeline, notices: list[str]) -> None:
 
 
 def _version(observation: Observation) -> str:
-    return str(hash((observation.id, observation.title, observation.content)))
+    return str(hash((observation.id, observation.title, observation.content, observation.status)))
 
 
 def _fitting(observations: list[Observation], room: int) -> list[Observation]:

@@ -4,7 +4,7 @@ from hive_desktop.base.plurals import listed, plural
 from hive_desktop.calls.paging import Span, footer, truncated
 from hive_desktop.calls.replies import NOTICE_LINE, metadata, saved_reply
 from hive_desktop.features.files.deleting import Deleted
-from hive_desktop.features.files.listing import Listing
+from hive_desktop.features.files.listing import Listing, ProjectRow
 from hive_desktop.features.files.outlines import HeadingRow, Outline
 from hive_desktop.features.files.patching import Patched
 from hive_desktop.features.files.reading import Page
@@ -77,10 +77,7 @@ def several(several: Several) -> str:
 
 def listing(listing: Listing) -> str:
     if listing.title is None:
-        rows = [
-            f"- **{row.label}** — {row.notes} files, shortcuts: {', '.join(row.shortcuts) or 'none'}"
-            for row in listing.projects
-        ]
+        rows = list(map(project_line, listing.projects))
         lines = ["# Vault Projects", "", *(rows or ["No projects found."])]
         if listing.root_notes:
             lines += ["", f"The vault root has {plural(listing.root_notes, 'note')}; project='.' lists them."]
@@ -91,6 +88,10 @@ def listing(listing: Listing) -> str:
     if listing.next_offset is None:
         return text
     return text + truncated(listing.total - listing.next_offset, f"Go on with offset={listing.next_offset}.")
+
+
+def project_line(row: ProjectRow) -> str:
+    return f"- **{row.label}** — {row.notes} files, shortcuts: {', '.join(row.shortcuts) or 'none'}"
 
 
 def _at(label: str, path: str) -> str:

@@ -1,13 +1,15 @@
 """Agents' memory: observations, sessions and conventions."""
 
 from hive_desktop.calls.registry import Feature
-from hive_desktop.features.memory import conventions, observations, overview, saving, sessions
+from hive_desktop.features.memory import conventions, handover, observations, overview, saving, sessions
 
 FEATURE = Feature(
     operations=(
         conventions.get_conventions,
         conventions.set_conventions,
         conventions.save_prompt,
+        handover.record_handover,
+        handover.close_abandoned_sessions,
         observations.vault_get,
         observations.vault_update,
         overview.search_observations,

@@ -38,6 +38,10 @@ class Entry:
     """A decision record's own word, such as "proposed"."""
 
     @property
+    def day(self) -> str:
+        return (records.local_time(self.date) if self.kind == "observation" else self.date)[:10] or "undated"
+
+    @property
     def name(self) -> str:
         """What other notes call it. Unlike a path, it stays true when folders are renamed."""
         return file_stem(self.path) if self.kind == "decision record" else self.reference

@@ -87,11 +87,11 @@ def _of_workplace(call: Call, workplace: Workplace) -> Working | None:
     if (inside := _within_vault(call, workplace)) is not None:
         project = call.projects.holding(inside)
         return Working(project, "you are working in its folder") if project else None
+    known = call.index().observations
     for name, found in call.projects.called(workplace.names):
         if len(found) > 1:
             return Working(candidates=[each.label for each in found])
         return Working(found[0], f"you are working in {name!r}")
-    known = call.index().observations
     for name in workplace.names:
         if folder := known.folder_known_as(name):
             return Working(call.projects.at(folder), f"earlier work in {name!r} was remembered there")

@@ -27,7 +27,9 @@ class Selection:
     """None matches anything."""
 
     id: str | None = None
+    path: str | None = None
     folder: str | None = None
+    session_id: str | None = None
     team: str | None = None
     country: str | None = None
     type: str | None = None
@@ -41,9 +43,12 @@ class Selection:
     saved_in: str | None = None
     """The project's name when the note was written, as `loose_name` gives it."""
     repository: str | None = None
+    types_left_out: str | None = None
+    """A JSON list."""
 
 
 _CONDITIONS = {
+    "types_left_out": "type NOT IN (SELECT value FROM json_each(?))",
     "since": "created_at >= ?",
     "until": "created_at <= ?",
     # A note with an unreadable date must not count as old, or a purge would take it.
@@ -76,6 +81,7 @@ class ObservationTables:
             country TEXT, agent TEXT, author TEXT, goal TEXT, started_at TEXT, ended_at TEXT, repository TEXT,
             retired TEXT, saved_in TEXT, summary TEXT, created_at TEXT AS (started_at));
         CREATE INDEX sessions_by_id ON sessions (id);
+        CREATE INDEX sessions_by_path ON sessions (path);
         CREATE INDEX sessions_by_time ON sessions (created_at, id);
         CREATE TABLE sdd_steps (
             file_id INTEGER PRIMARY KEY, id TEXT, path TEXT, folder TEXT, number INTEGER, is_checkpoint INTEGER,

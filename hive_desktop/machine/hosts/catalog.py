@@ -18,6 +18,10 @@ class HookDialect:
     """The setting that turns all of its hooks off."""
     off: bool = False
     """That setting's value when they are off."""
+    client_name: str = ""
+    """The host's whole name for itself in MCP, under which its hooks act too."""
+    servers_inherit_variables: bool = True
+    """Whether its MCP servers get its environment, as its hooks do."""
     compaction_event: str = "PreCompact"
     compaction_matcher: str = ""
     ticks_per_second: int = 1
@@ -87,6 +91,7 @@ HOSTS = (
             lambda: from_variable("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json",
             switch=("disableAllHooks",),
             off=True,
+            client_name="claude-code",
             takes_arguments=True,
         ),
     ),
@@ -107,6 +112,7 @@ HOSTS = (
         hooks=HookDialect(
             _gemini,
             switch=("hooksConfig", "enabled"),
+            client_name="gemini-cli-mcp-client",
             compaction_event="PreCompress",
             # Its "auto" fires before every request to the model, whether or not anything is compressed.
             compaction_matcher="manual",
@@ -119,7 +125,11 @@ HOSTS = (
         lambda _: _codex_home() / "config.toml",
         servers_key="mcp_servers",
         hooks=HookDialect(
-            lambda: _codex_home() / "hooks.json", switch=("features", "hooks"), wants_approval=True
+            lambda: _codex_home() / "hooks.json",
+            switch=("features", "hooks"),
+            client_name="codex-mcp-client",
+            servers_inherit_variables=False,
+            wants_approval=True,
         ),
     ),
 )

@@ -14,6 +14,7 @@ from hive_desktop.base.profiles import tool_sets_from
 from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
+from hive_desktop.machine import workplace
 from hive_desktop.machine.hosts.binding import Binding
 from hive_desktop.machine.hosts.rights import Rights
 
@@ -30,6 +31,10 @@ class Connection:
         self._values = settings.from_environment(hello["environment"])
         self._own = Rights.from_variables(hello["environment"], hello["vault"])
         self.tool_sets = tool_sets_from(hello["environment"])
+        self.host = self._own.host
+        self.conversation = ""
+        """The host's id for it, if it has said."""
+        self._folder: str = hello.get("folder", "")
         self._kept: dict[str, str] = dict(hello.get("kept", {}))
         self.state_updates = deque[tuple[str, str | None]]()
         """For the launcher to keep, and to hand to the next resident."""
@@ -93,6 +98,8 @@ class Connection:
     def _new_caller(self) -> Caller:
         caller = Caller.from_settings(self._kept.get(_CLIENT, "agent"), self._own.profile, self._values)
         caller.connection = self.launcher[:16]  # the launcher outlives a restart of the resident
+        caller.connected_at = float(self._kept.get(_STARTED_AT, 0))
+        caller.launched_in = workplace.on_this_machine(self._folder) if self._folder else None
         caller.keep = self._keep
         return caller
 

@@ -18,7 +18,8 @@ from hive_desktop.calls.operation import AnyOperation
 from hive_desktop.calls.replies import NOTICE_LINE
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.features.catalog import dispatcher, registry
-from hive_desktop.server.mcp import resources, tools
+from hive_desktop.machine.workplace import Workplace, elsewhere
+from hive_desktop.server.mcp import resources, roots, tools
 from hive_desktop.server.mcp.instructions import instructions
 from hive_desktop.server.mcp.prompts import PROMPTS, prompt_text
 from hive_desktop.server.threads import run_in_thread_pool
@@ -37,6 +38,8 @@ class Requester:
     """The same each time that a launcher resends the request, so that a write is applied once."""
     turn: contextlib.AbstractAsyncContextManager[object] = field(default_factory=contextlib.nullcontext)
     """Entered around each operation, to limit how many of one connection's run at once."""
+    workplace: Callable[[str], Workplace] = elsewhere
+    """What to make of a folder that the host names."""
 
 
 async def _run_operation(
@@ -86,8 +89,12 @@ def build_server(
         caller = requester_of(context).caller
         return types.ListToolsResult(tools=tools.listed(caller.role, tool_sets, caller.name))
 
-    async def call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        context: Context, call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
         requester, name, notices = requester_of(context), call.name, list[str]()
+        if question := await roots.update(context, call, requester.caller, requester.workplace):
+            return question
         try:
             if not (found := registry.operations.get(name)) or not found.tool:
                 raise NotFound(

@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from hive_desktop.base import limits
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.launcher import messages
+from hive_desktop.machine.workplace import on_this_machine
 from hive_desktop.server.mcp.connection import Connection
 from hive_desktop.server.mcp.handlers import Requester, build_server
 
@@ -45,7 +46,9 @@ class LauncherSession:
         retry_key = f"{connection.launcher}:{number}" if number else ""
         connection.update_rights()
         caller = connection.caller
-        return Requester(caller, lambda: connection.vault_for(caller), retry_key, self._turns)
+        return Requester(
+            caller, lambda: connection.vault_for(caller), retry_key, self._turns, on_this_machine
+        )
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](_CALLS_AT_ONCE)
@@ -113,6 +116,7 @@ class LauncherSession:
                     continue
                 self._unanswered[message.id] = int(number)
                 self._record_client_name(message)
+                self._record_conversation(message)
             elif (
                 isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled"
             ):
@@ -127,6 +131,12 @@ class LauncherSession:
                 client = given.get("clientInfo") or given["_meta"][types.CLIENT_INFO_META_KEY]
                 self.connection.introduce(str(client["name"]))
                 self._vaults.changed.send()
+
+    def _record_conversation(self, request: types.JSONRPCRequest) -> None:
+        """Codex names it with each call, by the id that it gives its hooks."""
+        meta = (request.params or {}).get("_meta")
+        if isinstance(meta, dict) and isinstance(named := meta.get("sessionId"), str):
+            self.connection.conversation = named[:200]
 
     async def _write(
         self, from_server: MemoryObjectReceiveStream[SessionMessage], writer: asyncio.StreamWriter

@@ -1,0 +1,190 @@
+"""The sections of a briefing that come from a project's context note and its memory. Nothing retired is in them."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from hive_desktop.base.errors import HiveError, NotFound
+from hive_desktop.base.plurals import listed
+from hive_desktop.calls import paging
+from hive_desktop.calls.call import Call
+from hive_desktop.calls.views.index import VisibleIndex
+from hive_desktop.features.briefing.budget import Section
+from hive_desktop.features.briefing.results import LINE_CHARS, Excerpt, excerpt_of
+from hive_desktop.features.memory import entries, sessions, store, working
+from hive_desktop.features.memory.entries import Entry
+from hive_desktop.formats import lessons, records
+from hive_desktop.formats.sessions import Session
+from hive_desktop.index.projections.observations import Selection
+from hive_desktop.notes import frontmatter
+from hive_desktop.text.encoding import decode
+from hive_desktop.vault.projects import SECTIONS, Project
+
+_MOST_ROWS = 200
+_UNDATED_LESSON_LINES = 30
+_TOLD_AT_LENGTH = 5
+"""So many of a section's newest entries get `_LONG_GIST` characters of their text."""
+_LONG_GIST, _SHORT_GIST, _TITLE_CHARS = 280, 100, 160
+_HANDOVERS_SEARCHED = 20
+_LINK = re.compile(r"\[\[([^\]|#]+)[^\]]*\]\]")
+
+
+def sections(call: Call, index: VisibleIndex, project: Project) -> dict[str, Section[Excerpt]]:
+    return {
+        "handover": _handover(call, index, project),
+        "decisions": _decisions(call, index, project),
+        "lessons": _lessons(call, index, project),
+        "other_memory": _other_memory(index, project),
+    }
+
+
+def context(call: Call, project: Project) -> Section[Excerpt]:
+    conventions = records.inside(project.folder, "conventions.md")
+    notices = [f"Its conventions are in {conventions}."] if call.files.stat(conventions) else []
+    if not (path := store.context_note(call, project.folder)):
+        how = " vault_write(section='context') starts one." * (call.caller.role != "readonly")
+        return excerpt_of([], notices=[f"The project has no {SECTIONS['context']}.{how}", *notices])
+    try:
+        text = decode(call.files.read(path) or b"")
+    except HiveError as error:
+        return excerpt_of([], notices=[f"Not read. {error.cause}", *notices])
+    lines = _lines(text[frontmatter.body_start(text) :])
+    return excerpt_of(lines, f"vault_query(path={path!r}) has it all.", notices=notices)
+
+
+def _handover(call: Call, index: VisibleIndex, project: Project) -> Section[Excerpt]:
+    """A list of what was written does not say what comes next, so an agent's last own words follow it."""
+    found = index.observations.handovers(project.folder, _HANDOVERS_SEARCHED)
+    if not project.folder:
+        found = [each for each in found if each.repository == working.repository(call)]
+    shown = found[:1]
+    if shown and not shown[0].own_words:
+        shown += [each for each in found if each.own_words][:1]
+    told = [_handover_lines(index, session) for session in shown]
+    if len(told) > 1:
+        told[0] = told[0][:_TOLD_AT_LENGTH] + ["- …"] * (len(told[0]) > _TOLD_AT_LENGTH)
+    way_on = f"vault_query(paths={[each.path for each in shown]!r}) has it all."
+    return excerpt_of([line for lines in told for line in lines], way_on)
+
+
+def _handover_lines(index: VisibleIndex, session: Session) -> list[str]:
+    goal = (
+        "" if session.goal in ("", sessions.HANDOVER_GOAL) else f', on "{_short(session.goal, _TITLE_CHARS)}"'
+    )
+    who = _short(session.author or session.agent or "an agent", _SHORT_GIST)
+    lead = f"From {who}, {records.local_time(session.ended_at or session.started_at)}{goal}"
+    own = _lines(session.own_words)
+    if not own:
+        lead += ". It left no summary, so Hive Desktop recorded what it wrote"
+    leads_to = {each.link.target: each.path for each in index.links.outgoing(session.path)}
+    log = [told for line in session.log if (told := _log_line(index, line, leads_to))]
+    return [f"{lead}:" if own or log else f"{lead}, which has since been retired or removed.", *own, *log]
+
+
+def _log_line(index: VisibleIndex, line: str, leads_to: dict[str, str | None]) -> str:
+    """With its note's present path or title. Blank if that is gone, retired or hidden from the caller."""
+    if not (link := _LINK.search(line)):
+        return _short(line, LINE_CHARS)
+    path = leads_to.get(link[1])
+    if not path or ((note := index.note(path)) and note.retired):
+        return ""
+    is_observation = note and "content_hash" in note.property_names
+    return line.replace(link[0], f'"{_short(note.title, _TITLE_CHARS)}"' if note and is_observation else path)
+
+
+def _decisions(call: Call, index: VisibleIndex, project: Project) -> Section[Excerpt]:
+    saved, total = _observations(index, Selection(folder=project.folder, type="decision", is_current=True))
+    written = entries.decision_records_in(call, index, project.folder) if project.folder else []
+    current = [each for each in written if not each.retired]
+    way_on = f"vault_search({_within(project)}type='decision') lists the saved ones."
+    if current:
+        folders = sorted({each.path.rpartition("/")[0] for each in current})
+        way_on += f" Decision records are in {listed(folders, 3)}."
+    return excerpt_of(_rows([*saved, *reversed(current)]), way_on, total=total + len(current))
+
+
+def _lessons(call: Call, index: VisibleIndex, project: Project) -> Section[Excerpt]:
+    """With the observations of type `learning`. A missing or unreadable note leaves the rest whole."""
+    learnings, total = _observations(
+        index, Selection(folder=project.folder, type="learning", is_current=True)
+    )
+    ways = [f"vault_search({_within(project)}type='learning') lists the saved ones."] if learnings else []
+    if not project.folder:
+        return excerpt_of(_rows(learnings), " ".join(ways), total=total)
+    path, body, notices = "", "", []
+    try:
+        path = (place := call.section(project, "lessons")).path
+        text = decode(call.read(place))
+        body = text[frontmatter.body_start(text) :]
+        ways.insert(0, f"vault_query(path={path!r}) has it all.")
+    except NotFound:
+        notices += (
+            [] if learnings else [f"The project has no {SECTIONS['lessons']}; capture_lesson starts one."]
+        )
+    except HiveError as error:
+        notices.append(f"Not read. {error.cause}")
+    names = (f"/{SECTIONS['lessons']}", "/lessons.md")
+    if others := [n.path for n in index.notes(project.folder) if n.path.endswith(names) and n.path != path]:
+        notices.append(f"Not shown: {listed(others)}. vault_search with rank_by searches every lesson.")
+    dated = lessons.parse(body)
+    current = [entries.of_lesson(path, each) for each in reversed(dated) if not each.retired]
+    rows, undated = _rows([*learnings, *current]), [] if dated else _lines(body)
+    section = excerpt_of(
+        rows + undated[::-1][:_UNDATED_LESSON_LINES],
+        " ".join(ways),
+        total=total + len(current) + len(undated),
+        notices=notices,
+    )
+
+    def cut(count: int) -> Excerpt:
+        """A note with no dated entries gives its last lines, in their own order."""
+        shown = section.cut(count)
+        return replace(shown, lines=shown.lines[: len(rows)] + shown.lines[len(rows) :][::-1])
+
+    return Section(section.rows, cut)
+
+
+def _other_memory(index: VisibleIndex, project: Project) -> Section[Excerpt]:
+    chosen = Selection(
+        folder=project.folder, is_current=True, types_left_out=json.dumps(["decision", "learning"])
+    )
+    found = index.observations.select(chosen, _MOST_ROWS)
+    types = {each.id: f"{each.type}: " for each in found}
+    rows = _rows(list(map(entries.of_observation, found)), lambda entry: types[entry.reference])
+    way_on = f"vault_context({_within(project, blank='.').rstrip(', ')}) pages through all that was saved."
+    return excerpt_of(rows, way_on, total=index.observations.count("observations", chosen))
+
+
+def _observations(index: VisibleIndex, chosen: Selection) -> tuple[list[Entry], int]:
+    found = index.observations.select(chosen, _MOST_ROWS)
+    return list(map(entries.of_observation, found)), index.observations.count("observations", chosen)
+
+
+def _rows(found: Sequence[Entry], kind: Callable[[Entry], str] = lambda _: "") -> list[str]:
+    """The newest first, each with what `supersedes` takes. Those of one day stay in the order given."""
+    rows = []
+    for place, entry in enumerate(sorted(found, key=lambda each: each.day, reverse=True)[:_MOST_ROWS]):
+        gist = _short(entry.text, _LONG_GIST if place < _TOLD_AT_LENGTH else _SHORT_GIST)
+        title = _short(entry.title, _TITLE_CHARS)
+        source = {
+            "observation": f" (id {entry.reference})",
+            "decision record": f" ({_short(entry.status, 40) + ', ' if entry.status else ''}{entry.path})",
+        }
+        said = f"{title} — {gist}" if gist not in ("", title) else title
+        rows.append(f"- [{entry.day}] {kind(entry)}{said}{source.get(entry.kind, '')}")
+    return rows
+
+
+def _within(project: Project, blank: str = "") -> str:
+    return f"project={label!r}, " if (label := project.label or blank) else ""
+
+
+def _lines(text: str) -> list[str]:
+    return [paging.shortened(line, LINE_CHARS) for line in text.split("\n") if line.strip()]
+
+
+def _short(text: str, most: int) -> str:
+    """On one line."""
+    line = " ".join(text[: 2 * most].split())
+    return line if len(line) <= most and len(text) <= 2 * most else f"{line[:most].rstrip()}…"
