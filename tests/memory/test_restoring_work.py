@@ -57,7 +57,7 @@ def test_a_new_repository_is_offered_a_project_and_two_that_fit_are_named(vault,
     assert "Bill monthly" in section(vault.call("session_briefing", caller), "Current Decisions (No Project)")
     vault.put("50_work/alpha/a.md", "")
     caller = working_in(tmp_path / "code/alpha")
-    assert "fits projects/alpha and work/alpha" in vault.call("session_briefing", caller)
+    assert "fits projects/alpha, work/alpha" in vault.call("session_briefing", caller)
     assert save(vault, "x", caller, project="")["status"] == "ambiguous_project"
 
 
