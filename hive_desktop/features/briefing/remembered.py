@@ -21,21 +21,22 @@ from hive_desktop.notes import frontmatter
 from hive_desktop.text.encoding import decode
 from hive_desktop.vault.projects import SECTIONS, Project
 
-_MOST_ROWS = 200
 _UNDATED_LESSON_LINES = 30
-_TOLD_AT_LENGTH = 5
-"""So many of a section's newest entries get `_LONG_GIST` characters of their text."""
-_LONG_GIST, _SHORT_GIST, _TITLE_CHARS = 280, 100, 160
+_LINES_BEFORE_OWN_WORDS = 6
+_TITLE_CHARS = 160
+_BARE_ROW_CHARS = 90
+"""About what a date, a title and an id take."""
+_NEWEST, _LEAST_GIST, _MOST_GIST = 2, 160, 600
 _HANDOVERS_SEARCHED = 20
 _LINK = re.compile(r"\[\[([^\]|#]+)[^\]]*\]\]")
 
 
-def sections(call: Call, index: VisibleIndex, project: Project) -> dict[str, Section[Excerpt]]:
+def sections(call: Call, index: VisibleIndex, project: Project, room: int) -> dict[str, Section[Excerpt]]:
     return {
         "handover": _handover(call, index, project),
-        "decisions": _decisions(call, index, project),
-        "lessons": _lessons(call, index, project),
-        "other_memory": _other_memory(index, project),
+        "decisions": _decisions(call, index, project, room),
+        "lessons": _lessons(call, index, project, room),
+        "other_memory": _other_memory(index, project, room),
     }
 
 
@@ -62,8 +63,10 @@ def _handover(call: Call, index: VisibleIndex, project: Project) -> Section[Exce
     if shown and not shown[0].own_words:
         shown += [each for each in found if each.own_words][:1]
     told = [_handover_lines(index, session) for session in shown]
-    if len(told) > 1:
-        told[0] = told[0][:_TOLD_AT_LENGTH] + ["- …"] * (len(told[0]) > _TOLD_AT_LENGTH)
+    if len(told) > 1 and len(told[0]) > _LINES_BEFORE_OWN_WORDS:
+        told[0][_LINES_BEFORE_OWN_WORDS:] = [
+            f"- {len(told[0]) - _LINES_BEFORE_OWN_WORDS} more in {shown[0].path}"
+        ]
     way_on = f"vault_query(paths={[each.path for each in shown]!r}) has it all."
     return excerpt_of([line for lines in told for line in lines], way_on)
 
@@ -72,7 +75,7 @@ def _handover_lines(index: VisibleIndex, session: Session) -> list[str]:
     goal = (
         "" if session.goal in ("", sessions.HANDOVER_GOAL) else f', on "{_short(session.goal, _TITLE_CHARS)}"'
     )
-    who = _short(session.author or session.agent or "an agent", _SHORT_GIST)
+    who = _short(session.author or session.agent or "an agent", _TITLE_CHARS)
     lead = f"From {who}, {records.local_time(session.ended_at or session.started_at)}{goal}"
     own = _lines(session.own_words)
     if not own:
@@ -93,25 +96,27 @@ def _log_line(index: VisibleIndex, line: str, leads_to: dict[str, str | None]) -
     return line.replace(link[0], f'"{_short(note.title, _TITLE_CHARS)}"' if note and is_observation else path)
 
 
-def _decisions(call: Call, index: VisibleIndex, project: Project) -> Section[Excerpt]:
-    saved, total = _observations(index, Selection(folder=project.folder, type="decision", is_current=True))
+def _decisions(call: Call, index: VisibleIndex, project: Project, room: int) -> Section[Excerpt]:
+    saved, total = _observations(
+        index, Selection(folder=project.folder, type="decision", is_current=True), room
+    )
     written = entries.decision_records_in(call, index, project.folder) if project.folder else []
     current = [each for each in written if not each.retired]
     way_on = f"vault_search({_within(project)}type='decision') lists the saved ones."
     if current:
         folders = sorted({each.path.rpartition("/")[0] for each in current})
         way_on += f" Decision records are in {listed(folders, 3)}."
-    return excerpt_of(_rows([*saved, *reversed(current)]), way_on, total=total + len(current))
+    return excerpt_of(_rows([*saved, *reversed(current)], room), way_on, total=total + len(current))
 
 
-def _lessons(call: Call, index: VisibleIndex, project: Project) -> Section[Excerpt]:
+def _lessons(call: Call, index: VisibleIndex, project: Project, room: int) -> Section[Excerpt]:
     """With the observations of type `learning`. A missing or unreadable note leaves the rest whole."""
     learnings, total = _observations(
-        index, Selection(folder=project.folder, type="learning", is_current=True)
+        index, Selection(folder=project.folder, type="learning", is_current=True), room
     )
     ways = [f"vault_search({_within(project)}type='learning') lists the saved ones."] if learnings else []
     if not project.folder:
-        return excerpt_of(_rows(learnings), " ".join(ways), total=total)
+        return excerpt_of(_rows(learnings, room), " ".join(ways), total=total)
     path, body, notices = "", "", []
     try:
         path = (place := call.section(project, "lessons")).path
@@ -129,7 +134,7 @@ def _lessons(call: Call, index: VisibleIndex, project: Project) -> Section[Excer
         notices.append(f"Not shown: {listed(others)}. vault_search with rank_by searches every lesson.")
     dated = lessons.parse(body)
     current = [entries.of_lesson(path, each) for each in reversed(dated) if not each.retired]
-    rows, undated = _rows([*learnings, *current]), [] if dated else _lines(body)
+    rows, undated = _rows([*learnings, *current], room), [] if dated else _lines(body)
     section = excerpt_of(
         rows + undated[::-1][:_UNDATED_LESSON_LINES],
         " ".join(ways),
@@ -145,27 +150,33 @@ def _lessons(call: Call, index: VisibleIndex, project: Project) -> Section[Excer
     return Section(section.rows, cut)
 
 
-def _other_memory(index: VisibleIndex, project: Project) -> Section[Excerpt]:
+def _other_memory(index: VisibleIndex, project: Project, room: int) -> Section[Excerpt]:
     chosen = Selection(
         folder=project.folder, is_current=True, types_left_out=json.dumps(["decision", "learning"])
     )
-    found = index.observations.select(chosen, _MOST_ROWS)
+    found = index.observations.select(chosen, room // _BARE_ROW_CHARS)
     types = {each.id: f"{each.type}: " for each in found}
-    rows = _rows(list(map(entries.of_observation, found)), lambda entry: types[entry.reference])
+    rows = _rows(list(map(entries.of_observation, found)), room, lambda entry: types[entry.reference])
     way_on = f"vault_context({_within(project, blank='.').rstrip(', ')}) pages through all that was saved."
     return excerpt_of(rows, way_on, total=index.observations.count("observations", chosen))
 
 
-def _observations(index: VisibleIndex, chosen: Selection) -> tuple[list[Entry], int]:
-    found = index.observations.select(chosen, _MOST_ROWS)
+def _observations(index: VisibleIndex, chosen: Selection, room: int) -> tuple[list[Entry], int]:
+    found = index.observations.select(chosen, room // _BARE_ROW_CHARS)
     return list(map(entries.of_observation, found)), index.observations.count("observations", chosen)
 
 
-def _rows(found: Sequence[Entry], kind: Callable[[Entry], str] = lambda _: "") -> list[str]:
-    """The newest first, each with what `supersedes` takes. Those of one day stay in the order given."""
-    rows = []
-    for place, entry in enumerate(sorted(found, key=lambda each: each.day, reverse=True)[:_MOST_ROWS]):
-        gist = _short(entry.text, _LONG_GIST if place < _TOLD_AT_LENGTH else _SHORT_GIST)
+def _rows(found: Sequence[Entry], room: int, kind: Callable[[Entry], str] = lambda _: "") -> list[str]:
+    """The newest first, each with what `supersedes` takes. Those of one day stay in the order given.
+
+    The more there are, the less of its text each gets, since naming them all matters more.
+    """
+    rows, share = [], min(_MOST_GIST, room // 4 // max(1, len(found)) - _BARE_ROW_CHARS)
+    for place, entry in enumerate(
+        sorted(found, key=lambda each: each.day, reverse=True)[: room // _BARE_ROW_CHARS]
+    ):
+        chars = max(share, _LEAST_GIST) if place < _NEWEST else share
+        gist = _short(entry.text, chars) if chars >= _LEAST_GIST // 4 else ""
         title = _short(entry.title, _TITLE_CHARS)
         source = {
             "observation": f" (id {entry.reference})",

@@ -65,7 +65,7 @@ def _briefing(call: Call, project: Project, name: str, chosen_since: str, room: 
     index = call.index()
     excerpts = {
         "context": remembered.context(call, project),
-        **remembered.sections(call, index, project),
+        **remembered.sections(call, index, project, room),
         "changes": activity.since_last_visit(call, index, project),
     }
     tasks, due = task_lines.first_page(open_tasks(call, index, project)), _due(call, index, project)
@@ -116,7 +116,7 @@ def _choice(call: Call, args: BriefingInput, offer: str, room: int) -> ProjectCh
         return ProjectChoice(listing)
     index = call.index()
     excerpts, due, orientation = (
-        remembered.sections(call, index, ROOT),
+        remembered.sections(call, index, ROOT, room),
         _due(call, index, ROOT),
         _orientation(call),
     )

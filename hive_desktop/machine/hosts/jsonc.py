@@ -1,5 +1,6 @@
 """Editing JSON with comments by splicing its text, so that all the rest stays byte for byte."""
 
+import contextlib
 import json
 import re
 from collections.abc import Sequence
@@ -39,6 +40,9 @@ class _Container:
 
 def parse(text: str) -> Any:
     """Raises ValueError, which names the line. A file with no value counts as an empty object."""
+    # Claude Code's file is strict JSON and grows to megabytes, and each hook reads it.
+    with contextlib.suppress(ValueError):
+        return json.loads(text)
     strict = _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
     return json.loads(strict) if strict.strip() else {}
 
