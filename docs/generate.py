@@ -8,6 +8,7 @@ from typing import Any
 from hive_desktop.base.settings import SECRET_SETTINGS, Settings
 from hive_desktop.features.catalog import registry
 from hive_desktop.server.http.app import endpoints
+from hive_desktop.server.mcp.tools import SETS
 from hive_desktop.server.schemas import input_schema
 
 DOCS = Path(__file__).parent
@@ -34,7 +35,9 @@ def _type(field: dict[str, Any]) -> str:
 def tools() -> Iterator[str]:
     for found in (found for found in registry.operations.values() if found.tool):
         schema = input_schema(found)
-        yield from (f"## {found.name}", "", f"{found.description} Least profile: `{found.profile}`.", "")
+        sets = ", ".join(f"`{name}`" for name, tools in SETS.items() if found.name in tools)
+        about = f"{found.description} Least profile: `{found.profile}`. Listed with: {sets}."
+        yield from (f"## {found.name}", "", about, "")
         if schema.get("properties"):
             yield from _table("Parameter", "Type", "Default", "Meaning")
             for name, field in schema["properties"].items():
