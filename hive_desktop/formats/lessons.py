@@ -17,6 +17,7 @@ from hive_desktop.text.view import Splice
 _DATED_TITLE = re.compile(r"\[(\d{4}-\d\d-\d\d)\]\s*(.+)", re.DOTALL)
 _MARK = re.compile(r"(?<=\S)[ \t]+\((superseded|archived)\)(?=[ \t#]*$)", re.IGNORECASE)
 _SUCCESSOR = re.compile(r"^\*\*Superseded by:\*\* *(.*)\n?", re.MULTILINE)
+_PREDECESSOR = re.compile(r"^\*\*Supersedes:\*\* *(.*)\n?", re.MULTILINE)
 _PROBLEM = re.compile(r"^\*\*Problem:\*\*(.*)", re.MULTILINE)
 _SOLUTION = re.compile(r"^\*\*Solution:\*\*(.*?)(?=^\*\*[\w ]+:\*\*|\Z)", re.MULTILINE | re.DOTALL)
 _TAGS = re.compile(r"^\*\*Tags:\*\*(.*)", re.MULTILINE)
@@ -50,6 +51,11 @@ class Lesson:
         return f"[{self.date}] {self.title}"
 
     @property
+    def body(self) -> str:
+        """All that is below its heading."""
+        return self.text.partition("\n")[2]
+
+    @property
     def tags(self) -> list[str]:
         line = _TAGS.search(self.text)
         return re.findall(r"#([^\s`,]+)", line[1]) if line else []
@@ -64,6 +70,11 @@ class Lesson:
     def superseded_by(self) -> str:
         line = _SUCCESSOR.search(self.text)
         return line[1] if line and self.retired else ""
+
+    @property
+    def supersedes(self) -> str:
+        line = _PREDECESSOR.search(self.text)
+        return line[1] if line else ""
 
 
 def retired_as(heading: str) -> Retirement:
@@ -132,6 +143,33 @@ def superseding(entry: str, predecessor: str) -> str:
     return re.sub(
         r"^###.*", lambda line: f"{line[0]}\n**Supersedes:** {predecessor}", entry, count=1, flags=re.M
     )
+
+
+def without_lineage(text: str) -> str:
+    """Less the lines that name what it superseded, and what superseded it."""
+    return _PREDECESSOR.sub("", _SUCCESSOR.sub("", text))
+
+
+def reworded(lesson: Lesson, title: str | None, body: str | None) -> str:
+    """The entry's text, which reads back as exactly one lesson. None leaves that part as it is."""
+    heading = lesson.text.partition("\n")[0]
+    if title is not None:
+        heading = f"### [{lesson.date}] {one_line(title)}" + (
+            f" ({lesson.retired})" if lesson.retired else ""
+        )
+    return f"{heading}\n{lesson.body if body is None else _contained(body)}".rstrip()
+
+
+def _contained(body: str) -> str:
+    """Escapes only the headings that would end the lesson, so that a comment in its code stays as it is."""
+    for start, _, level in reversed(outline(body).headings):
+        if level <= 3 and body.startswith("#", start):
+            body = f"{body[:start]}\\{body[start:]}"
+    body = body.rstrip() + "\n"
+    for candidate in (body, *(f"{body}{fence}\n" for fence in dict.fromkeys(_FENCE.findall(body)))):
+        if parse(f"{candidate}\n### [2000-01-01] next\n"):
+            return candidate
+    return _BLOCK_OPENER.sub(r"\1\\", body)
 
 
 def replaced(data: bytes, lesson: Lesson, text: str) -> bytes:

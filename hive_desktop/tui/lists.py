@@ -111,11 +111,16 @@ class Explorer(Listing):
         )
 
     def cells(self, row: Row) -> tuple[str, ...]:
-        return _local(row["created_at"]), row["type"], row["project"], row["title"]
+        return (
+            _local(row["created_at"]),
+            row["type"],
+            row["project"],
+            _marked(row["title"], row.get("status", "")),
+        )
 
     def detail(self, row: Row) -> Text:
         facts = [row["type"], row["project"], row["team"], row["author"], *(f"#{tag}" for tag in row["tags"])]
-        return _described(row["title"], facts, row["content"], row["path"])
+        return _described(_marked(row["title"], row.get("status", "")), facts, row["content"], row["path"])
 
 
 class Sessions(Listing):
@@ -133,13 +138,20 @@ class Sessions(Listing):
         )
 
     def cells(self, row: Row) -> tuple[str, ...]:
-        state = "done" if row["ended_at"] else "open"
+        state = row["retired"] or ("done" if row["ended_at"] else "open")
         return _local(row["started_at"]), row["project"], row["agent"], state, row["goal"]
 
     def detail(self, row: Row) -> Text:
         lasted = f"{row['duration_min']} min" if row["ended_at"] else "still open"
         facts = [row["project"], row["agent"], row["team"], lasted, f"observations: {row['obs_count']}"]
-        return _described(row["goal"] or "(no goal)", facts, row["summary"], row["path"])
+        return _described(
+            _marked(row["goal"] or "(no goal)", row["retired"]), facts, row["summary"], row["path"]
+        )
+
+
+def _marked(title: str, retired: str) -> str:
+    """The mark comes first, since a long title is cut."""
+    return f"({retired}) {title}" if retired else title
 
 
 def _described(title: str, facts: list[str], body: str, path: str) -> Text:

@@ -36,6 +36,7 @@ PATHS = [
     f"{APP}/shortcut.md",
     f"{APP}/back door/known.md",
     f"{APP}/known.md",
+    f"{INNER}/session.md",
     "[[known]]",
     "[[lamp]]",
     "[[lamp-zyzzyv]]",
@@ -86,6 +87,7 @@ ALSO_NEEDED = {
     "vault_search": {"query": "lamp"},
     "vault_update": {"content": "Changed"},
     "vault_write": {"path": PATHS[0]},
+    **{name: {"path": f"{APP}/session.md"} for name in registry.operations if name.endswith("_memory_entry")},
     **{
         name: {"project": "app"}
         for name in registry.operations
@@ -123,6 +125,8 @@ def fill_hidden_folder(hive, folder):
     for name in ("known", f"lamp-{CANARY}", f"{CANARY}/lamp", "00-context", "11-tasks"):
         hive.put(f"{folder}/{name}.md", note(CANARY, body, **properties))
     hive.put(f"{folder}/{CANARY} (conflicted copy).md", "<<<<<<< a\n=======\n>>>>>>> b\npassword=hunter22\n")
+    hive.put(f"{folder}/session.md", note(CANARY, body, type="agent-session"))
+    hive.put(f"{folder}/adr-001.md", body)
     hive.put(f"{folder}/{CANARY}.base", 'filters: file.hasLink("lamp")\n')
     # OUTER is not hidden from the limited member, who would be handed a scroll there that is on for them.
     on_for = '["*"]' if folder == INNER else "[diary]"
@@ -152,6 +156,7 @@ def fill_visible_folders(hive):
         hive.put(
             f"{APP}/{name}.md", note(name, f"# lamp\n\nThe lamp burns oil. {links}\n\n- [ ] Trim #lamp\n")
         )
+    hive.put(f"{APP}/session.md", note("session", "# lamp\n", type="agent-session"))
     hive.put(f"{APP}/picture.png", b"\x89PNG\0")
     hive.put("scrolls/lamp.md", note("lamp", "Trim it.\n", type="scroll", projects="[app]"))
     hive.put("skills/lamp/SKILL.md", "---\nname: lamp\ndescription: Lighting a lamp\n---\nLight it.\n")

@@ -110,3 +110,15 @@ def test_an_empty_vault_and_a_refusal_are_said_in_words(plain_hive):
         assert "offline" in screen(app)
 
     browse(plain_hive, steps)
+
+
+def test_retired_entries_are_marked(remembered):
+    for listing, rows in (("search_observations", "results"), ("list_sessions", "sessions")):
+        [garden] = getattr(remembered.result(listing, project="garden"), rows)
+        remembered.call("archive_memory_entry", path=garden.path)
+
+    async def steps(app, press):
+        await press("2", until="(archived) Raised beds")
+        await press("3", until="archived  Plan the beds")
+
+    browse(remembered, steps)

@@ -1,7 +1,16 @@
 """Agents' memory: observations, sessions and conventions."""
 
 from hive_desktop.calls.registry import Feature
-from hive_desktop.features.memory import conventions, handover, observations, overview, saving, sessions
+from hive_desktop.features.memory import (
+    conventions,
+    curating,
+    handover,
+    observations,
+    overview,
+    saving,
+    sessions,
+    standing,
+)
 
 FEATURE = Feature(
     operations=(
@@ -10,9 +19,14 @@ FEATURE = Feature(
         conventions.save_prompt,
         handover.record_handover,
         handover.close_abandoned_sessions,
+        curating.read_memory_entry,
+        curating.correct_memory_entry,
+        curating.archive_memory_entry,
+        curating.remove_memory_entry,
         observations.vault_get,
         observations.vault_update,
         overview.search_observations,
+        overview.list_decision_records,
         overview.memory_stats,
         overview.vault_stats,
         overview.memory_status,
@@ -26,5 +40,6 @@ FEATURE = Feature(
         sessions.vault_session_start,
         sessions.vault_session_end,
         sessions.list_sessions,
+        standing.memory_standing,
     ),
 )

@@ -12,7 +12,7 @@ from hive_desktop.calls import paging
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.fields import Short, Text
 from hive_desktop.calls.operation import Input, operation
-from hive_desktop.features.memory import observations, sessions, store
+from hive_desktop.features.memory import entries, observations, sessions, store
 from hive_desktop.features.memory.conventions import PROMPTS_FOLDER
 from hive_desktop.features.memory.observations import IdInput
 from hive_desktop.features.memory.store import PAGE_ROWS
@@ -20,6 +20,7 @@ from hive_desktop.formats import records
 from hive_desktop.formats.observations import Observation
 from hive_desktop.index.projections.observations import Grouping, Selection
 from hive_desktop.index.search.selection import Selection as NoteSelection
+from hive_desktop.index.words import search_form
 from hive_desktop.privacy.redaction import redact
 from hive_desktop.text.nearest import did_you_mean, nearest
 
@@ -86,6 +87,42 @@ def _unknown_filters(call: Call, args: FilterInput) -> list[str]:
                 f"No observation has the {name} '{typed}'. {did_you_mean(nearest(typed, used))}".strip()
             )
     return notices
+
+
+class RecordsInput(Input):
+    project: Short = ""
+    """Blank is every project"""
+    query: Short = ""
+    """Words that the title or the decision has"""
+    limit: int = Field(default=50, ge=1, le=PAGE_ROWS)
+    offset: int = Field(default=0, ge=0)
+
+
+@dataclass(frozen=True)
+class RecordRow(entries.Entry):
+    project: str = ""
+
+
+@dataclass(frozen=True)
+class RecordList:
+    records: list[RecordRow]
+    total: int
+    next_offset: int | None
+
+
+@operation("readonly", tool=False)
+def list_decision_records(call: Call, args: RecordsInput) -> RecordList:
+    """Decision records (ADR notes), newest first and retired ones last."""
+    words = search_form(args.query).split()
+    found = [
+        each
+        for each in entries.decision_records_in(call, call.index(), call.project(args.project).folder)
+        if all(word in search_form(f"{each.title} {each.text}") for word in words)
+    ]
+    found.sort(key=lambda each: (not each.retired, each.date, each.path), reverse=True)
+    page = paging.rows(found, args.offset, args.limit)
+    rows = [RecordRow(**vars(each), project=call.projects.of_path(each.path).label) for each in page.items]
+    return RecordList(rows, page.total, page.next_offset)
 
 
 @dataclass(frozen=True)

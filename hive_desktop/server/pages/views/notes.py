@@ -14,9 +14,11 @@ from hive_desktop.features.files.querying import vault_query
 from hive_desktop.features.files.viewing import ViewedNote, edit_note, image_type, read_image, view_note
 from hive_desktop.features.files.viewing_rendered import SHOWN_CHARS, ViewedRendering, view_rendering
 from hive_desktop.features.git.committing import draft_notice
+from hive_desktop.features.memory.standing import Standing
 from hive_desktop.features.queries.rendering.renderer import is_base
 from hive_desktop.notes import frontmatter
 from hive_desktop.server.pages.routing import action, page, part
+from hive_desktop.server.pages.views.memory import standings_of_notes
 from hive_desktop.server.pages.visit import Done, View, Visit
 from hive_desktop.server.pages.wording import for_people
 from hive_desktop.text.diffing import file_diff
@@ -41,6 +43,8 @@ class Preview:
     problem: str = ""
     """With its properties."""
     view_problem: str = ""
+    standing: Standing | None = None
+    """Of a note that is an entry of memory."""
 
 
 def preview(
@@ -52,7 +56,10 @@ def preview(
     if is_searched(note.path):
         return _attachment_preview(visit, note, first_page)
     whole = note.text or ""
-    plain = Preview(note, whole[:SHOWN_CHARS], len(whole) > SHOWN_CHARS, bool(image_type(note.path)))
+    standing = standings_of_notes(visit, [note.path]).get(note.path)
+    plain = Preview(
+        note, whole[:SHOWN_CHARS], len(whole) > SHOWN_CHARS, bool(image_type(note.path)), standing=standing
+    )
     if as_source or not _is_rendered(note):
         return plain
     try:

@@ -8,9 +8,11 @@ from hive_desktop.features.files.listing import list_projects
 from hive_desktop.features.search.filters import filter_values
 from hive_desktop.features.search.results import SearchResults
 from hive_desktop.features.search.searching import vault_search
+from hive_desktop.formats.lessons import retired_as
 from hive_desktop.index.search.other_files import notes_and_attachments
 from hive_desktop.server.pages.routing import page, part
 from hive_desktop.server.pages.views import finding
+from hive_desktop.server.pages.views.memory import standings_of_notes
 from hive_desktop.server.pages.views.notes import follow, preview
 from hive_desktop.server.pages.visit import PAGE_ROWS, View, Visit
 from hive_desktop.server.rest.endpoints import json_response
@@ -47,7 +49,9 @@ def search(visit: Visit) -> View:
     except HiveError as refusal:
         error = finding.with_field_names(refusal.for_people or str(refusal))
     found = notes_and_attachments(results.total, results.total_attachments) if results else ""
+    paths = [note.path for note in results.notes] if results else []
     if table:
+        paths = [row.path for row in table.found.rows]
         found = notes_and_attachments(table.found.total, table.found.attachments)
     projects = visit.run(list_projects).projects
     return View(
@@ -59,6 +63,8 @@ def search(visit: Visit) -> View:
         previewed=previewed,
         error=error,
         projects=projects,
+        standings=standings_of_notes(visit, paths) if paths else {},
+        retired_as=retired_as,
     )
 
 
