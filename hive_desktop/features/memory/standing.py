@@ -17,13 +17,15 @@ from hive_desktop.vault import paths
 from hive_desktop.vault.projects import SECTIONS
 
 _LESSON_HEADING = re.compile(r"\[\d{4}-\d\d-\d\d\] (.+)")
+_ID_OR_LINK = re.compile(r"[0-9A-Z]{26}|\[.*")
 
 
 @dataclass(frozen=True)
 class Relative:
+    """One that is gone, or closed to the caller, has no path. Nor a title, if only an id or a link names it."""
+
     title: str
     path: str = ""
-    """Blank, and the title too unless it is a lesson's, for one that is gone or closed to the caller."""
 
 
 @dataclass(frozen=True)
@@ -126,4 +128,4 @@ def _relative(found: StoredEntry | None, name: str) -> Relative:
     if found:
         return Relative(found.wording.title or "Untitled", found.path)
     lesson = _LESSON_HEADING.fullmatch(name)
-    return Relative(lesson[1] if lesson else "")
+    return Relative(lesson[1] if lesson else "" if _ID_OR_LINK.fullmatch(name) else name)
