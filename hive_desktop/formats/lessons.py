@@ -92,7 +92,7 @@ def parse(text: str) -> list[Lesson]:
     dividers = [
         (start, heading)
         for (start, _, level), heading in zip(parsed.headings, headings, strict=True)
-        if level <= 3 and body.startswith("#", start) and body[max(0, start - 1) : start] in ("", "\n")
+        if _ends_a_lesson(body, start, level)
     ]
     ends = [*(start for start, _ in dividers[1:]), len(body)]
     return [
@@ -102,6 +102,11 @@ def parse(text: str) -> list[Lesson]:
         for (start, heading), end in zip(dividers, ends, strict=False)
         if heading.level == 3 and (dated := _DATED_TITLE.fullmatch(heading.text))
     ]
+
+
+def _ends_a_lesson(text: str, start: int, level: int) -> bool:
+    """Of the heading at `start`. One that is quoted, indented or underlined does not."""
+    return level <= 3 and text.startswith("#", start) and text[max(0, start - 1) : start] in ("", "\n")
 
 
 def entry(
@@ -163,11 +168,11 @@ def reworded(lesson: Lesson, title: str | None, body: str | None) -> str:
 def _contained(body: str) -> str:
     """Escapes only the headings that would end the lesson, so that a comment in its code stays as it is."""
     for start, _, level in reversed(outline(body).headings):
-        if level <= 3 and body.startswith("#", start):
+        if _ends_a_lesson(body, start, level):
             body = f"{body[:start]}\\{body[start:]}"
     body = body.rstrip() + "\n"
     for candidate in (body, *(f"{body}{fence}\n" for fence in dict.fromkeys(_FENCE.findall(body)))):
-        if parse(f"{candidate}\n### [2000-01-01] next\n"):
+        if parse(f"\n{candidate}\n### [2000-01-01] next\n"):
             return candidate
     return _BLOCK_OPENER.sub(r"\1\\", body)
 

@@ -101,6 +101,7 @@ def test_lessons_with_one_heading_are_told_apart_even_once_they_have_shifted(pla
         ("### [2026-01-01] Other\n```sh\n# comment\n```", "\\### [2026-01-01] Other\n```sh\n# comment\n```"),
         ("````\n```\nopen", "````\n```\nopen\n````"),
         ("#### Detail\n#tag", "#### Detail\n#tag"),
+        ("---\n> # Quoted\n```\n---", "---\n> # Quoted\n```\n---\n```"),
         ("<!-- open", "<!-- open"),
         ("$$\nx", "$$\nx"),
         ("", ""),
