@@ -15,7 +15,10 @@ from hive_desktop.privacy.redaction import redact
 from hive_desktop.state.members import Member
 from hive_desktop.vault.access import Access
 
-_SESSION = "/session"  # shares its keys with notes' paths, which never start with a slash
+_SESSION, _BRIEFED = (
+    "/session",
+    "/briefed",
+)  # they share their keys with notes' paths, which never start with a slash
 
 
 @dataclass
@@ -41,6 +44,10 @@ class Caller:
     """The host's MCP roots, as it last gave them."""
     session_id: str = ""
     """Of the session that this connection started and has not ended."""
+    briefed: str = ""
+    """The folder of the project that it last asked to be briefed on."""
+    is_shared: bool = False
+    """Whether it stands for every program that has one token."""
     is_oriented: bool = False
     """Whether a briefing has described the vault to this connection."""
     names: dict[tuple[str, str], str] = field(default_factory=dict)
@@ -102,13 +109,19 @@ class Caller:
             self.name += " (MCP)"
 
     def resume(self, kept: Mapping[str, str]) -> None:
-        self.session_id = kept.get(_SESSION, "")
-        self.reads.resume({path: value for path, value in kept.items() if path != _SESSION})
+        self.session_id, self.briefed = kept.get(_SESSION, ""), kept.get(_BRIEFED, "")
+        self.reads.resume({path: value for path, value in kept.items() if path not in (_SESSION, _BRIEFED)})
 
     def start_afresh(self, at: float) -> None:
         """For a new conversation on the same connection, whose model has been told nothing."""
         self.set_session("")
+        self.set_briefed("")
         self.connected_at, self.is_oriented, self.recalled = at, False, {}
+
+    def set_briefed(self, folder: str) -> None:
+        if not self.is_shared:
+            self.briefed = folder
+            self.keep(_BRIEFED, folder)
 
     def set_session(self, session_id: str) -> None:
         self.session_id = session_id

@@ -15,6 +15,8 @@ Item = TypeVar("Item")
 
 PAGE_CHARS = limits.REPLY_CHARS - 3000
 """What a page may fill. The rest of a reply is for its headline, its notices and the way on."""
+CHARS_PER_TOKEN = 4
+"""What every budget and estimate in tokens assumes."""
 
 
 @dataclass(frozen=True)

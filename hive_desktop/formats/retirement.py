@@ -12,6 +12,6 @@ _ARCHIVED = re.compile(r"\W*(?:archived|retired|deprecated|rejected|obsolete|wit
 
 
 def of_status(status: object) -> Retirement:
-    """A status may go on, as in "Superseded by ADR 7", or be a list of one."""
-    text = str(status)
+    """A status may go on, as in "Superseded by ADR 7", be a list of one, or follow one that is struck out."""
+    text = re.sub("~~.*?~~", "", str(status))
     return "superseded" if _SUPERSEDED.match(text) else "archived" if _ARCHIVED.match(text) else ""

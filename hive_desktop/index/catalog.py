@@ -44,19 +44,29 @@ class Note(NamedTuple):
     secrets: tuple[Secret, ...] = ()
 
     @property
+    def is_observation(self) -> bool:
+        return "content_hash" in self.property_names
+
+    @property
+    def is_decision_record(self) -> bool:
+        return not self.is_observation and decision_records.is_decision_record(self.path, self.type)
+
+    @property
+    def is_memory_entry(self) -> bool:
+        return self.is_observation or self.type == sessions.TYPE or self.is_decision_record
+
+    @property
     def retired(self) -> Retirement:
-        """For agents' memory and decision records only. Another note may be archived and still be true."""
-        if not (self.status and (retired := retirement.of_status(self.status))):
-            return ""
-        is_memory = "content_hash" in self.property_names or self.type == sessions.TYPE
-        return retired if is_memory or decision_records.is_decision_record(self.path, self.type) else ""
+        """For memory only. Another note may be archived and still be true."""
+        retired = retirement.of_status(self.status) if self.status else ""
+        return retired if retired and self.is_memory_entry else ""
 
 
-def retired_last(items: Iterable[Item], note_of: Callable[[Item], Note]) -> Iterator[Item]:
+def retired_last(items: Iterable[Item], is_retired: Callable[[Item], object]) -> Iterator[Item]:
     """In the order given otherwise, and as lazily."""
     held = []
     for item in items:
-        if note_of(item).retired:
+        if is_retired(item):
             held.append(item)
         else:
             yield item

@@ -93,24 +93,33 @@ class Projects:
         listed = self.of_path(f"{folder}/-")
         if not self.is_plain:
             return listed if self.in_scope_folder(listed.folder) else None
-        with_memory = (each for each in (folder, *paths.folders_above(folder)) if self._has_memory(each))
-        return self.at(max(with_memory, key=len, default=folder))
+        worked_in = filter(self._is_worked_in, (folder, *paths.folders_above(folder)))
+        return self.at(max(worked_in, key=len, default=folder))
 
-    def _has_memory(self, folder: str) -> bool:
-        return bool(folder) and self._files.is_folder(f"{folder}/{MEMORY_FOLDER}")
+    def _is_worked_in(self, folder: str) -> bool:
+        """Whether it has memory, or a section's note."""
+        names = (MEMORY_FOLDER, *SECTIONS.values())
+        return bool(folder) and any(self._files.is_taken(f"{folder}/{name}") for name in names)
 
-    def called(self, names: Sequence[str]) -> Iterator[tuple[str, list[Project]]]:
-        """Each name that some have, bar case, `-` and `_`: listed projects, or else folders directly in them."""
-        listed = [each.folder for each in self.all()] if names else []
-        names_in = self._indexed or self._files.subfolders
-        nested = [f"{folder}/{name}" for folder in listed for name in names_in(folder)]
+    def called(self, names: Sequence[str], *, nested: bool = False) -> Iterator[tuple[str, list[Project]]]:
+        """Each name that some listed projects have, bar case, `-` and `_`, with those projects.
+
+        `nested` looks one level down instead, but passes over what is only a part of another project.
+        """
+        folders = [each.folder for each in self.all()] if names else []
+        if nested:
+            names_in = self._indexed or self._files.subfolders
+            folders = [f"{folder}/{name}" for folder in folders for name in names_in(folder)]
         for name in names:
             wanted = loose_name(name)
-            for folders in (listed, nested) if wanted != MEMORY_FOLDER else ():
-                alike = (each for each in folders if loose_name(each.rpartition("/")[2]) == wanted)
-                if found := list(filter(self._usable, alike)):
-                    yield name, list(map(self.at, found))
-                    break
+            found = [
+                self.at(each)
+                for each in folders
+                if loose_name(each.rpartition("/")[2]) == wanted != MEMORY_FOLDER and self._usable(each)
+                if not nested or self._is_worked_in(each) or not self._is_worked_in(paths.parent(each))
+            ]
+            if found:
+                yield name, found
 
     def in_scope_folder(self, path: str) -> bool:
         return any(path.startswith(f"{folder}/") for folder in self.scopes.values())

@@ -53,7 +53,7 @@ def test_every_reply_is_listed():
         and not each.__name__.startswith("_")
     }
     unlisted = public - {reply for feature in FEATURES for reply in feature.replies}
-    assert [each.__name__ for each in unlisted] == ["lesson_bullets"]  # a part of two replies
+    assert {each.__name__ for each in unlisted} == {"lesson_bullets", "project_line"}  # parts of replies
 
 
 def test_two_operations_cannot_share_a_name():

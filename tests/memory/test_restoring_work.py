@@ -101,7 +101,7 @@ def test_a_handover_names_nothing_in_other_projects_or_hidden_from_its_reader(va
 
 
 @pytest.mark.parametrize(
-    ("word", "tokens"), [("words ", 0), ("単語です", 0), ("words ", 800), ("words ", 6000)]
+    ("word", "tokens"), [("words ", 0), ("単語です", 0), ("words ", 800), ("words ", 3000)]
 )
 def test_a_full_project_fills_the_budget_and_each_section_says_what_it_left_out(vault, word, tokens):
     text = word * 15
@@ -131,6 +131,7 @@ def test_a_full_project_fills_the_budget_and_each_section_says_what_it_left_out(
         ("adr/1.md", "# Cache\r\n\r\n## Status\r\n\r\nSuperseded by [2](2.md)\r\n\r\nUse Redis.", False),
         ("adr/1.md", "# Cache\n**Status:** Deprecated\n\nUse Redis.", False),
         ("adr/1.md", "---\nstatus: rejected\n---\nUse Redis.", False),
+        ("adr/1.md", "Status: ~~Accepted~~ Superseded by ADR-9\n\nUse Redis.", False),
         ("adr/template.md", "Use Redis.", False),
         ("adrenaline.md", "Use Redis.", False),
     ],
@@ -175,3 +176,65 @@ def test_a_session_with_no_host_is_closed_after_a_day_if_it_was_started_here(vau
     ).paths
     (path,) = vault.result("close_abandoned_sessions", vault.owner).paths
     assert "status: completed" in vault.read(path) and "# Mine" in vault.read(path)
+
+
+def test_a_long_paragraph_comes_whole_if_it_fits(vault):
+    ask(vault, "vault_session_end", project="alpha", summary="We did a great deal. " * 50 + "Next: invoices.")
+    assert section(vault.call("session_briefing", project="alpha"), "Last Handover").endswith(
+        "Next: invoices."
+    )
+
+
+def test_a_host_with_no_folder_saves_where_it_was_briefed(vault):
+    assert "It has no project" in save(vault, "Nowhere", project="")["notices"][0]
+    vault.call("session_briefing", project="alpha")
+    assert save(vault, "Tabs", project="")["path"].startswith(ALPHA)
+    for title in ("One", "Two"):
+        save(vault, title, project="my-app")
+    assert "projects/alpha" in ask(vault, "vault_session_end", summary="Next: spaces")["notices"][0]
+    assert vault.call("session_briefing").startswith("# Vault Projects")
+    (path,) = vault.result("record_handover", occasion="end").paths
+    assert path.startswith("10_projects/my-app/") and "[[one-" in vault.read(path)
+
+
+def test_the_vaults_root_can_be_briefed_by_name(vault):
+    vault.put("90-lessons.md", "### [2026-01-01] At the root\n")
+    assert "At the root" in section(vault.call("session_briefing", project="."), "Recent Lessons")
+
+
+@pytest.mark.parametrize("summary", ["Next: invoices", ""])
+def test_a_handover_reaches_a_project_that_was_started_after_its_session(vault, tmp_path, summary):
+    caller = working_in(tmp_path / "code/widget")
+    ask(vault, "vault_session_start", caller)
+    save(vault, "Tabs", caller, project="widget")
+    if summary:
+        ask(vault, "vault_session_end", caller, summary=summary)
+    vault.result("record_handover", caller, occasion="end")
+    briefing = vault.call("session_briefing", caller)
+    assert (summary or "Tabs") in section(briefing, "Last Handover") and briefing.count("From tester") == 1
+    assert all(each.ended_at for each in vault.result("list_sessions").sessions)
+    assert "vault_write(project='projects/widget', section='context')" in briefing
+
+
+def test_a_handover_outlives_the_note_of_its_session(vault):
+    ask(vault, "vault_session_start", project="alpha")
+    save(vault, "Tabs", project="")
+    vault.call("vault_delete", path=vault.result("list_sessions").sessions[0].path)
+    ask(vault, "vault_session_end", summary="Next: invoices")
+    assert "Next: invoices" in vault.call("session_briefing", project="alpha")
+
+
+def test_working_dir_does_not_split_a_project_that_goes_by_another_name(vault, tmp_path):
+    git(folder := tmp_path / "code/alpha-api", "init")
+    ask(vault, "vault_session_end", working_in(folder), project="alpha", summary="Begun")
+    for caller in (working_in(folder), Caller("other", "agent")):
+        assert save(vault, "Tabs", caller, project="", working_dir=str(folder))["path"].startswith(ALPHA)
+
+
+def test_a_part_of_another_project_is_not_taken_for_one(vault, tmp_path):
+    for path in ("my-app/api/a.md", "clients/acme/a.md"):
+        vault.put(f"10_projects/{path}", "")
+    git(tmp_path / "code/alpha", "init")
+    assert headline(vault, tmp_path / "code/alpha/api") == "# Session Briefing — projects/alpha"
+    assert headline(vault, tmp_path / "code/api") == "# Vault Projects"
+    assert headline(vault, tmp_path / "code/acme") == "# Session Briefing — projects/clients/acme"

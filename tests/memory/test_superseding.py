@@ -195,3 +195,26 @@ def test_memory_links_to_its_project_and_session_and_leaves_no_broken_link(vault
     assert "tabs" not in vault.read(new["path"]) and not broken_links(vault)
     vault.call("vault_write", project="brand-new", section="context", content="About it")
     assert fresh["path"] in vault.call("vault_links", project="brand-new", path="00-context.md")
+
+
+def test_in_a_copied_project_the_one_that_is_being_worked_in_is_meant(vault):
+    old = save(vault, "Tabs")
+    vault.put(copy := old["path"].replace("/alpha/", "/a/"), vault.read(old["path"]))
+    ask(vault, "vault_session_start", project="alpha")
+    assert save(vault, "Spaces", project="", supersedes=old["id"])["path"].startswith(ALPHA)
+    assert "superseded" in vault.read(old["path"]) and "superseded" not in vault.read(copy)
+
+
+def test_a_record_has_one_successor_until_that_is_deleted(vault):
+    vault.put(record := f"{ALPHA}/ADR-001.md", "Use Postgres.\n")
+    first = save(vault, "Mongo", supersedes=record)
+    arguments = {
+        "project": "alpha",
+        "type": "decision",
+        "title": "Oracle",
+        "content": "",
+        "supersedes": record,
+    }
+    assert first["id"] in vault.refused("vault_save", **arguments)
+    vault.call("vault_delete", path=first["path"])
+    assert ask(vault, "vault_save", **arguments)["id"] in vault.read(record)

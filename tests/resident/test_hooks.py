@@ -192,3 +192,16 @@ def test_the_project_follows_the_hosts_roots(box, mode):
 
     headlines = [reply.content[0].text.partition("\n")[0] for reply in anyio.run(converse)]
     assert headlines == ["# Session Briefing — projects/shop", "# Session Briefing — projects/Tea Blog"]
+
+
+def test_a_session_that_is_accepted_after_its_host_has_left_is_still_closed(box):
+    host = box.connect(folder=box.code, HIVE_MCP_ASK_FIRST="1")
+    host.call("vault_session_start", goal="Checkout")
+    host.close()
+    eventually(
+        lambda: any(each["left_at"] for each in json.loads((box.home / "launches.json").read_text()).values())
+    )
+    box.manage("review", "accept", "--all")
+    eventually(lambda: box.status()["vaults"][0]["proposals"] == 1)
+    box.manage("review", "accept", "--all")
+    assert "status: completed" in sessions(box)[0]

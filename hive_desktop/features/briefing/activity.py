@@ -42,7 +42,8 @@ def since_last_visit(call: Call, index: VisibleIndex, project: Project) -> Secti
     rows += [
         f"- {old} is now {new}"
         for new, old in moves.items()
-        if _is_told(old, folder) or _is_told(new, folder)
+        if (_is_told(old, folder) or _is_told(new, folder))
+        and not ((note := index.note(new)) and note.retired)
     ]
     rows += [
         f"- {edit.path}, deleted by {author_name(change.actor, change.member)}"
@@ -66,8 +67,7 @@ def _is_told(path: str, folder: str) -> bool:
 
 def _saved(call: Call, note: Note, change: Change | None) -> str:
     """Blank for this connection's own work."""
-    is_observation = "content_hash" in note.property_names
-    what = f'The {note.type} "{paging.shortened(note.title, 100)}"' if is_observation else note.path
+    what = f'The {note.type} "{paging.shortened(note.title, 100)}"' if note.is_observation else note.path
     if change is None or note.mtime > change.at + _WRITE_LASTS_S:
         return f"- {what}"
     is_own = change.connection == call.caller.connection

@@ -77,11 +77,10 @@ class Context(TypedDict):
 
 @operation("readonly")
 def vault_context(call: Call, args: ContextInput) -> Context:
-    """Page through a project's saved observations in full, newest first, with its SDD phase and scrolls. For
-    what session_briefing left out."""
+    """A project's saved observations in full, paged: what session_briefing left out."""
     args = _with_project(call, args)
     home, known = store.home(call, args.project), call.index().observations
-    room = min(args.budget_tokens * limits.CHARS_PER_TOKEN or limits.REPLY_CHARS, limits.REPLY_CHARS)
+    room = min(args.budget_tokens * paging.CHARS_PER_TOKEN or limits.REPLY_CHARS, limits.REPLY_CHARS)
     chosen = Selection(folder=home.folder)
     newest = known.select(chosen, min(args.limit, PAGE_ROWS), args.offset)
     is_delta = args.delta and home.folder in call.caller.recalled
@@ -213,7 +212,7 @@ class ProjectSummary:
 
 @operation("readonly")
 def vault_summary(call: Call, args: RecallInput) -> ProjectSummary:
-    """Statistics of a project's memory: counts, top tags and the five latest. Not a summary of notes."""
+    """Statistics of a project's memory: counts, top tags, the five latest."""
     args = _with_project(call, args)
     home, known = store.home(call, args.project), call.index().observations
     chosen = Selection(folder=home.folder)

@@ -2,9 +2,11 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from hive_desktop.base import limits
 from hive_desktop.base.errors import HiveError, NotFound
 from hive_desktop.base.plurals import listed
 from hive_desktop.calls import paging
@@ -19,7 +21,7 @@ from hive_desktop.formats.sessions import Session
 from hive_desktop.index.projections.observations import Selection
 from hive_desktop.notes import frontmatter
 from hive_desktop.text.encoding import decode
-from hive_desktop.vault.projects import SECTIONS, Project
+from hive_desktop.vault.projects import ROOT, SECTIONS, Project
 
 _UNDATED_LESSON_LINES = 30
 _LINES_BEFORE_OWN_WORDS = 6
@@ -33,10 +35,27 @@ _LINK = re.compile(r"\[\[([^\]|#]+)[^\]]*\]\]")
 
 def sections(call: Call, index: VisibleIndex, project: Project, room: int) -> dict[str, Section[Excerpt]]:
     return {
-        "handover": _handover(call, index, project),
+        "handover": _handover(index, index.observations.handovers(project.folder, _HANDOVERS_SEARCHED)),
         "decisions": _decisions(call, index, project, room),
         "lessons": _lessons(call, index, project, room),
         "other_memory": _other_memory(index, project, room),
+    }
+
+
+def without_project(call: Call, index: VisibleIndex, room: int) -> dict[str, Section[Excerpt]]:
+    """What agents saved at the vault's root. A handover from some other repository is of no use here."""
+    handovers = index.observations.handovers("", _HANDOVERS_SEARCHED)
+    found = {
+        "handover": _handover(
+            index, [each for each in handovers if each.repository == working.repository(call)]
+        ),
+        "other_memory": _other_memory(index, ROOT, room),
+    }
+    for key, kind in (("decisions", "decision"), ("lessons", "learning")):
+        saved, total = _observations(index, Selection(folder="", type=kind, is_current=True), room)
+        found[key] = excerpt_of(_rows(saved, room), f"vault_search(type={kind!r}) lists them.", total=total)
+    return {
+        key: found[key] for key in ("handover", "decisions", "lessons", "other_memory") if found[key].rows
     }
 
 
@@ -44,7 +63,9 @@ def context(call: Call, project: Project) -> Section[Excerpt]:
     conventions = records.inside(project.folder, "conventions.md")
     notices = [f"Its conventions are in {conventions}."] if call.files.stat(conventions) else []
     if not (path := store.context_note(call, project.folder)):
-        how = " vault_write(section='context') starts one." * (call.caller.role != "readonly")
+        how = f" vault_write({_within(project)}section='context') starts one." * (
+            call.caller.role != "readonly"
+        )
         return excerpt_of([], notices=[f"The project has no {SECTIONS['context']}.{how}", *notices])
     try:
         text = decode(call.files.read(path) or b"")
@@ -54,11 +75,8 @@ def context(call: Call, project: Project) -> Section[Excerpt]:
     return excerpt_of(lines, f"vault_query(path={path!r}) has it all.", notices=notices)
 
 
-def _handover(call: Call, index: VisibleIndex, project: Project) -> Section[Excerpt]:
+def _handover(index: VisibleIndex, found: list[Session]) -> Section[Excerpt]:
     """A list of what was written does not say what comes next, so an agent's last own words follow it."""
-    found = index.observations.handovers(project.folder, _HANDOVERS_SEARCHED)
-    if not project.folder:
-        found = [each for each in found if each.repository == working.repository(call)]
     shown = found[:1]
     if shown and not shown[0].own_words:
         shown += [each for each in found if each.own_words][:1]
@@ -92,15 +110,16 @@ def _log_line(index: VisibleIndex, line: str, leads_to: dict[str, str | None]) -
     path = leads_to.get(link[1])
     if not path or ((note := index.note(path)) and note.retired):
         return ""
-    is_observation = note and "content_hash" in note.property_names
-    return line.replace(link[0], f'"{_short(note.title, _TITLE_CHARS)}"' if note and is_observation else path)
+    return line.replace(
+        link[0], f'"{_short(note.title, _TITLE_CHARS)}"' if note and note.is_observation else path
+    )
 
 
 def _decisions(call: Call, index: VisibleIndex, project: Project, room: int) -> Section[Excerpt]:
     saved, total = _observations(
         index, Selection(folder=project.folder, type="decision", is_current=True), room
     )
-    written = entries.decision_records_in(call, index, project.folder) if project.folder else []
+    written = entries.decision_records_in(call, index, project.folder)
     current = [each for each in written if not each.retired]
     way_on = f"vault_search({_within(project)}type='decision') lists the saved ones."
     if current:
@@ -115,8 +134,6 @@ def _lessons(call: Call, index: VisibleIndex, project: Project, room: int) -> Se
         index, Selection(folder=project.folder, type="learning", is_current=True), room
     )
     ways = [f"vault_search({_within(project)}type='learning') lists the saved ones."] if learnings else []
-    if not project.folder:
-        return excerpt_of(_rows(learnings, room), " ".join(ways), total=total)
     path, body, notices = "", "", []
     try:
         path = (place := call.section(project, "lessons")).path
@@ -192,7 +209,15 @@ def _within(project: Project, blank: str = "") -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [paging.shortened(line, LINE_CHARS) for line in text.split("\n") if line.strip()]
+    """A long paragraph is wrapped, so that as much of it comes as fits. What no reply could hold is only counted."""
+    head, rest = text[: limits.REPLY_CHARS].split("\n"), text[limits.REPLY_CHARS :].split("\n")
+    wrap = textwrap.TextWrapper(
+        LINE_CHARS, expand_tabs=False, replace_whitespace=False, break_on_hyphens=False
+    ).wrap
+    wrapped = [part for line in head for part in (wrap(line) if len(line) > LINE_CHARS else [line])]
+    return [
+        line for line in (*wrapped, *(paging.shortened(each, LINE_CHARS) for each in rest)) if line.strip()
+    ]
 
 
 def _short(text: str, most: int) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from hive_desktop.base import limits
 from hive_desktop.calls import paging
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
@@ -33,19 +32,20 @@ _SCROLLS_SHARE = 1 / 3
 
 class BriefingInput(Input):
     project: str = ""
-    """Blank is the one you are working in, or else lists them"""
+    """Blank is the current one, or lists them"""
     offset: int = Field(default=0, ge=0)
-    budget_tokens: int = Field(default=0, ge=0)
-    """Default 1500"""
+    budget_tokens: int = Field(default=DEFAULT_TOKENS, ge=0)
 
 
 @operation("readonly")
 def session_briefing(call: Call, args: BriefingInput) -> Briefing | MoreTasks | ProjectChoice:
-    """Call first, to take up the work: context, last handover, current decisions, lessons, tasks, changes."""
-    found = (
-        working.Working(call.project(args.project)) if args.project.strip() else working.working_project(call)
-    )
-    room = min((args.budget_tokens or DEFAULT_TOKENS) * limits.CHARS_PER_TOKEN, paging.PAGE_CHARS)
+    """Start here: the project's context, last handover, current decisions, lessons and tasks."""
+    if args.project.strip():
+        found = working.Working(call.project(args.project))
+        call.caller.set_briefed(found.project.folder)
+    elif (found := working.working_project(call)).reason == working.BRIEFED:
+        found = working.of_workplaces(call)  # so that the list of projects stays within reach
+    room = min((args.budget_tokens or DEFAULT_TOKENS) * paging.CHARS_PER_TOKEN, paging.PAGE_CHARS)
     project, name = found.project, args.project if args.project.strip() else found.project.label
     result: Briefing | MoreTasks | ProjectChoice
     if not name:
@@ -114,14 +114,14 @@ def _choice(call: Call, args: BriefingInput, offer: str, room: int) -> ProjectCh
     listing = list_projects(call, ProjectsInput(offset=args.offset))
     if args.offset:
         return ProjectChoice(listing)
-    index = call.index()
+    index, is_limited = call.index(), "budget_tokens" in args.model_fields_set
     excerpts, due, orientation = (
-        remembered.sections(call, index, ROOT, room),
+        remembered.without_project(call, index, room),
         _due(call, index, ROOT),
         _orientation(call),
     )
-    projects = _projects(listing) if args.budget_tokens else Section([], lambda _: listing)
-    room += 0 if args.budget_tokens else budget.size(files_replies.listing(listing))
+    projects = _projects(listing) if is_limited else Section([], lambda _: listing)
+    room += 0 if is_limited else budget.size(files_replies.listing(listing))
 
     def with_rows(counts: Mapping[str, int]) -> ProjectChoice:
         return ProjectChoice(
@@ -129,7 +129,7 @@ def _choice(call: Call, args: BriefingInput, offer: str, room: int) -> ProjectCh
             orientation.cut(counts["orientation"]),
             due.cut(counts["due"]),
             offer,
-            {key: section.cut(counts[key]) for key, section in excerpts.items() if section.rows},
+            {key: section.cut(counts[key]) for key, section in excerpts.items()},
         )
 
     sections = {**excerpts, "projects": projects, "due": due, "orientation": orientation}

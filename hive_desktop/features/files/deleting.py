@@ -42,7 +42,7 @@ class ObservationDeleted:
 
 @operation(writes=True, destructive=True)
 def vault_delete(call: Call, args: DeleteInput) -> Deleted | ObservationDeleted:
-    """Delete one file, only when the user asks. Committed at once; vault_restore or git brings it back."""
+    """Delete one file, only when the user asks. vault_restore brings it back."""
     if not args.commit:
         raise Invalid(
             "commit=false is refused: a delete is always committed at once, which keeps it recoverable from git.",

@@ -33,7 +33,7 @@ class Written:
 @operation(writes=True, destructive=True)
 def vault_write(call: Call, args: WriteInput) -> Written:
     """Append or prepend to, replace or create a note. Create never overwrites; append makes a missing note,
-    a daily one from its template. The note is on disk when this returns, and is committed at the next tick."""
+    a daily one from its template."""
     if not (args.path or args.section):
         raise Invalid("Nothing says which note to write.", "Give a path or a section.")
     if len(args.content) > limits.NOTE_BYTES:

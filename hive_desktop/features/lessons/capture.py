@@ -60,9 +60,9 @@ class Proposal(LessonInput):
 class CaptureInput(LessonInput):
     project: str = ""
     supersedes: Short = ""
-    """The title of the lesson that this corrects"""
+    """The lesson title it corrects"""
     text: Text = ""
-    """The worker model extracts lessons from this"""
+    """The worker extracts lessons from this"""
     min_confidence: float = Field(default=0.7, ge=0, le=1)
     max_lessons: int = Field(default=5, ge=1)
     find: str = ""
@@ -96,8 +96,7 @@ class LessonsFound:
 
 @operation(writes=True, open_world=True)
 def capture_lesson(call: Call, args: CaptureInput) -> Captured | LessonsFound:
-    """Record a mistake or surprise and its cure, so that nobody repeats it; or look lessons up. For decisions
-    and facts, use vault_save."""
+    """Record a mistake and its cure, or look lessons up. For decisions and facts, use vault_save."""
     if not (project := working.project_or_default(call, args.project)):
         raise Invalid(
             "project is blank, and lessons belong to a project.", "vault_list() lists the projects."

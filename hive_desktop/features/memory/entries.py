@@ -1,6 +1,6 @@
 """What can be superseded or archived: observations, lessons and decision records."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -8,7 +8,7 @@ from hive_desktop.base.errors import Conflict, HiveError, Invalid, NotFound
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.views.index import VisibleIndex
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.memory import store
+from hive_desktop.features.memory import working
 from hive_desktop.formats import decision_records, lessons, observations, records, related
 from hive_desktop.formats.lessons import Lesson
 from hive_desktop.formats.observations import Observation
@@ -36,6 +36,7 @@ class Entry:
     retired: Retirement = ""
     status: str = ""
     """A decision record's own word, such as "proposed"."""
+    superseded_by: str = ""
 
     @property
     def day(self) -> str:
@@ -54,23 +55,59 @@ class Entry:
 
 def of_observation(found: Observation) -> Entry:
     title, retired = found.title or found.content.strip().partition("\n")[0], found.retired
-    return Entry("observation", found.id, found.path, title, found.content, found.created_at, retired)
+    return Entry(
+        "observation",
+        found.id,
+        found.path,
+        title,
+        found.content,
+        found.created_at,
+        retired,
+        "",
+        found.superseded_by,
+    )
 
 
 def of_lesson(path: str, found: Lesson) -> Entry:
-    return Entry("lesson", found.heading, path, found.title, found.gist, found.date, found.retired)
+    return Entry(
+        "lesson",
+        found.heading,
+        path,
+        found.title,
+        found.gist,
+        found.date,
+        found.retired,
+        "",
+        found.superseded_by,
+    )
 
 
 def decision_records_in(call: Call, index: VisibleIndex, folder: str) -> list[Entry]:
-    notes = (note for note in index.notes(folder) if _is_record(note) and not index.is_excluded(note.path))
+    notes = (
+        note for note in index.notes(folder) if note.is_decision_record and not index.is_excluded(note.path)
+    )
     return [entry for note in notes if (entry := _of_record(call, note))]
 
 
 def find(call: Call, reference: str, folder: str) -> Entry:
-    """By an id, by the title of a lesson of the project in `folder`, or by a note's path or `[[name]]`."""
-    reference = reference.strip()
-    if observation := store.find_observation(call, reference):
-        return of_observation(observation)
+    """By an id, by the title of a lesson of the project in `folder`, or by a note's path or `[[name]]`.
+
+    If what superseded it has since been deleted, something else may.
+    """
+    entry = _named(call, reference.strip(), folder)
+    try:
+        if entry.superseded_by:
+            _named(call, entry.superseded_by, folder)
+    except (Invalid, NotFound):
+        return replace(entry, superseded_by="")
+    return entry
+
+
+def _named(call: Call, reference: str, folder: str) -> Entry:
+    if indexed := working.find_observation(call, reference, folder):
+        # The note has what the caller has proposed for it, and the index does not.
+        block = frontmatter.parse(decode(call.files.read(indexed.path) or b""))
+        return of_observation(observations.read(indexed.path, block) or indexed)
     in_project = lessons_in(call, folder)
     named = [each for each in in_project if _same(reference, each.reference) or _same(reference, each.title)]
     if named:
@@ -95,15 +132,13 @@ def lessons_in(call: Call, folder: str) -> list[Entry]:
 
 def retire(draft: Draft, entry: Entry, retired: Retirement, successor: Entry | None = None) -> None:
     """A blank `retired` makes it current again."""
+    _refuse_a_second_successor(entry, successor)
     data = draft.existing(entry.path)
     if entry.kind == "lesson":
         lesson = _lesson_in(data, entry)
-        _refuse_a_second_successor(entry, lesson.superseded_by, successor)
         named = named_in_lessons(successor, entry.path) if successor else ""
         draft.put(entry.path, lessons.replaced(data, lesson, lessons.marked(lesson, retired, named)))
         return
-    current = observations.read(entry.path, frontmatter.parse(decode(data)))
-    _refuse_a_second_successor(entry, current.superseded_by if current else "", successor)
     changes = {"status": retired or "active", "superseded_by": successor and successor.name}
     if successor:
         draft.put(entry.path, related.added(data, successor.link_from(entry.path), changes))
@@ -128,8 +163,9 @@ def named_in_lessons(entry: Entry, lessons_note: str) -> str:
     return entry.reference if entry.kind == "lesson" else entry.link_from(lessons_note)
 
 
-def _refuse_a_second_successor(entry: Entry, present: str, successor: Entry | None) -> None:
+def _refuse_a_second_successor(entry: Entry, successor: Entry | None) -> None:
     """Both would stand as current, each saying something else."""
+    present = entry.superseded_by
     if successor and present and present not in (successor.name, named_in_lessons(successor, entry.path)):
         raise Conflict(
             f"'{entry.title[:200]}' has already been superseded, by {present}. Nothing was saved.",
@@ -148,17 +184,13 @@ def _same(typed: str, name: str) -> bool:
     return fold(lessons.one_line(typed)) == fold(name)
 
 
-def _is_record(note: Note) -> bool:
-    return "content_hash" not in note.property_names and decision_records.is_decision_record(
-        note.path, note.type
-    )
-
-
 def _of_record(call: Call, note: Note) -> Entry | None:
     try:
-        record = decision_records.read(decode(call.files.read(note.path) or b""), note.status)
+        text = decode(call.files.read(note.path) or b"")
     except HiveError:
         return None
+    record = decision_records.read(text, note.status)
+    successor = records.text(frontmatter.parse(text).properties, "superseded_by") if record.retired else ""
     made = (
         records.read_stamp(note.created)
         or record.date
@@ -166,7 +198,15 @@ def _of_record(call: Call, note: Note) -> Entry | None:
     )
     title = note.title or file_stem(note.path)
     return Entry(
-        "decision record", note.path, note.path, title, record.gist, made, record.retired, record.status
+        "decision record",
+        note.path,
+        note.path,
+        title,
+        record.gist,
+        made,
+        record.retired,
+        record.status,
+        successor,
     )
 
 
@@ -181,7 +221,7 @@ def _of_note(call: Call, reference: str, folder: str) -> Entry | None:
             continue
         if found := index.observations.at([note.id]):
             return of_observation(found[0])
-        if _is_record(note):
+        if note.is_decision_record:
             return _of_record(call, note)
         raise Invalid(
             f"'{note.path}' is not an observation or a decision record, so it cannot be superseded.",

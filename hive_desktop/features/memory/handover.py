@@ -21,7 +21,9 @@ from hive_desktop.notes import frontmatter
 from hive_desktop.state.journal import Change
 from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
+from hive_desktop.vault.projects import Project
 
+_SESSION_TOOLS = ("vault_session_start", "vault_session_end", "record_handover")
 _LOG_LINES = 20
 _ABANDONED_AFTER_S = 86_400
 
@@ -43,23 +45,31 @@ def record_handover(call: Call, args: HandoverInput) -> HandedOver:
     with store.locked(call):
         index = call.index()
         changes = call.history.of_connection(call.caller.connection, call.caller.connected_at)
-        own = {change.id: found for change in changes if (found := _session_of(call, index, change))}
-        work = _since_last_handover(call, changes, own)
-        still_open = {each.id: each for each in own.values() if not each.ended_at}
-        holder = _holder(own, still_open)
-        if holder is None and work and args.occasion != "host gone":
-            return _in_a_new_note(call, index, work)
-        log = _log(call, index, work, holder) if holder else []
-        closing = {} if args.occasion == "compaction" else still_open
-        ended_at = _stamp(changes[-1].at) if changes else ""
+        own = [(change, session) for change in changes for session in _sessions_of(call, index, change)]
+        work = _not_handed_over(call, changes, own)
+        written, ended_at = call.history.present_paths(work), _stamp(changes[-1].at) if changes else ""
+        still_open = {session.id: session for _, session in own if not session.ended_at}
+        closing = [] if args.occasion == "compaction" else list(still_open.values())
+        # The log goes in the open session, or else in the last one if its agent said nothing in it.
+        holder = next(reversed([*(session for _, session in own), *still_open.values()]), None)
+        if holder and (holder.retired or (holder.ended_at and holder.own_words)):
+            holder = None
+        new = None
+        if written and args.occasion != "host gone":
+            project = working.of_writes(call, written).project
+            if not (holder and _is_about(holder, project.folder, written)):
+                holder, new = None, _new_handover(call, index, work, project)
+        log, note = _log(call, index, work, holder) if holder else [], note_of(call, new) if new else b""
 
         def plan(draft: Draft) -> None:
-            for each in closing.values():
-                _finish(draft, each.path, [], ended_at, closes=True)
+            for session in closing:
+                _finish(draft, session.path, [], ended_at, closes=True)
             if holder:
                 _finish(draft, holder.path, log, ended_at, closes=False)
+            if new:
+                store.put_new(draft, new.path, note)
 
-        if not (closing or log):
+        if not (closing or log or new):
             return HandedOver([])
         return HandedOver(call.write(plan, subject="vault: record a handover")[1].paths)
 
@@ -72,74 +82,79 @@ class SweepInput(Input):
 @operation("owner", writes=True, tool=False)
 def close_abandoned_sessions(call: Call, args: SweepInput) -> HandedOver:
     """Close the sessions that were started on this computer, and have had no work for a day."""
-    known, open_to_agents, last_work = call.index().observations, call.as_agent().files, {}
-    for session in [] if call.settings.paused else known.open_sessions():
-        changes = list(call.history.newest_first(session.path))
-        if (
-            not changes
-            or changes[-1].tool != "vault_session_start"
-            or changes[-1].connection in args.connected
-        ):
-            continue
-        later = (
-            call.history.of_connection(changes[-1].connection, changes[-1].at)
-            if changes[-1].connection
-            else []
-        )
-        saves = [each.created_at for each in known.select(Selection(session_id=session.id), 1)]
-        at = max([_stamp(changes[0].at), *(_stamp(each.at) for each in later[-1:]), *saves])
-        if at < _stamp(time.time() - _ABANDONED_AFTER_S) and open_to_agents.can_write(session.path):
-            last_work[session.path] = at
+    open_to_agents, limit = call.as_agent().files, _stamp(time.time() - _ABANDONED_AFTER_S)
+    abandoned = {
+        session.path: at
+        for session in ([] if call.settings.paused else call.index().observations.open_sessions())
+        if (at := _last_work(call, session, args.connected))
+        and at < limit
+        and open_to_agents.can_write(session.path)
+    }
 
     def plan(draft: Draft) -> None:
-        for path, at in last_work.items():
+        for path, at in abandoned.items():
             _finish(draft, path, [], at, closes=True)
 
-    return HandedOver(
-        call.write(plan, subject="vault: close abandoned sessions")[1].paths if last_work else []
-    )
+    if not abandoned:
+        return HandedOver([])
+    return HandedOver(call.write(plan, subject="vault: close abandoned sessions")[1].paths)
 
 
-def _session_of(call: Call, index: VisibleIndex, change: Change) -> Session | None:
-    """The session that a change started, ended or recorded, as it is now."""
-    if change.tool not in ("vault_session_start", "vault_session_end", "record_handover"):
-        return None
-    for path in call.history.present_paths([change])[-1:]:
-        for session, _ in index.observations.sessions(Selection(path=path), 1):
-            return session
-    return None
+def _last_work(call: Call, session: Session, connected: list[str]) -> str:
+    """Blank for a session that was not started on this computer, or whose connection is still there."""
+    changes = list(call.history.newest_first(session.path))
+    start = changes[-1] if changes else None
+    if start is None or start.tool != "vault_session_start" or start.connection in connected:
+        return ""
+    if start.connection:  # format 1 recorded none
+        changes += call.history.of_connection(start.connection, start.at)
+    saves = call.index().observations.select(Selection(session_id=session.id), 1)
+    return max([*(_stamp(each.at) for each in changes), *(each.created_at for each in saves)])
 
 
-def _since_last_handover(call: Call, changes: list[Change], own: dict[int, Session]) -> list[Change]:
-    """Without what has been undone, and without the session notes themselves."""
-    handed_over = (each.id for each in changes if each.tool == "vault_session_end" and each.id in own)
-    last = max((each for each in handed_over if own[each].own_words), default=0)
-    undone, ids = call.history.undone_by(each.id for each in changes), {each.id for each in changes}
+def _sessions_of(call: Call, index: VisibleIndex, change: Change) -> list[Session]:
+    """Those that a change started, ended or recorded, as they are now."""
+    written = call.history.present_paths([change]) if change.tool in _SESSION_TOOLS else []
     return [
-        each
-        for each in changes
-        if each.id > last
-        and each.id not in own
-        and each.id not in undone
-        and not ids.intersection(each.undoes)
+        session for path in written for session, _ in index.observations.sessions(Selection(path=path), 1)
     ]
 
 
-def _holder(own: dict[int, Session], still_open: dict[str, Session]) -> Session | None:
-    """The note that the log goes in: the open session, or else the last one if its agent said nothing in it."""
-    last = [*own.values(), *still_open.values()][-1:]
-    return next((each for each in last if not (each.retired or (each.ended_at and each.own_words))), None)
+def _not_handed_over(call: Call, changes: list[Change], own: list[tuple[Change, Session]]) -> list[Change]:
+    """The work that stands. An agent's own handover covers what it did before, except in other projects."""
+    handovers = [
+        (change.id, each.folder)
+        for change, each in own
+        if change.tool == "vault_session_end" and each.own_words
+    ]
+    ids = {change.id for change in changes}
+    undone = call.history.undone_by(ids)
+
+    def is_covered(change: Change) -> bool:
+        later = [folder for change_id, folder in handovers if change_id > change.id]
+        return bool(later) and all(
+            not working.project_folder(call, path) or any(paths.is_within(path, each) for each in later)
+            for path in call.history.present_paths([change])
+        )
+
+    return [
+        change
+        for change in changes
+        if not (change.tool in _SESSION_TOOLS or change.id in undone or ids.intersection(change.undoes))
+        if not is_covered(change)
+    ]
 
 
-def _in_a_new_note(call: Call, index: VisibleIndex, work: list[Change]) -> HandedOver:
-    home = store.home(call, working.of_recent_work(call).project.label)
-    session = replace(
-        new_session(call, home, HANDOVER_GOAL), started_at=_stamp(work[0].at), ended_at=records.now()
-    )
-    session = replace(session, summary="\n".join([sessions.LOG_LEAD, *_log(call, index, work, session)]))
-    return HandedOver(
-        store.create(call, {session.path: note_of(call, session)}, f"vault: end {session.path}").paths
-    )
+def _is_about(session: Session, folder: str, written: list[str]) -> bool:
+    has_some = bool(session.folder) and any(paths.is_within(path, session.folder) for path in written)
+    return has_some or session.folder == folder
+
+
+def _new_handover(call: Call, index: VisibleIndex, work: list[Change], project: Project) -> Session:
+    """Dated by the work, since it may be recorded much later."""
+    session = new_session(call, store.home(call, project.label), HANDOVER_GOAL)
+    summary = "\n".join([sessions.LOG_LEAD, *_log(call, index, work, session)])
+    return replace(session, summary=summary, started_at=_stamp(work[0].at), ended_at=_stamp(work[-1].at))
 
 
 def _finish(draft: Draft, path: str, log: list[str], ended_at: str, *, closes: bool) -> None:
@@ -169,7 +184,7 @@ def _log_lines(call: Call, index: VisibleIndex, work: list[Change], holder: Sess
             yield "- Changed files outside this project."
         elif not call.files.stat(path):
             yield "- Deleted files, which vault_history lists."
-        elif (note := index.note(path)) and "content_hash" in note.property_names:
+        elif (note := index.note(path)) and note.is_observation:
             verb = "Retired" if note.retired else "Saved" if path in made else "Updated"
             yield f"- {verb} the {note.type} {related.by_name(path)}"
         else:

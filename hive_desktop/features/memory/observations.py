@@ -10,7 +10,7 @@ from hive_desktop.calls.fields import Short, Tags, Text, Title, redacted
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.writing import Saved
 from hive_desktop.engine.writing.draft import Draft
-from hive_desktop.features.memory import entries, excerpts, store
+from hive_desktop.features.memory import entries, excerpts, store, working
 from hive_desktop.formats import observations, records, related
 from hive_desktop.formats.observations import Observation, ObservationType
 from hive_desktop.notes import frontmatter
@@ -32,7 +32,7 @@ class Fetched:
 @operation("readonly")
 def vault_get(call: Call, args: IdInput) -> Fetched:
     """One observation by id."""
-    indexed = store.find_observation(call, args.id)
+    indexed = working.find_observation(call, args.id)
     current = indexed and read(indexed.path, call.files.read(indexed.path) or b"")
     return Fetched(current is not None, current)
 
@@ -55,13 +55,13 @@ class Updated:
 
 @operation(writes=True, destructive=True)
 def vault_update(call: Call, args: UpdateInput) -> Updated:
-    """Correct the given fields of an observation, or archive one that no longer holds."""
+    """Correct or archive an observation."""
     args = redacted(call, args)
     changes = {name: value for name, value in args if name in _TEXT_FIELDS and value not in ("", None)}
     if not (changes or args.status or args.supersedes.strip()):
         raise Invalid("Nothing says what to change.", "Give a title, content, a type, tags or a status.")
     with store.locked(call):
-        if (indexed := store.find_observation(call, args.id)) is None:
+        if (indexed := working.find_observation(call, args.id)) is None:
             return Updated("not_found", args.id)
         old = entries.find(call, args.supersedes, indexed.folder) if args.supersedes.strip() else None
 
@@ -89,7 +89,7 @@ def vault_update(call: Call, args: UpdateInput) -> Updated:
 
 def delete_observation(call: Call, observation_id: str) -> Saved | None:
     """None when there is none by that id."""
-    found = store.find_observation(call, observation_id)
+    found = working.find_observation(call, observation_id)
     return remove_notes(call, [found.path], f"vault: delete {found.path}") if found else None
 
 

@@ -47,7 +47,7 @@ class CreateInput(ObservationInput):
 
 class SaveInput(CreateInput):
     supersedes: Short = ""
-    """The id, lesson title or ADR path that this retires"""
+    """The id, lesson title or ADR it retires"""
     dry_run: bool = False
     force: bool = False
     """Save despite a similar one"""
@@ -75,8 +75,7 @@ class SaveResult(TypedDict, total=False):
 
 @operation(writes=True)
 def vault_save(call: Call, args: SaveInput) -> SaveResult:
-    """Remember a decision, fix or fact for later sessions; for a mistake and its cure, use capture_lesson. The
-    project defaults to the current one, and is made if new. Secrets are redacted."""
+    """Remember a decision, fix or fact; for a mistake, use capture_lesson. Secrets are redacted."""
     clean = redacted(call, args)
     if args.dry_run:
         return {
@@ -92,8 +91,8 @@ def vault_save(call: Call, args: SaveInput) -> SaveResult:
         return {"status": "ambiguous_project", "saved": False, "candidates": candidates}
     new = _new(call, clean, candidates[0], call.caller.session_id)
     notices = _notices(call, candidates[0], clean.session_id)
-    if not candidates[0] and (offer := working.offer(call, working.Working())):
-        notices.append(f"It is saved with no project. {offer}")
+    if not candidates[0]:
+        notices += working.without_project(call, working.Working())
     if clean.supersedes.strip():
         return _with_notices(_supersede(call, new, clean.supersedes), notices)
     reversed_one = reversals.candidate(call, new)
@@ -110,7 +109,9 @@ def vault_save(call: Call, args: SaveInput) -> SaveResult:
 @operation(writes=True, tool=False)
 def create_observation(call: Call, args: CreateInput) -> SaveResult:
     """Save an observation, even if a similar one exists."""
-    project = working.project_or_default(call, args.project, args.session_id)
+    project = (
+        working.project_or_default(call, args.project, args.session_id) if args.session_id else args.project
+    )
     new = _new(call, redacted(call, args), project)
     notices = _notices(call, project, new.session_id)
     return _with_notices(_save(call, new, compare=False, insist=False), notices)
@@ -159,11 +160,13 @@ def _likely_projects(call: Call, args: SaveInput) -> list[str]:
     for name in reversed(names):
         if labels := [each.label for each in projects if paths.name_key(each.name) == paths.name_key(name)]:
             return labels
-    if old := args.supersedes.strip() and store.find_observation(call, args.supersedes):
+    if old := args.supersedes.strip() and working.find_observation(call, args.supersedes):
         return [call.projects.at(old.folder).label]
     new = names[-1] if names and REDACTED not in names[-1] else ""
-    if new and not (args.session_id or call.caller.session_id):
-        return [new]
+    is_hosts_folder = any(name in names for each in call.caller.workplaces for name in each.names)
+    if new and not (is_hosts_folder or args.session_id or call.caller.session_id):
+        folder = call.index().observations.folder_known_as(new)
+        return [call.projects.at(folder).label if folder else new]
     found = working.working_project(call, args.session_id)
     return found.candidates or [found.project.label or new]
 

@@ -13,6 +13,7 @@ from hive_desktop.calls.call import Call
 from hive_desktop.calls.fields import Short, Text, Title, redacted
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.files import Place
+from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.memory import store, working
 from hive_desktop.features.memory.store import Home
 from hive_desktop.formats import records, sessions
@@ -39,9 +40,9 @@ class SessionChanged:
 
 @operation(writes=True)
 def vault_session_start(call: Call, args: StartInput) -> SessionChanged:
-    """Start a session, whose project later saves default to."""
+    """Start a session, which later saves go to."""
     args = redacted(call, args)
-    found = working.Working() if args.project.strip() else working.of_workplaces(call)
+    found = working.Working() if args.project.strip() else working.without_session(call)
     project = args.project if args.project.strip() else found.project.label
     notices = store.near_miss(call, project)
     if not args.project.strip():
@@ -57,32 +58,65 @@ class EndInput(Input):
     session_id: Short = ""
     summary: Text = ""
     project: Short = ""
-    """If no session was started"""
 
 
 @operation(writes=True)
 def vault_session_end(call: Call, args: EndInput) -> SessionChanged:
-    """Before you stop, leave the handover for the next briefing: what was done, and what is next."""
+    """Before you stop, leave the next briefing a handover: what was done, and what is next."""
     args = redacted(call, args)
-    if not (session_id := args.session_id.strip() or call.caller.session_id):
-        return _hand_over_without_session(call, args)
-    if (session := store.find_session(call, session_id)) is None:
+    session = _to_end(call, args)
+    handover, notices = _handover(call, args, session)
+    note, ended_at = note_of(call, handover) if handover else b"", records.now()
+    if not (ending := session or handover):
+        raise Invalid(
+            "This connection has started no session, or its note is gone.",
+            "Give the session_id, or a summary to leave as a handover.",
+        )
+
+    def plan(draft: Draft) -> None:
+        if session:
+            draft.put(
+                session.path, sessions.ended(draft.existing(session.path), session, args.summary, ended_at)
+            )
+        if handover:
+            store.put_new(draft, handover.path, note)
+
+    call.record.about(Place(call.projects.at((handover or ending).folder), ending.path))
+    call.write(plan, subject=f"vault: end {ending.path}")
+    if args.session_id.strip() in ("", call.caller.session_id):
+        call.caller.set_session("")
+    return SessionChanged(ending.id, "ended", notices)
+
+
+def _to_end(call: Call, args: EndInput) -> Session | None:
+    """None if this connection has none, or the user has deleted its note."""
+    session_id = args.session_id.strip() or call.caller.session_id
+    session, member = store.find_session(call, session_id), call.caller.member
+    if session is None and session_id not in ("", call.caller.session_id):
         hint = store.session_hint(call.index().observations, session_id)
         raise NotFound(f"There is no session '{session_id}'.", hint)
-    member = call.caller.member
-    if member and session.author != member.name and not allows(call.caller.role, "admin"):
+    if session and member and session.author != member.name and not allows(call.caller.role, "admin"):
         raise Forbidden("That session is somebody else's.")
-    ended_at = records.now()
-    call.record.about(Place(call.projects.at(session.folder), session.path))
-    call.write(
-        lambda draft: draft.put(
-            session.path, sessions.ended(draft.existing(session.path), session, args.summary, ended_at)
-        ),
-        subject=f"vault: end {session.path}",
-    )
-    if call.caller.session_id == session_id:
-        call.caller.set_session("")
-    return SessionChanged(session_id, "ended")
+    return session
+
+
+def _handover(call: Call, args: EndInput, session: Session | None) -> tuple[Session | None, list[str]]:
+    """A note for a summary that would not reach its project's briefing in `session`; and notices."""
+    is_settled = session and (session.folder or session.id != call.caller.session_id)
+    if not args.summary.strip() or (is_settled and not args.project.strip()):
+        return None, []
+    if args.project.strip():
+        home, notices = store.home(call, args.project), store.near_miss(call, args.project)
+    else:
+        found = working.without_session(call)
+        if not found.reason:
+            changes = call.history.of_connection(call.caller.connection, call.caller.connected_at)
+            found = working.of_writes(call, [*call.history.present_paths(changes), *call.proposed_paths()])
+        home, notices = store.home(call, found.project.label), _where(call, found)
+    if session and session.folder == home.folder:
+        return None, []
+    handover = new_session(call, home, HANDOVER_GOAL)
+    return replace(handover, summary=args.summary, ended_at=handover.started_at), notices
 
 
 def new_session(call: Call, home: Home, goal: str, *, team: str = "") -> Session:
@@ -98,26 +132,11 @@ def note_of(call: Call, session: Session) -> bytes:
     return sessions.render(session, store.links_from(call, session.path, session.folder))
 
 
-def _hand_over_without_session(call: Call, args: EndInput) -> SessionChanged:
-    if not args.summary.strip():
-        raise Invalid(
-            "This connection has started no session.",
-            "Give the session_id, or a summary to leave as a handover.",
-        )
-    found = working.Working() if args.project.strip() else working.of_recent_work(call)
-    project = args.project if args.project.strip() else found.project.label
-    notices = store.near_miss(call, project) if args.project.strip() else _where(call, found)
-    session = new_session(call, store.home(call, project), HANDOVER_GOAL)
-    session = replace(session, summary=args.summary, ended_at=session.started_at)
-    store.create(call, {session.path: note_of(call, session)}, f"vault: end {session.path}")
-    return SessionChanged(session.id, "ended", notices)
-
-
 def _where(call: Call, found: working.Working) -> list[str]:
     """For a session whose project was not named."""
     if found.reason:
         return [f"It is in the project {found.project.label}, since {found.reason}."]
-    return [f"It has no project. {offer}"] if (offer := working.offer(call, found)) else []
+    return working.without_project(call, found)
 
 
 class ListInput(Input):

@@ -9,7 +9,7 @@ from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.features.memory import addressing
 from hive_desktop.features.memory.addressing import Kind, StoredEntry
-from hive_desktop.formats import decision_records, records, sessions
+from hive_desktop.formats import records
 from hive_desktop.formats.retirement import Retirement
 from hive_desktop.index.projections.observations import Selection
 from hive_desktop.notes import links
@@ -112,12 +112,7 @@ class _Memory:
     def _read(self, path: str) -> list[StoredEntry]:
         """The index says which notes are worth reading, since a search asks about all of its hits."""
         note = self._index.note(path)
-        is_memory = note and (
-            "content_hash" in note.property_names
-            or note.type == sessions.TYPE
-            or addressing.may_hold_lessons(path)
-            or decision_records.is_decision_record(path, note.type)
-        )
+        is_memory = note and (note.is_memory_entry or addressing.may_hold_lessons(path))
         try:
             return addressing.entries_in(path, self._call.files.read(path) or b"") if is_memory else []
         except HiveError:

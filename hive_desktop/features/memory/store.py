@@ -72,18 +72,6 @@ def near_miss(call: Call, reference: str) -> list[str]:
     return [f"There was no project '{reference}', so this starts a new one. {meant}"] if meant else []
 
 
-def find_observation(call: Call, observation_id: str) -> Observation | None:
-    """Of a note and the copy that a user made of it, the original has the shorter name."""
-    wanted = observation_id.strip()
-    copies = call.index().observations.select(Selection(id=wanted)) or [
-        each for each in proposed_observations(call) if each.id == wanted
-    ]
-    found = min(copies, key=lambda copy: (len(copy.path), copy.path), default=None)
-    if found:
-        call.record.about(Place(call.projects.at(found.folder), found.path))
-    return found
-
-
 def find_session(call: Call, session_id: str) -> Session | None:
     if not session_id:
         return None
@@ -109,7 +97,9 @@ def _proposed(call: Call, kind: str) -> Iterator[tuple[str, Frontmatter]]:
 def context_note(call: Call, folder: str) -> str:
     """The note that says what a project is: its context section, its folder note or the like. Blank if none."""
     names = ("context.md", SECTIONS["context"], f"{folder.rpartition('/')[2]}.md", "README.md", "index.md")
-    return next((path for name in names if call.files.stat(path := paths.join(folder, name))), "")
+    return next(
+        (path for name in names if name != ".md" and call.files.stat(path := paths.join(folder, name))), ""
+    )
 
 
 def links_from(call: Call, path: str, folder: str, session: Session | None = None) -> list[str]:

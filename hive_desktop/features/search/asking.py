@@ -67,7 +67,7 @@ class Answer:
 
 @operation("readonly", open_world=True)
 def vault_ask(call: Call, args: AskInput) -> Answer:
-    """For one question about what any note says: the best cited passages, and prose if a model is set up."""
+    """Answer one question from any notes: cited passages, and prose if a model is set up."""
     if not args.question.strip():
         raise Invalid("A question is required.")
     within = Selection(call.project(args.project).folder if args.project else "")

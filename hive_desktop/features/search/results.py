@@ -102,7 +102,6 @@ class SearchResults:
 
 
 def found_note(index: VisibleIndex, note: Note, position: int) -> FoundNote:
-    is_observation = "content_hash" in note.property_names
-    observation_id = str(index.properties(note.path).get("id", ""))[:80] if is_observation else ""
+    observation_id = str(index.properties(note.path).get("id", ""))[:80] if note.is_observation else ""
     facts = (note.title, note.type, note.status, note.tags, note.created, observation_id)
     return FoundNote(note.path, *facts, position=position)

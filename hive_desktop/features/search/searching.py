@@ -204,7 +204,7 @@ def _notes(call: Call, index: VisibleIndex, args: SearchInput, coverage: Coverag
             return _listed(index, recent, args.offset, size)
         selection = replace(selection, visible=set(recent).__contains__)
     if not args.query.strip():
-        selected = retired_last(index.select(selection), lambda note: note)
+        selected = retired_last(index.select(selection), lambda note: note.retired)
         return _listed(index, [note.path for note in selected], args.offset, size)
     ranked = _ranked(index, args, selection, coverage.attachments, size) if args.ranked else None
     if ranked and _has_ranked_notes(index, args.query, selection, ranked):

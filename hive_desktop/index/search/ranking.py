@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hive_desktop.index import texts
 from hive_desktop.index.catalog import Note, retired_last
+from hive_desktop.index.parsing import file_stem
 from hive_desktop.index.search import passages, scoring
 from hive_desktop.index.search.candidates import Candidates
 from hive_desktop.index.search.hits import Hit, Passage
 from hive_desktop.index.search.query import Query, parse_query
 from hive_desktop.index.search.scoring import Scored
 from hive_desktop.index.search.selection import Source
+from hive_desktop.index.words import search_form
 from hive_desktop.vault.paths import is_note
 
 if TYPE_CHECKING:
@@ -91,7 +93,14 @@ class _Search:
 
     def best(self, most: int, nearness: Nearness | None = None) -> list[Ranked]:
         found = _in_order(self._connection, self.query, self._candidates, nearness)
-        return list(itertools.islice(retired_last(found, lambda pair: pair[0]), most))
+        return list(itertools.islice(retired_last(found, self._goes_last), most))
+
+    def _goes_last(self, found: Ranked) -> bool:
+        """A retired note, unless the query has the identifier in its name, such as ADR-009."""
+        note = found[0]
+        return bool(note.retired) and not any(
+            part.alone.search(search_form(file_stem(note.path))) for part in self.query.exact
+        )
 
     def passages(self, found: list[Ranked], width: int) -> dict[str, list[Passage]]:
         return {

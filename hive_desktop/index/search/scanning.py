@@ -159,7 +159,7 @@ class Scan:
             notes = sorted(filter(None, map(catalog.by_id, ids)), key=lambda note: note.path)
         else:
             notes = (note for note in catalog.notes(folder) if note.id in ids)
-        return retired_last(filter(self._selection.admits, notes), lambda note: note)
+        return retired_last(filter(self._selection.admits, notes), lambda note: note.retired)
 
     def _read(self, notes: Iterable[Note], *, with_text: bool) -> Iterator[tuple[Note, list[bytes]]]:
         """What `_match` takes. A part that it will not need is blank."""

@@ -168,7 +168,7 @@ class Credentials:
         is_token_in_browser = interface == "window" and identity.role != "owner" and not identity.member
         name = "API token (window)" if is_token_in_browser else interface
         caller = self._callers.pop(key, None) or Caller(name, identity.role, identity.member)
-        caller.is_person = interface == "window"
+        caller.is_person, caller.is_shared = interface == "window", interface != "mcp"
         self._callers[key] = caller
         _evict_oldest(self._callers)
         return caller

@@ -6,8 +6,8 @@ from typing import Any
 
 from mcp import types
 
-from hive_desktop.base import limits
 from hive_desktop.base.profiles import TOOL_SETS, Role
+from hive_desktop.calls import paging
 from hive_desktop.calls.arguments import aliases_of
 from hive_desktop.features.catalog import registry
 from hive_desktop.server.schemas import input_schema
@@ -71,7 +71,7 @@ def listed(role: Role, sets: Collection[str], client_name: str = "") -> list[typ
 def listed_tokens(role: Role, sets: Collection[str]) -> int:
     """An estimate. Hosts differ in how much of the list they pass to their model."""
     tools = (tool.model_dump_json(by_alias=True, exclude_none=True) for tool in listed(role, sets))
-    return sum(map(len, tools)) // limits.CHARS_PER_TOKEN
+    return sum(map(len, tools)) // paging.CHARS_PER_TOKEN
 
 
 def as_listed(name: str, sets: Collection[str], client_name: str = "") -> types.Tool:
