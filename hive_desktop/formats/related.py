@@ -1,6 +1,7 @@
 """The `related` property, whose links tie a memory note into Obsidian's graph."""
 
 import posixpath
+import re
 from collections.abc import Collection, Mapping
 
 from hive_desktop.notes import frontmatter
@@ -11,6 +12,8 @@ from hive_desktop.text.encoding import decode
 PROPERTY = "related"
 CONTEXT_NOTE = "../../../00-context"
 """From a memory note in its usual place. It is linked to even before it is written."""
+_NOT_IN_LABELS = re.compile(r"[\[\]|\\`<>%$]")
+_LABEL_CHARS = 100
 
 
 def by_name(path: str) -> str:
@@ -23,6 +26,12 @@ def relative(path: str, source: str) -> str:
     """It stays right when the project's folder is renamed, in whatever program."""
     target = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}")).removesuffix(".md")
     return new_link(target, posixpath.basename(path), is_markdown=False)
+
+
+def labelled(link: str, label: str) -> str:
+    """So that Obsidian shows a title in place of the path."""
+    shown = " ".join(_NOT_IN_LABELS.sub(" ", label[:_LABEL_CHARS]).split())
+    return f"{link[:-2]}|{shown}]]" if shown and link.endswith("]]") else link
 
 
 def added(data: bytes, link: str, also: Mapping[str, object]) -> bytes:

@@ -11,6 +11,8 @@ from hive_desktop.formats import decision_records, retirement, sessions
 from hive_desktop.formats.retirement import Retirement
 from hive_desktop.privacy.redaction import Secret
 
+OBSERVATION_PROPERTY = "content_hash"
+
 Item = TypeVar("Item")
 Shape = Callable[[str, tuple[str, ...]], bool]
 """A predicate on a note's type and the names of their properties."""
@@ -45,7 +47,7 @@ class Note(NamedTuple):
 
     @property
     def is_observation(self) -> bool:
-        return "content_hash" in self.property_names
+        return OBSERVATION_PROPERTY in self.property_names
 
     @property
     def is_decision_record(self) -> bool:

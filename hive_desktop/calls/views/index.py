@@ -12,7 +12,7 @@ from hive_desktop.calls.views.queried import QueriedVault
 from hive_desktop.calls.views.tasks import VisibleTasks
 from hive_desktop.engine.indexing.exclusions import ExcludedNotes
 from hive_desktop.engine.indexing.indexer import Indexer
-from hive_desktop.index.catalog import Note
+from hive_desktop.index.catalog import OBSERVATION_PROPERTY, Note
 from hive_desktop.index.projections.observations import Observations
 from hive_desktop.index.search import passages, scanning, scoring
 from hive_desktop.index.search.hits import Hit
@@ -84,6 +84,14 @@ class VisibleIndex:
 
     def of_type(self, note_type: str, folder: str = "") -> list[Note]:
         return self._own(self._visible(self._catalog.of_type(note_type, folder)), folder)
+
+    def decision_records(self, folder: str) -> list[Note]:
+        """Without excluded ones. Each save asks, so it does no work for each observation or note of the vault."""
+        others = self._catalog.shaped(lambda _, names: OBSERVATION_PROPERTY not in names, folder)
+        is_excluded = self._indexer.exclusions.current()
+        return self._visible(
+            [note for note in others if note.is_decision_record and not is_excluded(note.path)]
+        )
 
     def count(self, folder: str = "") -> int:
         """How many `notes` gives."""

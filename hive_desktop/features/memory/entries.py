@@ -83,10 +83,7 @@ def of_lesson(path: str, found: Lesson) -> Entry:
 
 
 def decision_records_in(call: Call, index: VisibleIndex, folder: str) -> list[Entry]:
-    notes = (
-        note for note in index.notes(folder) if note.is_decision_record and not index.is_excluded(note.path)
-    )
-    return [entry for note in notes if (entry := _of_record(call, note))]
+    return [entry for note in index.decision_records(folder) if (entry := _of_record(call, note))]
 
 
 def find(call: Call, reference: str, folder: str) -> Entry:

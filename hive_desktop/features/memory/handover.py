@@ -186,9 +186,12 @@ def _log_lines(call: Call, index: VisibleIndex, work: list[Change], holder: Sess
             yield "- Deleted files, which vault_history lists."
         elif (note := index.note(path)) and note.is_observation:
             verb = "Retired" if note.retired else "Saved" if path in made else "Updated"
-            yield f"- {verb} the {note.type} {related.by_name(path)}"
+            yield f"- {verb} the {note.type} {related.labelled(related.by_name(path), note.title)}"
         else:
-            yield f"- {'Created' if path in made else 'Edited'} {related.relative(path, holder.path)}"
+            link = related.labelled(
+                related.relative(path, holder.path), paths.relative_to(path, holder.folder)
+            )
+            yield f"- {'Created' if path in made else 'Edited'} {link}"
 
 
 def _stamp(at: float) -> str:

@@ -106,7 +106,8 @@ def links_from(call: Call, path: str, folder: str, session: Session | None = Non
     """For a new memory note. With no context note yet, the link is to where that will be."""
     links = []
     if folder:
-        links.append(related.relative(context_note(call, folder) or f"{folder}/{SECTIONS['context']}", path))
+        link = related.relative(context_note(call, folder) or f"{folder}/{SECTIONS['context']}", path)
+        links.append(related.labelled(link, folder.rpartition("/")[2]))
     return [*links, related.by_name(session.path)] if session else links
 
 

@@ -74,7 +74,7 @@ class ObservationTables:
         CREATE INDEX observations_by_project ON observations (folder, created_at, id);
         CREATE INDEX observations_by_type ON observations (folder, type, is_current, created_at, id);
         CREATE INDEX observations_by_topic ON observations (folder, topic_key, is_current, created_at, id);
-        CREATE INDEX observations_by_text ON observations (normalized_hash, created_at, id);
+        CREATE INDEX observations_by_text ON observations (normalized_hash, is_current, created_at, id);
         CREATE INDEX observations_by_session ON observations (session_id);
         CREATE TABLE sessions (
             file_id INTEGER PRIMARY KEY, id TEXT, path TEXT, folder TEXT, project TEXT, team TEXT,
