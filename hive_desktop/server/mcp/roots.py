@@ -56,7 +56,8 @@ async def update(
         return types.InputRequiredResult(input_requests={_KEY: types.ListRootsRequest()})
     if isinstance(answer, types.ListRootsResult):
         addresses = (urlsplit(str(root.uri)) for root in answer.roots[:_MOST_ROOTS])
-        folders = [url2pathname(address.path) for address in addresses]
+        # VS Code escapes the colon of a Windows drive, which url2pathname then does not see.
+        folders = [url2pathname(address.path.replace("%3A", ":")) for address in addresses]
         caller.roots = await run_in_thread_pool(lambda: tuple(map(workplace, folders)))
     return None
 
