@@ -47,17 +47,12 @@ def run_hook(vaults: Vaults, launches: Launches, request: Mapping[str, Any]) -> 
             ending = gone if host else []
         else:
             ending = _of_conversation(of_host, request, folder) or gone
-        for launch in ending if caller.role != "readonly" else ():
-            with logged_failure(log, "A handover was not recorded"):
-                if _hand_over(
-                    vault, caller, launch, host, ends=event != "pre-compact" or bool(launch.left_at)
-                ):
-                    launches.start_afresh(launch)
+        if ending and caller.role != "readonly":
+            _hand_over_all(vault, launches, ending, caller, host, is_compaction=event == "pre-compact")
         if event != "session-start":
             return ""
-        caller.is_oriented = (
-            True  # an agent at work in a project has more use for its decisions than for tags
-        )
+        # An agent at work in a project has more use for its decisions than for the vault's tags.
+        caller.is_oriented = True
         arguments = {"budget_tokens": DEFAULT_TOKENS}
         briefing = dispatcher.dispatch(vault, caller, session_briefing, arguments, registry.reply_text)
         return f"{_LEAD}\n\n{briefing}"
@@ -102,15 +97,30 @@ def _of_conversation(launches: list[Launch], request: Mapping[str, Any], folder:
     return [each for each in own if each.folder == folder] or own
 
 
-def _hand_over(vault: OpenVault, hook: Caller, launch: Launch, host: Host | None, *, ends: bool) -> bool:
-    """Whether that launcher's conversation is over and done with."""
-    changes = vault.state.journal.of_connection(launch.connection, launch.since)
-    if not changes:
-        return ends and not launch.left_at
-    if host and host_called(changes[-1].actor) not in (None, host):
-        return False
-    caller = replace(hook, name=changes[-1].actor, connection=launch.connection, connected_at=launch.since)
+def _hand_over_all(
+    vault: OpenVault,
+    launches: Launches,
+    ending: list[Launch],
+    hook: Caller,
+    host: Host | None,
+    *,
+    is_compaction: bool,
+) -> None:
+    latest = vault.state.journal.latest_by_connection(min(launch.since for launch in ending))
+    for launch in ending:
+        ends, last = not is_compaction or bool(launch.left_at), latest.get(launch.connection)
+        if last is None or last.at < launch.since:
+            if ends and not launch.left_at:
+                launches.start_afresh(launch)
+        elif not host or host_called(last.actor) in (None, host):
+            with logged_failure(log, "A handover was not recorded"):
+                _hand_over(vault, launch, replace(hook, name=last.actor), ends=ends)
+                if ends:
+                    launches.start_afresh(launch)
+
+
+def _hand_over(vault: OpenVault, launch: Launch, hook: Caller, *, ends: bool) -> None:
+    caller = replace(hook, connection=launch.connection, connected_at=launch.since)
     caller.asks_first |= launch.asks_first
     with contextlib.suppress(AwaitingReview):
         dispatcher.run(vault, caller, record_handover, occasion="end" if ends else "compaction")
-    return ends

@@ -139,8 +139,9 @@ class Launches:
 
 def _close_sessions(launch: Launch, vault: OpenVault) -> bool:
     """Whether that is settled. It waits for the index, for a pause to end, and for the review of its writes."""
-    waiting = (proposal.origin.connection for proposal in vault.state.proposals.pending())
-    if vault.indexer.indexing or vault.settings().paused or launch.connection in waiting:
+    if vault.indexer.indexing or vault.settings().paused:
+        return False
+    if any(proposal.origin.connection == launch.connection for proposal in vault.state.proposals.pending()):
         return False
     changes = vault.state.journal.of_connection(launch.connection, launch.since)
     if any(change.tool == "vault_session_start" for change in changes):

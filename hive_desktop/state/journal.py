@@ -275,8 +275,13 @@ class Journal:
 
     def of_connection(self, connection: str, since: float) -> list[Change]:
         """Oldest first."""
-        found = self._changes("state != 'intent' AND connection = ? AND at >= ?", (connection, since))
-        return sorted(found, key=lambda change: change.id)
+        return self._changes("state != 'intent' AND connection = ? AND at >= ?", (connection, since))[::-1]
+
+    def latest_by_connection(self, since: float) -> dict[str, Heading]:
+        """In one pass over the journal, which `of_connection` would make for each."""
+        query = """SELECT max(id), at, actor, member, connection FROM changes
+                   WHERE state != 'intent' AND at >= ? GROUP BY connection"""
+        return {each.connection: each for each in map(Heading._make, self._database.rows(query, (since,)))}
 
     def headings(self) -> list[Heading]:
         """Newest first."""

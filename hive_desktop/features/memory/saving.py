@@ -245,12 +245,10 @@ def _supersede(call: Call, new: Observation, reference: str) -> SaveResult:
 
 
 def _proposed_on_topic(call: Call, new: Observation) -> Observation | None:
-    waiting = (
-        each for each in store.proposed_observations(call) if each.folder == new.folder and not each.status
-    )
-    return (
-        next((each for each in waiting if each.topic_key == new.topic_key), None) if new.topic_key else None
-    )
+    for each in store.proposed_observations(call) if new.topic_key else ():
+        if (each.folder, each.topic_key) == (new.folder, new.topic_key) and not each.status:
+            return each
+    return None
 
 
 def _store(call: Call, new: Observation, earlier: Observation | None) -> SaveResult:
