@@ -1,11 +1,17 @@
 """What a process's environment says about its vault and settings."""
 
 import os
+from collections.abc import Mapping
+
+
+def named_vault(variables: Mapping[str, str]) -> str:
+    """As it is written. Blank when none is named."""
+    return variables.get("HIVE_VAULT_PATH") or variables.get("VAULT_PATH", "")
 
 
 def vault_path() -> str:
     """Absolute, since the resident has another working folder. Blank when none is named."""
-    named = os.environ.get("HIVE_VAULT_PATH") or os.environ.get("VAULT_PATH")
+    named = named_vault(os.environ)
     return os.path.abspath(os.path.expanduser(named)) if named else ""
 
 

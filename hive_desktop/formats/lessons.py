@@ -64,7 +64,7 @@ class Lesson:
     def gist(self) -> str:
         """Its solution, or else all that it says."""
         solution = _SOLUTION.search(self.text)
-        return (solution and solution[1].strip()) or _LABEL.sub("", self.text.partition("\n")[2]).strip()
+        return (solution and solution[1].strip()) or _LABEL.sub("", self.body).strip()
 
     @property
     def superseded_by(self) -> str:

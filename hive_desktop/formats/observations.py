@@ -117,7 +117,7 @@ def render(observation: Observation, links: Sequence[str] = ()) -> bytes:
 
 def revised(data: bytes, new: Observation) -> bytes:
     """The note with this observation's values, keeping what else the user has put in its properties."""
-    old = read(new.path, frontmatter.parse(decode(data)))
+    old = from_bytes(new.path, data)
     was, now = _editable_properties(old) if old else {}, _editable_properties(new)
     changes = {key: value or None for key, value in now.items() if value != was.get(key)}
     if not changes:
@@ -132,6 +132,10 @@ def was_edited(data: bytes, observation: Observation) -> bool:
     properties = frontmatter.parse(decode(data)).properties
     saved_in = records.text(properties, "project")
     return properties.get("content_hash") != content_hash(observation.title, observation.content, saved_in)
+
+
+def from_bytes(path: str, data: bytes) -> Observation | None:
+    return read(path, frontmatter.parse(decode(data)))
 
 
 def read(path: str, block: Frontmatter) -> Observation | None:

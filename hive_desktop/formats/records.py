@@ -40,6 +40,11 @@ def stamp(moment: datetime) -> str:
     return utc.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
+def stamp_at(seconds: float) -> str:
+    """Of a time in Unix seconds."""
+    return stamp(datetime.fromtimestamp(seconds, UTC))
+
+
 def read_stamp(value: object) -> str:
     """Blank for anything but an ISO date or time."""
     try:

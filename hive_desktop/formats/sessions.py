@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from hive_desktop.formats import records, related, retirement
 from hive_desktop.formats.retirement import Retirement
-from hive_desktop.notes import edits
+from hive_desktop.notes import edits, frontmatter
 from hive_desktop.notes.frontmatter import Frontmatter
 from hive_desktop.notes.properties import set_properties
+from hive_desktop.text.encoding import decode
 
 TYPE = "agent-session"
 LOG_LEAD = "Recorded by Hive Desktop, from what the agent wrote in the vault:"
@@ -85,6 +86,10 @@ def logged(data: bytes, session: Session, lines: Sequence[str]) -> bytes:
         return data
     goes_on = session.log and session.summary.rstrip().endswith(session.log[-1])
     return edits.append(data, "\n".join([*([] if goes_on else ["", LOG_LEAD]), *new, ""]))
+
+
+def from_bytes(path: str, data: bytes) -> Session | None:
+    return read(path, frontmatter.parse(decode(data)))
 
 
 def read(path: str, block: Frontmatter) -> Session | None:

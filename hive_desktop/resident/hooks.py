@@ -13,6 +13,7 @@ from hive_desktop.base.errors import Invalid, NotFound
 from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.caller import Caller
 from hive_desktop.calls.writing import AwaitingReview
+from hive_desktop.client.environment import named_vault
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.features.briefing.session import DEFAULT_TOKENS, session_briefing
@@ -71,7 +72,7 @@ def _hello(host: Host | None, request: Mapping[str, Any]) -> dict[str, Any]:
         if host.hooks and not host.hooks.servers_inherit_variables:
             environment, vault = {}, ""
         environment = environment | variables
-        if named := variables.get("HIVE_VAULT_PATH") or variables.get("VAULT_PATH"):
+        if named := named_vault(variables):
             vault = os.path.normpath(os.path.join(request["folder"], os.path.expanduser(named)))
     return {
         "launcher": secrets.token_hex(12),

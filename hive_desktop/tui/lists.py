@@ -1,6 +1,5 @@
 """The Explorer and Sessions tabs: a list, with the chosen row in full below it."""
 
-from datetime import datetime
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -8,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Input, Static
 
+from hive_desktop.formats import records
 from hive_desktop.tui.pane import Fetch, Pane, Scrolling, literal
 
 Row = dict[str, Any]
@@ -166,7 +166,4 @@ def _described(title: str, facts: list[str], body: str, path: str) -> Text:
 
 
 def _local(stamp: str) -> str:
-    try:
-        return datetime.fromisoformat(stamp).astimezone().strftime("%Y-%m-%d %H:%M")
-    except (ValueError, OverflowError, OSError):
-        return stamp
+    return records.local_time(stamp) or stamp

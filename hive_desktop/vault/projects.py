@@ -235,6 +235,10 @@ class Projects:
         return [labels[key] for key in nearest(loose_name(slug), labels, 3)]
 
 
+def is_lessons_note(path: str) -> bool:
+    return path.rpartition("/")[2] in (SECTIONS["lessons"], "lessons.md")
+
+
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 

@@ -21,7 +21,7 @@ from hive_desktop.formats.sessions import Session
 from hive_desktop.index.projections.observations import Selection
 from hive_desktop.notes import frontmatter
 from hive_desktop.text.encoding import decode
-from hive_desktop.vault.projects import ROOT, SECTIONS, Project
+from hive_desktop.vault.projects import ROOT, SECTIONS, Project, is_lessons_note
 
 _UNDATED_LESSON_LINES = 30
 _LINES_BEFORE_OWN_WORDS = 6
@@ -146,8 +146,7 @@ def _lessons(call: Call, index: VisibleIndex, project: Project, room: int) -> Se
         )
     except HiveError as error:
         notices.append(f"Not read. {error.cause}")
-    names = (f"/{SECTIONS['lessons']}", "/lessons.md")
-    if others := [n.path for n in index.notes(project.folder) if n.path.endswith(names) and n.path != path]:
+    if others := [n.path for n in index.notes(project.folder) if is_lessons_note(n.path) and n.path != path]:
         notices.append(f"Not shown: {listed(others)}. vault_search with rank_by searches every lesson.")
     dated = lessons.parse(body)
     current = [entries.of_lesson(path, each) for each in reversed(dated) if not each.retired]

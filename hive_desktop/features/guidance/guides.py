@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import TypeVar
 
 from hive_desktop.base.errors import Conflict, NotFound
@@ -53,7 +52,7 @@ def guide_id(path: str) -> str:
 
 
 def updated_at(note: Note) -> str:
-    return records.stamp(datetime.fromtimestamp(note.mtime, UTC))
+    return records.stamp_at(note.mtime)
 
 
 def called(guides: Sequence[Found], reference: str) -> list[Found]:

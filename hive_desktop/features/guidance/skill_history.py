@@ -1,7 +1,6 @@
 """A skill's earlier versions, which are the commits that touched its `SKILL.md`."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from pydantic import Field
 
@@ -47,7 +46,7 @@ def skill_history(call: Call, args: SkillHistoryInput) -> SkillHistory:
     for age, commit in enumerate(page.items, page.start):
         body = guides.body_of(call.git.committed(skill.path, commit.sha) or b"")
         summary = commit.subject.removeprefix(f"{saved}: ")
-        at = records.stamp(datetime.fromtimestamp(commit.at, UTC))
+        at = records.stamp_at(commit.at)
         who = editors.get(commit.sha) or commit.author
         versions.append(SkillVersion(len(commits) - age, commit.sha, body, who, summary, at))
     return SkillHistory(versions, page.total, page.next_offset)

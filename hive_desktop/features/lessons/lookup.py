@@ -24,7 +24,7 @@ from hive_desktop.index.words import search_form
 from hive_desktop.state.lessons import STARTING_CONFIDENCE, Reinforcement
 from hive_desktop.text.encoding import decode
 from hive_desktop.vault.paths import parent
-from hive_desktop.vault.projects import SECTIONS
+from hive_desktop.vault.projects import is_lessons_note
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,6 @@ LESSON_RANKINGS: tuple[str, ...] = get_args(Ranking)
 LESSON_CHARS = 4000
 """How much of a lesson's text a reply shows."""
 
-_NAMES = (SECTIONS["lessons"], "lessons.md")
 _HALF_LIFE_S = 180 * 86_400
 _TEXT_WEIGHT = 0.7
 _BM25_K1, _BM25_B = 1.2, 0.75
@@ -53,10 +52,6 @@ class RankedLesson:
     retired: Retirement = ""
     """`heading` lacks the mark."""
     score: float = 0.0
-
-
-def is_lessons_note(path: str) -> bool:
-    return path.rpartition("/")[2] in _NAMES
 
 
 def search_lessons(call: Call, query: str, rank_by: str, paths: Iterable[str]) -> list[RankedLesson]:

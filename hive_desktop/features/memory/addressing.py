@@ -17,6 +17,7 @@ from hive_desktop.notes.properties import as_spelt
 from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
 from hive_desktop.vault.files import digest
+from hive_desktop.vault.projects import is_lessons_note
 
 Kind = Literal["observation", "session", "lesson", "decision record"]
 _HASH_CHARS = 16
@@ -79,10 +80,6 @@ class StoredEntry:
         return f"the {self.kind} “{self.wording.title[:80]}”" if self.wording.title else f"the {self.kind}"
 
 
-def may_hold_lessons(path: str) -> bool:
-    return path.endswith("lessons.md")
-
-
 def entries_in(path: str, data: bytes) -> list[StoredEntry]:
     """One, or a lessons note's many, or none for any other note."""
     text = decode(data)
@@ -94,7 +91,7 @@ def entries_in(path: str, data: bytes) -> list[StoredEntry]:
         return [
             StoredEntry("observation", path, wording, found.retired, found.supersedes, found.superseded_by)
         ]
-    if may_hold_lessons(path):
+    if is_lessons_note(path):
         return _lessons_in(path, text)
     note_type, status, earlier, later = (
         block.properties.get(as_spelt(name, block.properties)) or ""

@@ -1,7 +1,6 @@
 """Korva's two kinds of named text: a project's conventions ("openspec") and saved prompts."""
 
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import Field
@@ -66,7 +65,7 @@ def read_conventions(call: Call, home: Home) -> Conventions:
     if found is None:
         return Conventions(home.name, "", "")
     content = records.untitled(frontmatter.parse(decode(files.read(path) or b"")).body, path)[1]
-    return Conventions(home.name, content, records.stamp(datetime.fromtimestamp(found.st_mtime, UTC)))
+    return Conventions(home.name, content, records.stamp_at(found.st_mtime))
 
 
 @operation("readonly", tool=False)

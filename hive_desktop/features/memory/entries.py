@@ -1,7 +1,6 @@
 """What can be superseded or archived: observations, lessons and decision records."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from typing import Literal
 
 from hive_desktop.base.errors import Conflict, HiveError, Invalid, NotFound
@@ -103,8 +102,8 @@ def find(call: Call, reference: str, folder: str) -> Entry:
 def _named(call: Call, reference: str, folder: str) -> Entry:
     if indexed := working.find_observation(call, reference, folder):
         # The note has what the caller has proposed for it, and the index does not.
-        block = frontmatter.parse(decode(call.files.read(indexed.path) or b""))
-        return of_observation(observations.read(indexed.path, block) or indexed)
+        current = observations.from_bytes(indexed.path, call.files.read(indexed.path) or b"")
+        return of_observation(current or indexed)
     in_project = lessons_in(call, folder)
     named = [each for each in in_project if _same(reference, each.reference) or _same(reference, each.title)]
     if named:
@@ -188,11 +187,7 @@ def _of_record(call: Call, note: Note) -> Entry | None:
         return None
     record = decision_records.read(text, note.status)
     successor = records.text(frontmatter.parse(text).properties, "superseded_by") if record.retired else ""
-    made = (
-        records.read_stamp(note.created)
-        or record.date
-        or records.stamp(datetime.fromtimestamp(note.mtime, UTC))
-    )
+    made = records.read_stamp(note.created) or record.date or records.stamp_at(note.mtime)
     title = note.title or file_stem(note.path)
     return Entry(
         "decision record",

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import Field
@@ -17,9 +16,7 @@ from hive_desktop.features.memory.sessions import HANDOVER_GOAL, new_session, no
 from hive_desktop.formats import records, related, sessions
 from hive_desktop.formats.sessions import Session
 from hive_desktop.index.projections.observations import Selection
-from hive_desktop.notes import frontmatter
 from hive_desktop.state.journal import Change
-from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import Project
 
@@ -47,7 +44,10 @@ def record_handover(call: Call, args: HandoverInput) -> HandedOver:
         changes = call.history.of_connection(call.caller.connection, call.caller.connected_at)
         own = [(change, session) for change in changes for session in _sessions_of(call, index, change)]
         work = _not_handed_over(call, changes, own)
-        written, ended_at = call.history.present_paths(work), _stamp(changes[-1].at) if changes else ""
+        written, ended_at = (
+            call.history.present_paths(work),
+            records.stamp_at(changes[-1].at) if changes else "",
+        )
         still_open = {session.id: session for _, session in own if not session.ended_at}
         closing = [] if args.occasion == "compaction" else list(still_open.values())
         # The log goes in the open session, or else in the last one if its agent said nothing in it.
@@ -82,7 +82,7 @@ class SweepInput(Input):
 @operation("owner", writes=True, tool=False)
 def close_abandoned_sessions(call: Call, args: SweepInput) -> HandedOver:
     """Close the sessions that were started on this computer, and have had no work for a day."""
-    open_to_agents, limit = call.as_agent().files, _stamp(time.time() - _ABANDONED_AFTER_S)
+    open_to_agents, limit = call.as_agent().files, records.stamp_at(time.time() - _ABANDONED_AFTER_S)
     abandoned = {
         session.path: at
         for session in ([] if call.settings.paused else call.index().observations.open_sessions())
@@ -109,7 +109,7 @@ def _last_work(call: Call, session: Session, connected: list[str]) -> str:
     if start.connection:  # format 1 recorded none
         changes += call.history.of_connection(start.connection, start.at)
     saves = call.index().observations.select(Selection(session_id=session.id), 1)
-    return max([*(_stamp(each.at) for each in changes), *(each.created_at for each in saves)])
+    return max([*(records.stamp_at(each.at) for each in changes), *(each.created_at for each in saves)])
 
 
 def _sessions_of(call: Call, index: VisibleIndex, change: Change) -> list[Session]:
@@ -154,13 +154,18 @@ def _new_handover(call: Call, index: VisibleIndex, work: list[Change], project: 
     """Dated by the work, since it may be recorded much later."""
     session = new_session(call, store.home(call, project.label), HANDOVER_GOAL)
     summary = "\n".join([sessions.LOG_LEAD, *_log(call, index, work, session)])
-    return replace(session, summary=summary, started_at=_stamp(work[0].at), ended_at=_stamp(work[-1].at))
+    return replace(
+        session,
+        summary=summary,
+        started_at=records.stamp_at(work[0].at),
+        ended_at=records.stamp_at(work[-1].at),
+    )
 
 
 def _finish(draft: Draft, path: str, log: list[str], ended_at: str, *, closes: bool) -> None:
     """The note is read again, since the user may just have edited or removed it."""
     data = draft.read(path) or b""
-    if session := sessions.read(path, frontmatter.parse(decode(data))):
+    if session := sessions.from_bytes(path, data):
         logged = sessions.logged(data, session, log)
         has_ended = closes or (session.ended_at and logged != data)
         draft.put(path, sessions.ended(logged, session, "", ended_at) if has_ended else logged)
@@ -192,7 +197,3 @@ def _log_lines(call: Call, index: VisibleIndex, work: list[Change], holder: Sess
                 related.relative(path, holder.path), paths.relative_to(path, holder.folder)
             )
             yield f"- {'Created' if path in made else 'Edited'} {link}"
-
-
-def _stamp(at: float) -> str:
-    return records.stamp(datetime.fromtimestamp(at, UTC))

@@ -13,8 +13,6 @@ from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.memory import entries, excerpts, store, working
 from hive_desktop.formats import observations, records, related
 from hive_desktop.formats.observations import Observation, ObservationType
-from hive_desktop.notes import frontmatter
-from hive_desktop.text.encoding import decode
 
 _TEXT_FIELDS = ("title", "content", "type", "tags")
 
@@ -33,7 +31,7 @@ class Fetched:
 def vault_get(call: Call, args: IdInput) -> Fetched:
     """One observation by id."""
     indexed = working.find_observation(call, args.id)
-    current = indexed and read(indexed.path, call.files.read(indexed.path) or b"")
+    current = indexed and observations.from_bytes(indexed.path, call.files.read(indexed.path) or b"")
     return Fetched(current is not None, current)
 
 
@@ -127,11 +125,7 @@ def _linking_to(call: Call, removed: Collection[str]) -> dict[str, set[str]]:
     return linking
 
 
-def read(path: str, data: bytes) -> Observation | None:
-    return observations.read(path, frontmatter.parse(decode(data)))
-
-
 def still_there(path: str, data: bytes) -> Observation:
-    if (current := read(path, data)) is None:
+    if (current := observations.from_bytes(path, data)) is None:
         raise Conflict(f"'{path}' was edited just now.", "Fetch it again.")
     return current

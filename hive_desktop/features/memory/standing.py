@@ -14,7 +14,7 @@ from hive_desktop.formats.retirement import Retirement
 from hive_desktop.index.projections.observations import Selection
 from hive_desktop.notes import links
 from hive_desktop.vault import paths
-from hive_desktop.vault.projects import SECTIONS
+from hive_desktop.vault.projects import SECTIONS, is_lessons_note
 
 _LESSON_HEADING = re.compile(r"\[\d{4}-\d\d-\d\d\] (.+)")
 _ID_OR_LINK = re.compile(r"[0-9A-Z]{26}|\[.*")
@@ -112,7 +112,7 @@ class _Memory:
     def _read(self, path: str) -> list[StoredEntry]:
         """The index says which notes are worth reading, since a search asks about all of its hits."""
         note = self._index.note(path)
-        is_memory = note and (note.is_memory_entry or addressing.may_hold_lessons(path))
+        is_memory = note and (note.is_memory_entry or is_lessons_note(path))
         try:
             return addressing.entries_in(path, self._call.files.read(path) or b"") if is_memory else []
         except HiveError:

@@ -16,10 +16,7 @@ from hive_desktop.formats import observations, records, related, sessions
 from hive_desktop.formats.observations import Observation
 from hive_desktop.formats.sessions import Session
 from hive_desktop.index.projections.observations import Observations, Selection
-from hive_desktop.notes import frontmatter
-from hive_desktop.notes.frontmatter import Frontmatter
 from hive_desktop.privacy.redaction import redact
-from hive_desktop.text.encoding import decode
 from hive_desktop.text.nearest import did_you_mean, nearest
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import META_PROJECT, SECTIONS, Project
@@ -77,21 +74,23 @@ def find_session(call: Call, session_id: str) -> Session | None:
         return None
     for session, _ in call.index().observations.sessions(Selection(id=session_id), 1):
         return session
-    proposed = (sessions.read(path, block) for path, block in _proposed(call, "sessions"))
+    proposed = (sessions.from_bytes(path, data) for path, data in _proposed(call, "sessions"))
     return next((each for each in proposed if each and each.id == session_id), None)
 
 
 def proposed_observations(call: Call) -> list[Observation]:
     return [
-        each for path, block in _proposed(call, "observations") if (each := observations.read(path, block))
+        each
+        for path, data in _proposed(call, "observations")
+        if (each := observations.from_bytes(path, data))
     ]
 
 
-def _proposed(call: Call, kind: str) -> Iterator[tuple[str, Frontmatter]]:
+def _proposed(call: Call, kind: str) -> Iterator[tuple[str, bytes]]:
     """The caller's own notes that wait for review, which the index does not have."""
     for path in call.proposed_paths():
         if f"/{records.FOLDER}/{kind}/" in f"/{path}" and (data := call.files.read(path)):
-            yield path, frontmatter.parse(decode(data))
+            yield path, data
 
 
 def context_note(call: Call, folder: str) -> str:

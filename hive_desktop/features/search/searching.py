@@ -21,6 +21,7 @@ from hive_desktop.index.catalog import retired_last
 from hive_desktop.index.database import Rebuilding
 from hive_desktop.index.search.selection import Selection
 from hive_desktop.vault.paths import is_within
+from hive_desktop.vault.projects import is_lessons_note
 
 Result = TypeVar("Result")
 QUERY_CHARS = 10_000
@@ -182,7 +183,7 @@ def _unread_lines(index: VisibleIndex, found: FoundNote) -> int:
 
 def _lessons(call: Call, index: VisibleIndex, args: SearchInput, selection: Selection, size: int) -> Found:
     notes = index.notes(selection.folder, with_dependencies=True)
-    paths = [note.path for note in notes if lookup.is_lessons_note(note.path) and selection.admits(note)]
+    paths = [note.path for note in notes if is_lessons_note(note.path) and selection.admits(note)]
     ranked = lookup.search_lessons(call, args.query, args.rank_by, paths)
     # Cut here and not in the reply: reinforcing a lesson that is not shown would reorder the next page.
     fitting = ranked[args.offset : args.offset + size]

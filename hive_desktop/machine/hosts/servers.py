@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from hive_desktop.base.errors import Invalid
+from hive_desktop.client.environment import named_vault
 from hive_desktop.machine.hosts.catalog import Host
 from hive_desktop.machine.hosts.config_file import ConfigFile
 from hive_desktop.machine.hosts.rights import Rights
@@ -64,8 +65,7 @@ class Servers:
         return {key: str(value) for key, value in variables.items()} if isinstance(variables, dict) else {}
 
     def vault(self, name: str) -> str:
-        variables = self.variables(name)
-        return variables.get("HIVE_VAULT_PATH") or variables.get("VAULT_PATH", "")
+        return named_vault(self.variables(name))
 
     def rights(self) -> dict[str, Rights]:
         """By entry. One with a value that stops the launcher has no agents to bind."""

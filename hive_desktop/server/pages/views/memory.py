@@ -6,7 +6,7 @@ from dataclasses import replace
 from hive_desktop.base.errors import NotFound
 from hive_desktop.features.files.listing import list_projects
 from hive_desktop.features.git.committing import draft_notice
-from hive_desktop.features.lessons.lookup import is_lessons_note, list_lessons
+from hive_desktop.features.lessons.lookup import list_lessons
 from hive_desktop.features.memory.addressing import EditedElsewhere, StoredEntry, Wording
 from hive_desktop.features.memory.curating import (
     Curated,
@@ -26,6 +26,7 @@ from hive_desktop.server.pages.visit import PAGE_ROWS, Done, View, Visit
 from hive_desktop.server.pages.wording import for_people
 from hive_desktop.text.diffing import file_diff
 from hive_desktop.text.encoding import with_lf
+from hive_desktop.vault.projects import is_lessons_note
 
 _TABS = {
     "observations": "Observations",
