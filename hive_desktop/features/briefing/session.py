@@ -43,8 +43,8 @@ def session_briefing(call: Call, args: BriefingInput) -> Briefing | MoreTasks | 
     if args.project.strip():
         found = working.Working(call.project(args.project))
         call.caller.set_briefed(found.project.folder)
-    elif (found := working.working_project(call)).reason == working.BRIEFED:
-        found = working.of_workplaces(call)  # so that the list of projects stays within reach
+    else:  # Not the last briefing's project, so that the list of projects stays within reach.
+        found = working.of_session(call) or working.of_workplaces(call)
     room = min((args.budget_tokens or DEFAULT_TOKENS) * paging.CHARS_PER_TOKEN, paging.PAGE_CHARS)
     project, name = found.project, args.project if args.project.strip() else found.project.label
     result: Briefing | MoreTasks | ProjectChoice

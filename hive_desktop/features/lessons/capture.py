@@ -45,6 +45,10 @@ _FIELDS: dict[str, Any] = {
 }
 
 
+_Outcome = tuple[dict[str, float], list[str], list[str]]
+"""The confidence of each lesson added, by its title; why others were skipped; and warnings."""
+
+
 class LessonInput(Input):
     title: Title = ""
     context: Text = ""
@@ -180,48 +184,20 @@ def _append(
     ]
     author, _ = call.caller.signature()
 
-    def plan(draft: Draft) -> tuple[dict[str, float], list[str], list[str]]:
-        """Returns the confidence of each lesson added, by its title; why others were skipped; and warnings."""
-        added, skipped, warnings = {}, [], []
+    def plan(draft: Draft) -> _Outcome:
         data = draft.read(place.path) or _new_note(place, today)
-        current = [each for each in lessons.parse(decode(data)) if not each.retired]
-        known = [each for each in current if not _is(old, each)]
-        for each in proposals:
-            entry = lessons.entry(
-                today, each.title, each.context, each.problem, each.solution, each.tags, author
+        texts = [
+            (
+                lessons.entry(
+                    today, each.title, each.context, each.problem, each.solution, each.tags, author
+                ),
+                each.confidence,
             )
-            new = lessons.parse(entry)[0]
-            same = next((other for other in current if other.title == new.title), None)
-            if same and _is(old, same):
-                same = same if lessons.says_the_same(new, same) else None
-            elif same and old and not old.retired and lessons.says_the_same(new, same):
-                # It was captured before, and is only now said to correct the other.
-                named = lessons.superseding(same.text, entries.named_in_lessons(old, place.path))
-                draft.put(place.path, lessons.replaced(data, same, named))
-                entries.retire(draft, old, "superseded", entries.of_lesson(place.path, same))
-                return {same.title: each.confidence}, [], []
-            if same:
-                skipped.append(_why_skipped(new, same))
-                continue
-            if old:
-                entry = lessons.superseding(entry, entries.named_in_lessons(old, place.path))
-                entries.retire(draft, old, "superseded", entries.of_lesson(place.path, new))
-                data = draft.read(place.path) or data
-            elif similar := lessons.most_similar(new, [*known, *elsewhere]):
-                warnings.append(f"Possible recurrence: it is similar to '{similar.heading}'.")
-                if similar in known:
-                    warnings[-1] += (
-                        f" If it corrects that one, send it again with supersedes={similar.title!r}."
-                    )
-            if lessons.has_tool_markup(entry):
-                warnings.append("It holds tool-call markup, and is marked POSSIBLE_CORRUPTION.")
-            data = edits.append(data, entry)
-            current.append(new)
-            known.append(new)
-            added[new.title] = each.confidence
-        if added:
-            draft.put(place.path, data)
-        return added, skipped, warnings
+            for each in proposals
+        ]
+        if old:
+            return _correct(draft, place.path, data, *texts[0], old)
+        return _add(draft, place.path, data, texts, elsewhere)
 
     what = f"{len(proposals)} lessons" if len(proposals) > 1 else lessons.one_line(proposals[0].title)
     subject = f"vault: capture_lesson {project} — {what}"
@@ -234,8 +210,60 @@ def _append(
     return captured
 
 
-def _is(entry: Entry | None, lesson: Lesson) -> bool:
-    return entry is not None and entry.reference == lesson.heading
+def _add(
+    draft: Draft, path: str, data: bytes, texts: list[tuple[str, float]], elsewhere: list[Lesson]
+) -> _Outcome:
+    """Takes each entry's text with its confidence."""
+    added, skipped, warnings = {}, [], []
+    known = _current(data)
+    for entry, confidence in texts:
+        new = lessons.parse(entry)[0]
+        if same := _titled_as(new, known):
+            skipped.append(_why_skipped(new, same))
+            continue
+        if similar := lessons.most_similar(new, [*known, *elsewhere]):
+            way_on = f" If it corrects that one, send it again with supersedes={similar.title!r}."
+            warnings.append(
+                f"Possible recurrence: it is similar to '{similar.heading}'.{way_on * (similar in known)}"
+            )
+        warnings += _markup_warnings(entry)
+        data = edits.append(data, entry)
+        known.append(new)
+        added[new.title] = confidence
+    if added:
+        draft.put(path, data)
+    return added, skipped, warnings
+
+
+def _correct(draft: Draft, path: str, data: bytes, entry: str, confidence: float, old: Entry) -> _Outcome:
+    """The new lesson may have the title of `old`, but not that of another."""
+    new, named = lessons.parse(entry)[0], entries.named_in_lessons(old, path)
+    same = _titled_as(new, _current(data))
+    is_old = same is not None and same.heading == old.reference
+    is_repeat = same is not None and lessons.says_the_same(new, same)
+    if same and is_repeat and not (is_old or old.retired):
+        # It was captured before, and is only now said to correct the other.
+        draft.put(path, lessons.replaced(data, same, lessons.superseding(same.text, named)))
+        entries.retire(draft, old, "superseded", entries.of_lesson(path, same))
+        return {same.title: confidence}, [], []
+    if same and (is_repeat or not is_old):
+        return {}, [_why_skipped(new, same)], []
+    entry = lessons.superseding(entry, named)
+    entries.retire(draft, old, "superseded", entries.of_lesson(path, new))
+    draft.put(path, edits.append(draft.read(path) or data, entry))
+    return {new.title: confidence}, [], _markup_warnings(entry)
+
+
+def _current(data: bytes) -> list[Lesson]:
+    return [each for each in lessons.parse(decode(data)) if not each.retired]
+
+
+def _titled_as(new: Lesson, others: list[Lesson]) -> Lesson | None:
+    return next((other for other in others if other.title == new.title), None)
+
+
+def _markup_warnings(entry: str) -> list[str]:
+    return ["It holds tool-call markup, and is marked POSSIBLE_CORRUPTION."] * lessons.has_tool_markup(entry)
 
 
 def _why_skipped(new: Lesson, same: Lesson) -> str:

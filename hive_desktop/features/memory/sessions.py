@@ -42,11 +42,11 @@ class SessionChanged:
 def vault_session_start(call: Call, args: StartInput) -> SessionChanged:
     """Start a session, which later saves go to."""
     args = redacted(call, args)
-    found = working.Working() if args.project.strip() else working.without_session(call)
-    project = args.project if args.project.strip() else found.project.label
-    notices = store.near_miss(call, project)
-    if not args.project.strip():
-        notices += _where(call, found)
+    if args.project.strip():
+        project, notices = args.project, store.near_miss(call, args.project)
+    else:
+        found = working.without_session(call)
+        project, notices = found.project.label, _where(call, found)
     session = new_session(call, store.home(call, project), args.goal, team=args.team)
     session = replace(session, country=args.country, agent=args.agent or session.agent)
     store.create(call, {session.path: note_of(call, session)}, f"vault: start {session.path}")

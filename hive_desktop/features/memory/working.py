@@ -16,8 +16,6 @@ from hive_desktop.machine.workplace import Workplace
 from hive_desktop.vault import paths
 from hive_desktop.vault.projects import ROOT, SECTIONS, Project
 
-BRIEFED = "your last briefing was of it"
-
 
 @dataclass(frozen=True)
 class Working:
@@ -35,10 +33,16 @@ def project_or_default(call: Call, reference: str, session_id: str = "") -> str:
 
 def working_project(call: Call, session_id: str = "") -> Working:
     """That of the session, or else the one that is being worked in."""
+    return of_session(call, session_id) or without_session(call)
+
+
+def of_session(call: Call, session_id: str = "") -> Working | None:
     session = store.find_session(call, session_id or call.caller.session_id)
-    if session and session.folder:
-        return Working(call.projects.at(session.folder), "your session is in it")
-    return without_session(call)
+    return (
+        Working(call.projects.at(session.folder), "your session is in it")
+        if session and session.folder
+        else None
+    )
 
 
 def without_session(call: Call) -> Working:
@@ -49,7 +53,7 @@ def without_session(call: Call) -> Working:
     folder = call.folder_now(briefed)
     if not call.files.is_folder(folder):
         return found
-    return Working(call.projects.at(folder), BRIEFED)
+    return Working(call.projects.at(folder), "your last briefing was of it")
 
 
 def of_writes(call: Call, written: Sequence[str]) -> Working:
