@@ -120,7 +120,7 @@ class Clients:
             raise TooBusy(f"{limits.CONNECTIONS} hosts are connected already.", "Close some of them.")
         if release_numbers(hello["version"]) > release_numbers(__version__):
             message = f"Hive Desktop {hello['version']} is installed, but {__version__} is still running."
-            self._vaults.report(
+            self._vaults.pool.report(
                 "upgrade", Problem("upgrade", "warning", message, "Quit it and start it again.")
             )
         session = LauncherSession(self._vaults, hello)

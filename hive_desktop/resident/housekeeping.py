@@ -29,8 +29,8 @@ class Housekeeping:
         try:
             self._vaults.reload_config()
             if self._open_known:
-                self._vaults.open_known()
-            self._vaults.keep_track()
+                self._vaults.opener.open_known()
+            self._vaults.opener.keep_track()
             self._vaults.write_queued_audit_rows()
             self._clients.update_vaults()
             for vault in self._vaults.all():

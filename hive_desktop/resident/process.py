@@ -60,7 +60,7 @@ class Resident:
         if options.wanted_port not in (0, port):
             message = f"Port {options.wanted_port} is taken by another program, so HTTP is on port {port}."
             fix = "MCP hosts are not affected. `hive-desktop status` gives the address."
-            self.vaults.report("port", Problem("port", "warning", message, fix))
+            self.vaults.pool.report("port", Problem("port", "warning", message, fix))
         self._clients = Clients(self.vaults, lambda request: self.requests(request))
         self.site = Site(
             self.vaults,
@@ -87,7 +87,7 @@ class Resident:
             except HiveError:  # with no vault yet, the window offers some
                 if self.vaults.config.default_vault:  # it is missing, so the window shows the others
                     self._opens_known = True
-                    self.vaults.open_known()
+                    self.vaults.opener.open_known()
         listener, address = listen_for_clients()
         self._on_stop.enter_context(listener)
         self._loop = asyncio.new_event_loop()

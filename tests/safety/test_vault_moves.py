@@ -152,7 +152,7 @@ def test_a_vault_copied_into_an_open_folder_is_noticed(hive, monkeypatch):
     original, target = hive.root, ScratchVault(hive.root.with_name("Empty")).root
     open_at(hive, target)
     shutil.copytree(original, target, dirs_exist_ok=True)
-    eventually(lambda: hive.vaults.keep_track() or hive.vault.undecided)
+    eventually(lambda: hive.vaults.opener.keep_track() or hive.vault.undecided)
     assert_agents_are_kept_out(hive)
     hive.vaults.decide(target, "separate", "cli")
     assert "private" in hive.call("vault_query", path=SECRET)
@@ -253,12 +253,12 @@ def test_a_symlink_may_be_left_at_the_old_path(hive):
 @while_open
 def test_a_missing_vault_is_pointed_out_nearby_and_followed_once_obsidian_has_it(hive):
     new = hive.root.rename(hive.root.with_name("Brain"))
-    hive.vaults.keep_track()
+    hive.vaults.opener.keep_track()
     assert [(each.is_missing, each.found_at) for each in hive.vaults.listed()] == [(True, new)]
 
     (folder := app_settings() / "obsidian").mkdir(parents=True)
     (folder / "obsidian.json").write_text(json.dumps({"vaults": {"a": {"path": str(new)}}}))
-    hive.vaults.keep_track()
+    hive.vaults.opener.keep_track()
     assert [vault.root for vault in hive.vaults.all()] == [new]
 
 

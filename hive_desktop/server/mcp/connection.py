@@ -117,7 +117,7 @@ class Connection:
         asked_for = self._rights().vault
         # Once found, the vault stays this connection's even if the app's default changes.
         stays = _ROOT in self._kept and self._kept.get(_ASKED_FOR, self._own.vault) == asked_for
-        if stays and self.vault and self._vaults.is_current(self.vault):
+        if stays and self.vault and self._vaults.opener.is_current(self.vault):
             return self.vault
         self._leave_vault()
         root = self._vaults.root_for_host(self._last_root() if stays else asked_for)
