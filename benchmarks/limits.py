@@ -1,12 +1,13 @@
 """How time and memory grow with a note's size, and what the largest requests cost other agents. Linux only.
 
-python -m benchmarks.limits [growth] [largest]
+python -m benchmarks.limits [growth] [largest] [move]
 """
 
 import contextlib
 import os
 import random
 import resource
+import statistics
 import sys
 import tempfile
 import threading
@@ -20,6 +21,7 @@ from tests.support.in_process import InProcessHive
 from tests.support.sandbox import Sandbox, scratch_environment
 
 LONG_NOTE_BYTES = 100_000
+BACKLINKS = 5000
 MEMORY_CAP = 2048 * limits.MIB
 
 
@@ -138,17 +140,47 @@ def largest(folder):
             host.attempt("vault_search", query="let the index catch up")
             Path(f"/proc/{pid}/clear_refs").write_text("5")
             cpu_s = cpu_seconds(pid)
-            with bystander.timing() as slowest:
+            with bystander.timing(bystander.patch, bystander.search) as timings:
                 started = time.monotonic()
                 outcome, seconds = request(), time.monotonic() - started
                 host.attempt("vault_search", query="let the index catch up")
             peak = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
             cpu_s = cpu_seconds(pid) - cpu_s
-            waits = " | ".join(f"{wait:.2f} s" for wait in slowest)
+            waits = " | ".join(f"{max(each, default=0):.2f} s" for each in timings)
             print(
                 f"| {name} | {outcome} | {seconds:.1f} | {cpu_s:.1f} s | {waits} | {peak:.0f} MiB |",
                 flush=True,
             )
+
+
+def move(folder):
+    """Another agent patches an unrelated note, until the move is committed and indexed."""
+    print("| During | Seconds | Patches | Median | 95th percentile | Slowest |\n|---|--:|--:|--:|--:|--:|")
+    (folder := folder / "move").mkdir()
+    with Sandbox(folder) as box:
+        box.init_git()
+        box.put("small.md", "count 0\n")
+        box.put("hub-0.md", "The hub.\n")
+        text = prose(1200)
+        for number in range(BACKLINKS):
+            box.put(f"notes/{number % 50}/{number}.md", f"# {number}\n\nSee [[hub-0]].\n\n{text}")
+        box.commit_all()
+        host, bystander = box.connect(), Bystander(box)
+        host.call("vault_search", query="let the index catch up")
+        for number in range(4):
+            with bystander.timing(bystander.patch) as timings:
+                started = time.monotonic()
+                if number:
+                    host.call("vault_move", path=f"hub-{number - 1}.md", to=f"hub-{number}.md")
+                else:
+                    time.sleep(3)
+                seconds = time.monotonic() - started
+                host.call("vault_search", query="let the index catch up")
+            waits = sorted(timings[0])
+            figures = statistics.median(waits), waits[len(waits) * 95 // 100], waits[-1]
+            name = f"a move with {BACKLINKS:,} backlinks" if number else "nothing"
+            cells = " | ".join(f"{each * 1000:.0f} ms" for each in figures)
+            print(f"| {name} | {seconds:.1f} | {len(waits)} | {cells} |", flush=True)
 
 
 class Bystander:
@@ -158,32 +190,33 @@ class Bystander:
         self._hosts = box.connect(), box.connect()
         self._count = 0
 
-    def _patch(self):
+    def patch(self):
         old, self._count = self._count, self._count + 1
         self._hosts[0].call("vault_patch", path="small.md", find=f"count {old}", replace=f"count {old + 1}")
 
-    def _search(self):
+    def search(self):
         self._hosts[1].attempt("vault_search", query="count")
 
     @contextlib.contextmanager
-    def timing(self):
-        stop, slowest = threading.Event(), []
+    def timing(self, *calls):
+        """Yields a list, which ends up with the seconds that each repeat of each call took."""
+        stop, timings = threading.Event(), []
 
         def repeat(call):
-            worst = 0
+            seconds = []
             while not stop.wait(0.05):
                 started = time.monotonic()
                 call()
-                worst = max(worst, time.monotonic() - started)
-            return worst
+                seconds.append(time.monotonic() - started)
+            return seconds
 
         with ThreadPoolExecutor() as pool:
-            results = pool.map(repeat, [self._patch, self._search])
+            results = pool.map(repeat, calls)
             try:
-                yield slowest
+                yield timings
             finally:
                 stop.set()
-            slowest += results
+            timings += results
 
 
 if __name__ == "__main__":
@@ -191,5 +224,5 @@ if __name__ == "__main__":
         environment = scratch_environment(Path(scratch))
         os.environ.clear()
         os.environ.update(environment)
-        for part in sys.argv[1:] or ["growth", "largest"]:
-            {"growth": growth, "largest": largest}[part](Path(scratch).resolve())
+        for part in sys.argv[1:] or ["growth", "largest", "move"]:
+            {"growth": growth, "largest": largest, "move": move}[part](Path(scratch).resolve())

@@ -142,7 +142,7 @@ class Call:
         """
         if self._writes.is_planning:
             raise RuntimeError(
-                "Ask for the index before the plan: a wait inside it holds up every other write."
+                "Ask for the index before the plan: a wait inside it can hold up other writes."
             )
         indexer = self._vault.indexer
         self.files.require_online()
@@ -197,6 +197,7 @@ class Call:
             raise missing(asked, hidden.hint) from None
         if self._outbox:
             self._outbox.asked_for(place.path)
+        self._writes.located.add(place.path)
         return place
 
     def is_reference(self, project: Project, path: str) -> bool:

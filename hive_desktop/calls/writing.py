@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hive_desktop.calls.call import Call
 
 Guard = Callable[["Call", Edit, Intent], Sequence[str] | None]
-"""A check on each edit of a change, under the write lock. It raises to refuse, or returns warnings."""
+"""A check on each edit of a change, as part of its plan. It raises to refuse, or returns warnings."""
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def apply(data: bytes, patches: Sequence[tuple[str, str]]) -> bytes:
 
 
 def _check_work(passes: int, size: int) -> None:
-    """Limits the time under the write lock, since each patch reads the whole note."""
+    """Limits the time that a plan takes, since each patch reads the whole note."""
     if passes * size > limits.PATCH_WORK_BYTES:
         raise TooLarge(
             "That is too many patches at once for a note of this size, so none was applied.",

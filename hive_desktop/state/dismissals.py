@@ -5,9 +5,10 @@ from typing import NamedTuple
 from hive_desktop.state.database import Database
 from hive_desktop.state.renames import Renames
 
-# A change that is still under way may yet move a note, so it does not count as past.
+# A move that is still under way does not count as past. Moves take turns, so no later one has been made.
 _LAST_CHANGE_AND_RENAME = """
-SELECT coalesce((SELECT min(id) - 1 FROM changes WHERE state = 'intent'),
+SELECT coalesce((SELECT min(id) - 1 FROM changes WHERE state = 'intent'
+                 AND EXISTS (SELECT 1 FROM edits WHERE change_id = id AND moved_from NOTNULL)),
                 (SELECT seq FROM sqlite_sequence WHERE name = 'changes'), 0),
        coalesce((SELECT max(id) FROM renames), 0)"""
 

@@ -58,6 +58,10 @@ class Intent:
     """The id of the proposal that this change applies."""
     combined: Combined | None = None
 
+    @property
+    def folder_moves(self) -> Sequence[FolderMove]:
+        return [self.folder] if self.folder else self.combined.folders if self.combined else ()
+
 
 @dataclass(frozen=True)
 class RecordedEdit:

@@ -74,7 +74,7 @@ class VisibleLinks:
     ) -> tuple[Move, set[str]]:
         """How links change when a file or folder moves, and the files whose links may have to.
 
-        This runs under the write lock, where nothing waits for the index. So the disk answers for the
+        This runs in a plan, where nothing waits for the index. So the disk answers for the
         files that are not indexed yet, such as a note that another agent wrote a moment ago.
         """
         pending = self._pending()  # first, so that a file indexed meanwhile is not missed by both

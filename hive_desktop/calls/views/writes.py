@@ -41,6 +41,8 @@ class Writes:
         self._guards = guards
         self._outboxes: list[Outbox] = []
         self.is_planning = False
+        self.located: set[str] = set()
+        """The paths that the call has resolved, each as the disk spelt it then."""
 
     def write(
         self,
@@ -73,12 +75,12 @@ class Writes:
         """For the owner. It is journalled as its author's change, which marks it as accepted."""
 
         def accepting(draft: Draft) -> Value:
-            self._call.proposals.waiting(proposal.id)
             draft.mark_accepting(proposal.id)
-            if self._call.history.undone_by(proposal.plan.undoes).keys() & proposal.plan.undoes:
-                raise Conflict("This takes back a change that has been undone since.", "Reject it.")
             for change_id in proposal.plan.undoes:
                 draft.mark_undoing(change_id)
+            self._call.proposals.waiting(proposal.id)
+            if self._call.history.undone_by(proposal.plan.undoes).keys() & proposal.plan.undoes:
+                raise Conflict("This takes back a change that has been undone since.", "Reject it.")
             return plan(draft)
 
         written = self._write(accepting, proposal.origin, proposal.plan.commit)
@@ -144,6 +146,7 @@ class Writes:
                 outbox.refuse_old_names(draft)
             for edit in edits:
                 self._access.check_write(edit.path)
+                self._refuse_another_spelling(edit)
                 self._vault.reconciler.check_writable(edit.path)
             # A proposal met the guards when it was made, as its author's write.
             guards = [] if intent.accepts else [each for each in self._guards if each is not bypass]
@@ -156,6 +159,15 @@ class Writes:
             return value, list(dict.fromkeys(warnings))
         finally:
             self.is_planning = False
+
+    def _refuse_another_spelling(self, edit: Edit) -> None:
+        """A disk that tells `Note.md` from `note.md` would keep both."""
+        is_new = edit.before is None and edit.path in self.located
+        if is_new and self._vault.files.spelling(edit.path) != edit.path:
+            raise Conflict(
+                f"'{edit.path}' or its folder was made just now in another spelling, so nothing was written.",
+                "Try again.",
+            )
 
     def outbox(self, author: Origin) -> Outbox:
         """As it stands now."""

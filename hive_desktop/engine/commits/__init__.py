@@ -26,7 +26,7 @@ These do the work:
 
 Five locks can be held while git runs. A thread takes them in this order, and state.db's lock after them:
 
-    Sync._sync_lock > Committer._commit_lock > the write lock > BacklogTracker._scan_lock
+    Sync._sync_lock > Committer._commit_lock > a claim on paths > BacklogTracker._scan_lock
     > Repositories._discovery_lock
 
 What they guard is published as immutable values, so reading a status waits for none of them; only

@@ -153,7 +153,7 @@ class Reconciler:
         return main.repository.git_dir if main else None
 
     def wait_until_writable(self) -> None:
-        """Call before taking the write lock, so that no plan reads a note that a rebase has rolled back."""
+        """Call before a plan, so that none reads a note that a rebase has rolled back."""
         if main := self._repositories.main:
             self._write_check.wait_for_git(main)
 
@@ -191,7 +191,7 @@ class Reconciler:
     ) -> CommitStatus:
         """Commits these queued paths, or all. It never raises: what fails stays queued.
 
-        Never call it under the write lock, for which a sync may be waiting with the commit lock held.
+        Never call it in a plan: a sync that holds the commit lock may be waiting for that change.
         """
         try:
             with self._committer.locked() as deadline:

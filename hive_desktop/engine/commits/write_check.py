@@ -1,4 +1,4 @@
-"""The only part of this package that runs before a write, usually under the write lock."""
+"""The only part of this package that runs before a write, usually as part of its plan."""
 
 import functools
 import logging

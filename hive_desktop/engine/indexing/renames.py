@@ -35,7 +35,7 @@ class RenameDetector:
         self._lock = threading.Lock()
         self._ours: dict[str, Edit] = {}
         """What our own writes have done, and the index has not seen yet."""
-        self._under_way: Sequence[Edit] = ()
+        self._under_way: list[Sequence[Edit]] = []
         self._taken: dict[str, Edit] = {}
         """Those of our edits that the plan in hand is to index."""
         self._departed: Versions = {}
@@ -46,13 +46,15 @@ class RenameDetector:
     @contextlib.contextmanager
     def own_write(self, edits: Sequence[Edit]) -> Iterator[None]:
         """Our own edits are no renames, and they give a file's newest content before the index has it."""
-        self._under_way = edits
+        with self._lock:
+            self._under_way.append(edits)
         try:
             yield
             with self._lock:
                 self._ours = _after(self._ours, edits)
         finally:
-            self._under_way = ()
+            with self._lock:
+                self._under_way.remove(edits)
 
     def detect(self, hints: set[str], plan: Plan) -> None:
         """Call it before the plan is carried out, while the index still has the old contents."""
@@ -110,7 +112,7 @@ class RenameDetector:
     def _take_ours(self, hints: set[str], plan: Plan) -> tuple[set[str], dict[str, Edit]]:
         """The files that are missing, even if never indexed, and our edits to those and to the plan's others."""
         with self._lock:
-            under_way = self._under_way
+            under_way = [edit for edits in self._under_way for edit in edits]
             hinted = (path for path in self._ours if path in hints or "" in hints)
             absent = {path for path in hinted if not self._is_there(path)}
             missing = absent.union(plan.gone)

@@ -1,6 +1,6 @@
 """Between one write and the disk: it lets the write through, or holds it as a proposal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from hive_desktop.engine.review.outbox import Outbox
 from hive_desktop.engine.writing.draft import Draft
@@ -28,6 +28,9 @@ class Gate:
     def files(self) -> VaultFiles:
         self._outbox = self._current_outbox()  # The owner may have decided while the write waited its turn.
         return self._outbox.files
+
+    def proposed_with(self, paths: Collection[str]) -> list[str]:
+        return self._outbox.proposed_with(paths)
 
     def holds(self, draft: Draft) -> bool:
         if self._outbox.must_hold(draft, asks_first=self._asks_first):

@@ -1,6 +1,6 @@
 """One author's proposals that still wait: what they see of them, and how a new write joins them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from hive_desktop.base.errors import Conflict
@@ -44,6 +44,11 @@ class Outbox:
     def proposed_paths(self) -> list[str]:
         """With the new path of each move."""
         return [*self._by_path, *(new for _, _, new in self._moves)]
+
+    def proposed_with(self, paths: Collection[str]) -> list[str]:
+        """Every file of the proposals that have one of these. A write that builds on one takes in all of it."""
+        ids = {proposal.id for path, proposal in self._by_path.items() if path in paths}
+        return [path for path, proposal in self._by_path.items() if proposal.id in ids]
 
     def before_moves(self, path: str) -> str:
         """A file stays where it is until its move is accepted, but its author may already use the new path."""
@@ -103,7 +108,7 @@ class Outbox:
         )
 
     def hold(self, draft: Draft, key: CallKey | None, *, commit: bool, may_join: bool) -> int:
-        """Stores a draft that was made on `files`, under the write lock. Returns the proposal's id."""
+        """Stores a draft that was made on `files`, and whose paths are claimed. Returns the proposal's id."""
         intent = draft.intent()
         if any(map(self._disk.stat, intent.moved_from.values())):
             return self._hold_move(intent, key, commit)

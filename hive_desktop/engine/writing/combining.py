@@ -45,9 +45,7 @@ class Combination:
         edits, intent = step.edits(), step.intent()
         taken = {edit.path: self._taken(edit.path) for edit in edits if edit.before is not None}
         vacated = set(intent.moved_from.values())
-        folder_moves = (
-            [intent.folder] if intent.folder else intent.combined.folders if intent.combined else ()
-        )
+        folder_moves = intent.folder_moves
         for path, file in taken.items():
             file.keep_in_git |= path in intent.keep_in_git
         for edit in (edit for edit in edits if edit.after is not None):

@@ -1,11 +1,13 @@
 """A change being worked out: the files it read, and what it would make of them."""
 
+import os
 import stat
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid, TooLarge
+from hive_desktop.engine.writing.claims import WHOLE_VAULT
 from hive_desktop.state.journal import Combined, Intent
 from hive_desktop.text.encoding import is_text
 from hive_desktop.vault import paths
@@ -38,6 +40,7 @@ class Draft:
         self._undoes: list[int] = []
         self._accepts: int | None = None
         self._combined: Combined | None = None
+        self._dependencies: set[str] = set()
 
     @property
     def vault(self) -> tuple[VaultFiles, Access]:
@@ -45,6 +48,11 @@ class Draft:
         return self._files, self._access
 
     def read(self, path: str) -> bytes | None:
+        self._dependencies.add(path)
+        return self.peek(path)
+
+    def peek(self, path: str) -> bytes | None:
+        """For a search among files. Unless the plan goes on to use this one, others may change it meanwhile."""
         if path in self._after:
             return self._after[path]
         if path not in self._before:
@@ -100,11 +108,13 @@ class Draft:
 
     def folder_contents(self, folder: str) -> Contents:
         self._access.check_write(folder)
+        self._dependencies.add(folder)
         return movable_contents(self._files, folder, self._access.can_see)
 
     def move_folder(self, contents: Contents, target: str, staying: Collection[str] = ()) -> None:
         """Into a folder that exists, it merges. A draft that moves a folder moves, makes and removes nothing else."""
         source, files = contents.folder, self._files
+        self.depend_on([source, target])
         if paths.is_within(paths.name_key(paths.parent(target)), paths.name_key(source)):
             raise Invalid(f"'{source}' cannot be moved into itself.", "Choose a place outside it.")
         sizes = {path: size for path, size in contents.sizes.items() if path not in staying}
@@ -187,6 +197,29 @@ class Draft:
     def opened(self) -> list[str]:
         """Every file that the plan looked at, changed or not."""
         return list(self._before)
+
+    def depend_on(self, paths: Iterable[str]) -> None:
+        """For files and folders that the plan knows of in another way than by reading them here."""
+        self._dependencies.update(paths)
+
+    def dependencies(self) -> set[str]:
+        """The files and folders that no other change may touch between this plan's start and its landing."""
+        if self._combined:
+            return {WHOLE_VAULT}
+        # Two changes that need the same new folder take turns, so that one of them makes it.
+        made = (
+            path for path, after in self._after.items() if after is not None and self._before[path] is None
+        )
+        above = {folder for path in made for folder in paths.folders_above(path)}
+        new_folders = (folder for folder in above if not os.path.isdir(self._files.location(folder)))
+        found = {*self._dependencies, *self._after, *new_folders}
+        # No note has a dot name, so these can stand for what is not a file.
+        found.update(f".undo/{change_id}" for change_id in self._undoes)
+        if self._accepts:
+            found.add(f".accept/{self._accepts}")
+        if self._moved_from:
+            found.add(".move")  # Each decides from all the links, and the journal is read in their order.
+        return found
 
     def mark_undoing(self, change_id: int) -> None:
         self._undoes.append(change_id)

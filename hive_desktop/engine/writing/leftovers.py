@@ -2,9 +2,10 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from hive_desktop.base import atomic
+from hive_desktop.engine.writing.claims import Claims
 from hive_desktop.state.journal import Intent
 from hive_desktop.state.made_folders import MadeFolders
 from hive_desktop.vault.files import VaultFiles
@@ -28,23 +29,30 @@ def remove_temp_files(files: VaultFiles) -> bool:
     return not any(isinstance(error, FileNotFoundError) for error in errors)
 
 
+def record_folders(made: MadeFolders, new_folders: Iterable[str], intent: Intent) -> None:
+    made.add(new_folders)
+    for move in intent.folder_moves:
+        made.moved(move.old, move.new)
+
+
 def remove_emptied_folders(
-    files: VaultFiles, made: MadeFolders, edits: Sequence[Edit], intent: Intent
+    files: VaultFiles, made: MadeFolders, claims: Claims, edits: Sequence[Edit], intent: Intent
 ) -> None:
-    """After a move or an undo. A delete leaves the folder, which may be a project that is still in use."""
+    """After a move or an undo. A delete leaves the folder, which may be a project that is still in use.
+
+    Call it with no claim held. It claims each folder, since another change may be about to put a file there.
+    """
     moved = set(intent.moved_from.values())
     gone = [edit.path for edit in edits if edit.after is None and (intent.undoes or edit.path in moved)]
     if intent.folder:
         gone = [intent.folder.old]
-        made.moved(intent.folder.old, intent.folder.new)
     if intent.combined:
         gone += intent.combined.vacated
-        for move in intent.combined.folders:
-            made.moved(move.old, move.new)
     for path in gone:
-        with contextlib.suppress(OSError):  # It is not empty.
+        with contextlib.suppress(OSError):  # It is no longer empty.
             for folder in filter(files.is_folder, folders_above(path)):
-                if folder not in made:
+                if folder not in made or os.listdir(files.location(folder)):
                     break
-                os.rmdir(files.location(folder))
-                made.forget(folder)
+                with claims.holding(folder):
+                    os.rmdir(files.location(folder))
+                    made.forget(folder)

@@ -109,7 +109,7 @@ def _version(edits: list[Edit]) -> str:
 
 
 class _Repair:
-    """Asks the index first, since a plan runs under the write lock."""
+    """Asks the index first, since a plan may not wait for it."""
 
     def __init__(self, call: Call, fix: PreviewFixInput) -> None:
         self.path = call.locate("", fix.path).path

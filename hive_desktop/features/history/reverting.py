@@ -72,6 +72,7 @@ class Reverting:
         self._force = force
         self._is_among_others = is_among_others
         self._trails = present.trails(change)
+        draft.depend_on(path for then, trail in self._trails.items() for path in (then, trail.path))
         self._outcome = Outcome()
 
     def of(self, edits: list[Edit], links: VisibleLinks | None) -> Outcome:
@@ -182,7 +183,7 @@ class Reverting:
             self._nothing_left("by later edits and moves")
 
     def _refuse_if_undone(self, edits: list[Edit]) -> None:
-        """Under the write lock, or two agents could both undo it."""
+        """In the plan, or two agents could both undo it."""
         if not (undo := self._call.history.undone_by([self._change.id]).get(self._change.id)):
             return
         refusal = self._already_undone(f"by change {undo}", f"vault_restore(change_id={undo}) redoes it.")

@@ -10,6 +10,7 @@ from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.links import VisibleLinks
 from hive_desktop.calls.writing import Saved
+from hive_desktop.engine.writing.claims import WHOLE_VAULT
 from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.features.history import finding, stories
 from hive_desktop.features.history.changes import EDITS_LISTED, Change, described
@@ -119,6 +120,7 @@ def _restore_several(call: Call, choice: Choice, *, force: bool) -> RestoredSeve
 
     def write(links: VisibleLinks | None) -> tuple[tuple[Outcome, list[int]], Saved]:
         def plan(draft: Draft) -> tuple[Outcome, list[int]]:
+            draft.depend_on([WHOLE_VAULT])
             if standing(call.history.ledger(), ids) != chosen:
                 raise Conflict(
                     "Some of these changes were undone just now, so nothing was changed.", "Try again."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from hive_desktop.base.errors import Forbidden, HiveError, Invalid
+from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid
 from hive_desktop.base.plurals import listed
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
@@ -87,6 +87,10 @@ def move_plan(call: Call, old: str, new: str) -> Callable[[VisibleLinks, Draft],
             move_folder(call, draft, contents, new)
         else:
             draft.move(old, new)
+            if (taken := call.files.spelling(new)) not in (old, new) and call.files.is_taken(taken):
+                raise Conflict(
+                    f"'{taken}' already exists, and a move never overwrites.", "Choose another name."
+                )
         return relink(call, links, draft, old, new), contents
 
     return plan
@@ -192,7 +196,7 @@ def _refuse_leaving_gitignore(call: Call, old: str, new: str) -> None:
 
 def _relinked(call: Call, move: Move, draft: Draft, path: str) -> tuple[bytes, int]:
     try:
-        data, count = move.relinked(path, draft.read(move.moved(path)) or b"")
+        data, count = move.relinked(path, draft.peek(move.moved(path)) or b"")
     except HiveError as error:
         cause = f"Nothing was moved, because the links in '{path}' cannot be updated. {error.cause}"
         raise type(error)(cause, error.hint) from None
