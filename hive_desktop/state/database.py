@@ -1,14 +1,15 @@
 """Opening, migrating, backing up and restoring `state.db`."""
 
 import contextlib
+import json
 import logging
 import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Unavailable
@@ -18,12 +19,18 @@ from hive_desktop.state.schema import MIGRATIONS
 
 log = logging.getLogger(__name__)
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 _RESTORE_NOTICE_S = 7 * 86_400
 _QUICK_TO_CHECK_BYTES = 8 * limits.MIB
 _WAL_BYTES = 2 * limits.MIB
 _PAGE_BYTES = 4096
 _DAMAGED_FILES_KEPT = 3
 _LOST_CHANGES = 1_000_000
+_ROWS_PER_INSERT = 64
+_SLICE_S = 0.004
+_BETWEEN_SLICES_S = 0.001
 
 
 class Database:
@@ -176,10 +183,42 @@ class Database:
                 if durable:
                     connection.execute("PRAGMA synchronous = NORMAL")
 
+    def unchanged(self) -> contextlib.AbstractContextManager[object]:
+        """For several reads that belong together."""
+        return self._guarded()
+
+    def map_in_slices(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """In short transactions, between which other threads have their turn, unless one is open already."""
+        results: list[Result] = []
+        while len(results) < len(items):
+            with self.transaction():
+                is_nested, deadline = self._depth > 1, time.monotonic() + _SLICE_S
+                results.append(work(items[len(results)]))
+                while len(results) < len(items) and (is_nested or time.monotonic() < deadline):
+                    results.append(work(items[len(results)]))
+            if not is_nested:
+                time.sleep(_BETWEEN_SLICES_S)  # or this thread would have the lock again before a waiter woke
+        return results
+
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Runs one statement, as a transaction of its own unless one is open."""
         with self._guarded() as connection:
             return connection.execute(sql, parameters).fetchall()
+
+    def many_rows(self, columns: str, source: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """Of text and integers, in any order. `rows` has to win back the interpreter lock after each one."""
+        sql = f"SELECT json_group_array(json_array({columns})) FROM {source}"
+        return list(json.loads(self.rows(sql, parameters)[0][0]))
+
+    def insert(self, into: str, rows: Sequence[Sequence[object]]) -> None:
+        """Many rows to a statement. `executemany` has to win back the interpreter lock after each row."""
+        with self.transaction() as connection:
+            for start in range(0, len(rows), _ROWS_PER_INSERT):
+                some = rows[start : start + _ROWS_PER_INSERT]
+                values = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+                connection.execute(
+                    f"INSERT INTO {into} VALUES {values}", [each for row in some for each in row]
+                )
 
     def shrink(self) -> None:
         """Gives free pages back to the disk. Not for use inside a transaction."""

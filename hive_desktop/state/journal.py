@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from hive_desktop.base import limits
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.database import Database
-from hive_desktop.state.undo.store import UndoStore, effects_of
+from hive_desktop.state.undo.store import Kept, UndoStore, effects_of
 from hive_desktop.vault.folders import FolderMove
 from hive_desktop.vault.replacing import Edit
 
 _PAGE = 200
+_FEW_EDITS = 16
 _CHANGE_COLUMNS = "at, tool, actor, member, subject, connection, combined_folders"
 _EDIT_COLUMNS = "path, before, after, mode, moved_from, keep_in_git"
 
@@ -151,63 +152,51 @@ class Journal:
         """
         self._database.save_again_if_gone()
         effects = effects_of(edits, intent.moved_from)
-        self._undo.require_room(effects)
-        now = time.time()
         destroys = any(effect.removed_bytes > len(effect.edit.before or b"") // 2 for effect in effects)
-        with self._database.transaction(durable=destroys or len(edits) > 1) as connection:
-            row = (
-                now,
-                origin.tool,
-                origin.actor,
-                origin.member,
-                origin.subject,
-                origin.connection,
-                intent.combined and json.dumps(intent.combined.folders),
+        with self._undo.room_for(effects):
+            # Many copies take seconds to store, which one transaction would make every other call wait for.
+            kept = self._undo.keep(effects, intent.moved_from) if len(edits) > _FEW_EDITS else []
+            with self._database.transaction(durable=destroys or len(edits) > 1):
+                if not (kept and self._undo.has_all(effects, kept)):
+                    kept = self._undo.keep(effects, intent.moved_from)
+                now = time.time()
+                change_id = self._insert_change(now, origin, intent, key)
+                self._insert_edits(change_id, edits, kept, intent)
+        recorded = tuple(
+            RecordedEdit(
+                edit.path,
+                versions.before,
+                versions.after,
+                edit.mode,
+                intent.moved_from.get(edit.path),
+                edit.path in intent.keep_in_git,
             )
+            for edit, versions in zip(edits, kept, strict=True)
+        )
+        return Change(
+            change_id,
+            now,
+            origin.tool,
+            origin.actor,
+            origin.member,
+            origin.subject,
+            origin.connection,
+            tuple(sorted(set(intent.undoes))),
+            recorded,
+            intent.folder[:2] if intent.folder else None,
+            intent.combined.folders if intent.combined else None,
+        )
+
+    def _insert_change(self, at: float, origin: Origin, intent: Intent, key: CallKey | None) -> int:
+        combined = intent.combined and json.dumps(intent.combined.folders)
+        with self._database.transaction() as connection:
             cursor = connection.execute(
-                f"INSERT INTO changes ({_CHANGE_COLUMNS}, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'intent')", row
+                f"INSERT INTO changes ({_CHANGE_COLUMNS}, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'intent')",
+                (at, origin.tool, origin.actor, origin.member, origin.subject, origin.connection, combined),
             )
             change_id = cursor.lastrowid or 0
-            kept = self._undo.keep(effects, intent.moved_from, change_id)
-            recorded = tuple(
-                RecordedEdit(
-                    edit.path,
-                    versions.before,
-                    versions.after,
-                    edit.mode,
-                    intent.moved_from.get(edit.path),
-                    edit.path in intent.keep_in_git,
-                )
-                for edit, versions in zip(edits, kept, strict=True)
-            )
-            undoes = tuple(sorted(set(intent.undoes)))
-            folder = intent.folder[:2] if intent.folder else None
-            folders, restored_from = intent.combined[:2] if intent.combined else (None, {})
-            change = Change(change_id, *row[:-1], undoes, recorded, folder, folders)
-            connection.executemany("INSERT INTO undone VALUES (?, ?)", [(change_id, each) for each in undoes])
-            connection.executemany(
-                f"""INSERT INTO edits (change_id, {_EDIT_COLUMNS}, discards, inserted_at, before_saved_at)
-                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                [
-                    (
-                        change_id,
-                        *vars(each).values(),
-                        versions.discards,
-                        versions.inserted_at,
-                        edit.before_saved_at,
-                    )
-                    for each, versions, edit in zip(recorded, kept, edits, strict=True)
-                ],
-            )
-            connection.executemany(
-                "UPDATE edits SET restored_from = ?3 WHERE change_id = ?1 AND path = ?2",
-                [(change_id, *pair) for pair in restored_from.items()],
-            )
-            if change.folder:
-                connection.execute(
-                    "INSERT INTO edits (change_id, moved_from, path, discards) VALUES (?, ? || '/', ? || '/', 0)",
-                    (change_id, *change.folder),
-                )
+            for undone in set(intent.undoes):
+                connection.execute("INSERT INTO undone VALUES (?, ?)", (change_id, undone))
             if intent.accepts:
                 connection.execute(
                     "UPDATE proposals SET change_id = ? WHERE id = ?", (change_id, intent.accepts)
@@ -215,9 +204,38 @@ class Journal:
             if key is not None:
                 connection.execute(
                     "INSERT OR IGNORE INTO call_keys (key, fingerprint, at, change_id) VALUES (?, ?, ?, ?)",
-                    (key.key, key.fingerprint, now, change.id),
+                    (key.key, key.fingerprint, at, change_id),
                 )
-        return change
+        return change_id
+
+    def _insert_edits(
+        self, change_id: int, edits: Sequence[Edit], kept: Sequence[Kept], intent: Intent
+    ) -> None:
+        restored_from = intent.combined.restored_from if intent.combined else {}
+        rows = [
+            (
+                change_id,
+                edit.path,
+                versions.before,
+                versions.after,
+                edit.mode,
+                intent.moved_from.get(edit.path),
+                edit.path in intent.keep_in_git,
+                versions.discards,
+                versions.inserted_at,
+                edit.before_saved_at,
+                restored_from.get(edit.path),
+            )
+            for edit, versions in zip(edits, kept, strict=True)
+        ]
+        self._database.insert(
+            f"edits (change_id, {_EDIT_COLUMNS}, discards, inserted_at, before_saved_at, restored_from)", rows
+        )
+        if intent.folder:
+            self._database.rows(
+                "INSERT INTO edits (change_id, moved_from, path, discards) VALUES (?, ? || '/', ? || '/', 0)",
+                (change_id, intent.folder.old, intent.folder.new),
+            )
 
     def finish(self, change_id: int) -> None:
         with self._database.transaction() as connection:
@@ -312,7 +330,7 @@ class Journal:
         return [self._with_edits(row) for row in rows]
 
     def _with_edits(self, row: Any) -> Change:
-        stored = self._database.rows(f"SELECT {_EDIT_COLUMNS} FROM edits WHERE change_id = ?", row[:1])
+        stored = sorted(self._database.many_rows(_EDIT_COLUMNS, "edits WHERE change_id = ?", row[:1]))
         edits = tuple(
             RecordedEdit(path, before, after, mode, moved_from, bool(keep_in_git))
             for path, before, after, mode, moved_from, keep_in_git in stored
@@ -353,17 +371,22 @@ class Journal:
         return [loaded(edit) for edit in change.edits]
 
     def queued(self) -> list[QueuedPath]:
-        rows = self._database.rows(
-            """
-            SELECT edits.path, after, newest, first.at, last.actor, last.member
-            FROM (SELECT path, min(change_id) AS oldest, max(change_id) AS newest
-                  FROM edits INDEXED BY edits_queued WHERE queued GROUP BY path) AS waiting
-            JOIN edits ON edits.change_id = newest AND edits.path = waiting.path
-            JOIN changes AS first ON first.id = oldest
-            JOIN changes AS last ON last.id = newest
-            """
-        )
-        return [QueuedPath(*row) for row in rows]
+        """In the order of their paths."""
+        waiting = """(SELECT path, min(change_id) AS oldest, max(change_id) AS newest
+                      FROM edits INDEXED BY edits_queued WHERE queued GROUP BY path) AS waiting
+                     JOIN edits ON change_id = newest AND edits.path = waiting.path"""
+        with self._database.unchanged():
+            rows = self._database.many_rows("edits.path, after, oldest, newest", waiting)
+            changes = self._database.rows(
+                "SELECT id, at, actor, member FROM changes WHERE id IN (SELECT value FROM json_each(?))",
+                (json.dumps(list({change_id for row in rows for change_id in row[2:]})),),
+            )
+        by_id = {change_id: rest for change_id, *rest in changes}
+        return [
+            QueuedPath(path, after, newest, by_id[oldest][0], *by_id[newest][1:])
+            for path, after, oldest, newest in sorted(rows)
+            if oldest in by_id and newest in by_id
+        ]
 
     def queue_depth(self) -> int:
         sql = "SELECT count(DISTINCT path) FROM edits INDEXED BY edits_queued WHERE queued"
@@ -371,12 +394,12 @@ class Journal:
 
     def dequeue(self, entries: Iterable[QueuedPath]) -> None:
         """A path that was written again after `queued()` returned stays queued."""
-        with self._database.transaction() as connection:
-            connection.executemany(
-                """UPDATE edits INDEXED BY edits_queued SET queued = 0
-                   WHERE queued AND path = ? AND change_id <= ?""",
-                [(entry.path, entry.change_id) for entry in entries],
-            )
+        self._database.rows(
+            """UPDATE edits SET queued = 0 WHERE (change_id, path) IN (
+                   SELECT change_id, edits.path FROM json_each(?) AS done CROSS JOIN edits INDEXED BY edits_queued
+                   ON queued AND edits.path = done.key AND change_id <= done.value)""",
+            (json.dumps({entry.path: entry.change_id for entry in entries}),),
+        )
 
     def deleted_since(self, when: float) -> bool:
         sql = """SELECT 1 FROM edits JOIN changes ON id = change_id

@@ -51,11 +51,13 @@ def with_whole_changes(
     """The entries for `paths`, and for every path that shares an uncommitted change with one of them."""
     chosen = {entry.path for entry in queue} & set(paths)
     if 0 < len(chosen) < len(queue):
-        edits, pending = queued_edits(journal, queue), list(chosen)
+        edits, pending, seen = queued_edits(journal, queue), list(chosen), set[int]()
         while pending:
             for change, _ in edits[pending.pop()]:
-                pending += (more := {edit.path for edit in change.edits} - chosen)
-                chosen |= more
+                if change.id not in seen:
+                    seen.add(change.id)
+                    pending += (more := {edit.path for edit in change.edits} - chosen)
+                    chosen |= more
     return [entry for entry in queue if entry.path in chosen]
 
 

@@ -112,16 +112,20 @@ class RenameDetector:
     def _take_ours(self, hints: set[str], plan: Plan) -> tuple[set[str], dict[str, Edit]]:
         """The files that are missing, even if never indexed, and our edits to those and to the plan's others."""
         with self._lock:
-            under_way = [edit for edits in self._under_way for edit in edits]
-            hinted = (path for path in self._ours if path in hints or "" in hints)
-            absent = {path for path in hinted if not self._is_there(path)}
-            missing = absent.union(plan.gone)
-            ours = {
-                path: self._ours.pop(path)
-                for path in list(self._ours)
-                if path in missing or (path in plan.stale and self._is_there(path))
-            }
-        return missing, _after(ours, under_way)
+            known = dict(self._ours)
+        # Outside the lock, for which every write would wait while thousands of files are looked for.
+        hinted = (path for path in known if path in hints or "" in hints)
+        missing = {path for path in hinted if not self._is_there(path)}.union(plan.gone)
+        ours = {
+            path: edit
+            for path, edit in known.items()
+            if path in missing or (path in plan.stale and self._is_there(path))
+        }
+        with self._lock:
+            later = [edit for path, edit in self._ours.items() if edit is not known.get(path)]
+            later += (edit for edits in self._under_way for edit in edits)
+            self._ours = {path: edit for path, edit in self._ours.items() if edit is not ours.get(path)}
+        return missing, _after(ours, later)
 
     def _is_there(self, path: str) -> bool:
         return bool(self._files.stat(path)) and self._files.spelling(path) == path

@@ -2,8 +2,9 @@
 
 import contextlib
 import hashlib
+import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from hive_desktop.state.database import Database
@@ -99,6 +100,10 @@ class Copies:
             return None
         base = newest if start == 0 and newest is not None else _rebuild(chain[start:])
         return _Link(name, chain[start].hash, generation, len(data), 0, deltas.delta(base, data))
+
+    def has_all(self, names: Collection[str]) -> bool:
+        sql = "SELECT count(*) FROM json_each(?) WHERE value IN (SELECT hash FROM copies)"
+        return bool(self._database.rows(sql, (json.dumps(sorted(names)),))[0][0] == len(names))
 
     def total_bytes(self) -> int:
         return int(self._database.rows("SELECT total(length(deflated)) FROM copies")[0][0])

@@ -1,8 +1,9 @@
 """Keeping both versions of each edit, and refusing an edit whose lost text there is no room for."""
 
 import contextlib
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hive_desktop.base import limits
@@ -19,6 +20,7 @@ from hive_desktop.vault.replacing import Edit
 _NEARLY_FULL = 0.8
 _SMALL_EDIT_BYTES = 64 * 1024
 _UPGRADE_STEP_S = 0.5
+_NEXT_CHANGE = 2**62
 _WAY_OUT = (
     "The vault's owner can give undo more room in Settings (undo_store_mib), or give up old changes with "
     "'hive-desktop forget --older-than DAYS'."
@@ -74,6 +76,7 @@ class UndoStore:
         self._copies = Copies(database)
         self._elsewhere = Elsewhere(database, self._copies, files, git)
         self._retention = Retention(database, self._copies, self._elsewhere)
+        self._room_lock = threading.Lock()
         self._only_copies_bytes = 0
         """As last measured. 0 while all of the copies together are well under the limit."""
         self._measured_at: tuple[int, int] | None = None
@@ -95,11 +98,22 @@ class UndoStore:
             )
         return data
 
-    def require_room(self, effects: Sequence[Effect]) -> None:
-        """Refuses a change that would take the only copies past their limit. Small edits always pass."""
-        large = [each for each in effects if each.is_delete or each.removed_bytes > _SMALL_EDIT_BYTES]
+    @contextlib.contextmanager
+    def room_for(self, effects: Sequence[Effect]) -> Iterator[None]:
+        """Refuses a change that would take the only copies past their limit. Small edits always pass.
+
+        Record the change inside it, so that two do not count on the same room.
+        """
+        if large := [each for each in effects if each.is_delete or each.removed_bytes > _SMALL_EDIT_BYTES]:
+            with self._room_lock:
+                self._require_room(large)
+                yield
+        else:
+            yield
+
+    def _require_room(self, large: Sequence[Effect]) -> None:
         limit = self._limit()
-        if not large or self._copies.total_bytes() + sum(each.removed_bytes for each in large) <= limit:
+        if self._copies.total_bytes() + sum(each.removed_bytes for each in large) <= limit:
             return
         costs = [(each.edit, cost) for each in large if (cost := self._cost(each))]
         while costs and self._upgrade_some():  # or copies from an older format would all count as only copies
@@ -119,26 +133,30 @@ class UndoStore:
         is_small = not effect.is_delete and cost <= _SMALL_EDIT_BYTES
         return 0 if is_small or self._elsewhere.is_committed(before, effect.edit.path) else cost
 
-    def keep(self, effects: Sequence[Effect], moved_from: Mapping[str, str], change_id: int) -> list[Kept]:
-        """Stores the versions of one change. Call it in the transaction that records the change."""
-        befores = {
-            edit.path: (self._copies.keep(edit.before, self._last_version(edit.path, change_id)), edit.before)
-            for edit, *_ in effects
-            if edit.before is not None and not edit.unread
-        }
-        kept = []
-        for effect in effects:
-            path, data = effect.edit.path, effect.edit.after
+    def keep(
+        self, effects: Sequence[Effect], moved_from: Mapping[str, str], change_id: int = _NEXT_CHANGE
+    ) -> list[Kept]:
+        """Stores the versions of one change. Until a change names them they may be dropped: see `has_all`."""
+        read = {edit.path: edit.before for edit, *_ in effects if edit.before is not None and not edit.unread}
+
+        def keep_before(path: str) -> tuple[str, str]:
+            return path, self._copies.keep(read[path], self._last_version(path, change_id))
+
+        def keep_after(effect: Effect) -> Kept:
+            path, data, source = effect.edit.path, effect.edit.after, moved_from.get(effect.edit.path)
             if version := effect.edit.unread:
-                kept.append(
-                    Kept(version, None, False, None) if data is None else Kept(None, version, False, None)
-                )
-                continue
-            like = befores.get(moved_from.get(path, path), (None, None))
+                return Kept(version, None, False, None) if data is None else Kept(None, version, False, None)
+            like = befores.get(source or path), read.get(source or path)
             after = None if data is None else self._copies.keep(data, *like)
-            before = befores[path][0] if path in befores else None
-            kept.append(Kept(before, after, effect.discards, effect.inserted_at))
-        return kept
+            return Kept(befores.get(path), after, effect.discards, effect.inserted_at)
+
+        befores = dict(self._database.map_in_slices(keep_before, list(read)))
+        return self._database.map_in_slices(keep_after, effects)
+
+    def has_all(self, effects: Sequence[Effect], kept: Sequence[Kept]) -> bool:
+        """Whether what `keep` stored is still there."""
+        stored = (each for effect, each in zip(effects, kept, strict=True) if not effect.edit.unread)
+        return self._copies.has_all({name for each in stored for name in (each.before, each.after) if name})
 
     def _last_version(self, path: str, before_change: int) -> str | None:
         """What the user has edited, if the file is not as we left it."""
