@@ -1,4 +1,4 @@
-"""What the journal records of a change's intent, and what may happen under the write lock."""
+"""What the journal records of a change's intent, and what may happen in a plan."""
 
 import contextlib
 import sqlite3

@@ -32,6 +32,16 @@ class Fuse:
         self._report.write_text("")
         _write(self.path, {"steps": steps, "tag": os.urandom(8).hex()})
 
+    def park(self, step):
+        """The next call that comes to a step which starts with these words stays there, until its resident dies."""
+        Path(f"{self.path}.park").write_text(step)
+
+    def has_parked(self):
+        return not Path(f"{self.path}.park").exists()
+
+    def has_blown(self):
+        return bool(self._report.read_text())
+
     def put_out(self):
         """The steps at which residents died."""
         self.path.unlink()
@@ -57,8 +67,15 @@ def install(fuse_file, vault):
                     print(name, file=report)
                 os.kill(os.getpid(), signal.SIGKILL)
 
+    def park_if_asked(name):
+        with contextlib.suppress(FileNotFoundError), open(f"{fuse_file}.park") as file:
+            if (wanted := file.read()) and name.startswith(wanted):
+                os.unlink(file.name)
+                threading.Event().wait()
+
     def worker_step(name):
         if threading.current_thread().name.startswith("call"):
+            park_if_asked(name)
             step(name)
 
     def on_event(event, arguments):

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -132,6 +133,49 @@ def test_a_kill_during_recovery_is_recovered_from_too(box, fuse):
     # The first kill comes as the old name is about to go, which leaves the most to take back.
     for step in range(1, 40, 1 if checks.THOROUGH else 7):
         assert len(rounds.play("os.rename", step)) == 2
+    rounds.finish()
+
+
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("name", ["create", "append", "delete"])
+def test_changes_that_overlap_each_apply_once_whichever_step_is_killed(box, fuse, name):
+    """A move and a new note stay half made while a third call runs, so each kill cuts two or three short."""
+    rounds = Rounds(box, fuse, name)
+    mover, maker = (box.connect(HIVE_COMMIT_TICK_S="1000") for _ in range(2))
+
+    def play(step):
+        folder = f"beside-{step}"
+        for path, text in HUB.items():
+            box.put(f"{folder}/{path}".replace("@", folder), text.replace("@", folder))
+        old, new = f"hub-{folder}.md", f"sub/new-{folder}.md"
+        with ThreadPoolExecutor() as pool:
+            fuse.park(f"os.rename /{folder}/{old}")
+            move = pool.submit(mover.call, "vault_move", project=folder, path=old, to=new, commit=False)
+            eventually(fuse.has_parked)
+            fuse.park(f"os.link /{folder}/made/")
+            make = pool.submit(maker.call, "vault_write", path=f"{folder}/made/a.txt", content="made\n")
+            eventually(fuse.has_parked)
+            try:
+                died_at = rounds.play(step)
+            finally:
+                if not fuse.has_blown():
+                    box.kill_resident()
+            move.result(), make.result()
+        files = {path: data.decode() for path, data in box.snapshot().items() if f"{folder}/" in path}
+        expected = MOVED | {"made/a.txt": "made\n"}
+        assert files == {
+            f"{folder}/{path}".replace("@", folder): text.replace("@", folder)
+            for path, text in expected.items()
+        }, died_at
+        history = mover.call("vault_history", project=folder)
+        assert (history.count("vault_move"), history.count("vault_write")) == (1, 1), died_at
+        return died_at
+
+    deaths = list(itertools.takewhile(bool, map(play, itertools.count(1, 1 if checks.THOROUGH else 9))))
+    print("overlapping", name, len(deaths), deaths)
+    assert len(deaths) >= 2
+    mover.close()
+    maker.close()
     rounds.finish()
 
 

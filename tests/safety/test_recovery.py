@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -22,10 +23,19 @@ MOVE = [
 
 def begun(hive, edits, landed):
     """Leaves the journal and the disk as a kill after `landed` of the edits would."""
+    put_before(hive, edits)
+    cut_short(hive, edits, landed)
+    hive.close()
+
+
+def put_before(hive, edits):
     for edit in edits:
         if edit.before is not None:
             hive.put(edit.path, edit.before)
     hive.commit_all()
+
+
+def cut_short(hive, edits, landed):
     hive.vault.state.journal.begin(
         Origin("vault_move", "tester", subject="vault: move old.md"), edits, Intent()
     )
@@ -34,7 +44,27 @@ def begun(hive, edits, landed):
         replacement.prepare()
     for replacement in replacements[:landed]:
         replacement.apply()
+
+
+def test_each_of_several_unfinished_changes_is_settled_on_its_own(hive):
+    names = ("whole", "half", "edited", "edited-too")
+    moves = {name: [replace(edit, path=f"{name}/{edit.path}") for edit in MOVE] for name in names}
+    put_before(hive, [edit for edits in moves.values() for edit in edits])
+    for name, edits in moves.items():
+        cut_short(hive, edits, landed=3 if name == "whole" else 2)
     hive.close()
+    for name in names[2:]:
+        hive.put(f"{name}/old.md", "hub, edited\n")
+    reported = [each.paths[0] for each in hive.vault.problems() if each.key == "change-cut-short"]
+    assert sorted(reported) == ["edited-too/link.md", "edited/link.md"]
+    files = hive.snapshot()
+    assert {path: data for path, data in files.items() if not path.startswith("edited")} == {
+        "whole/new.md": b"hub\n",
+        "whole/link.md": b"[[new]]\n",
+        "half/old.md": b"hub\n",
+        "half/link.md": b"[[old]]\n",
+    }
+    assert {entry.path for entry in hive.vault.state.journal.queued()} == {e.path for e in moves["whole"]}
 
 
 def test_half_a_move_that_the_user_has_edited_is_reported_and_neither_touched_nor_committed(hive):

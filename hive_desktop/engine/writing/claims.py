@@ -61,10 +61,6 @@ class _Queue:
                     released.append(claim)
             self._changed.notify_all()
 
-    def waiting(self) -> int:
-        with self._changed:
-            return sum(not self._is_held(claim) for claim in self._claims)
-
     def _is_held(self, claim: _Claim) -> bool:
         return not any(map(claim.overlaps, self._claims[: self._claims.index(claim)]))
 
@@ -102,9 +98,6 @@ class Claims:
     def __init__(self) -> None:
         self._queue = _Queue()
         self._exclusive_thread: int | None = None
-
-    def waiting(self) -> int:
-        return self._queue.waiting()
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[Turn]:
