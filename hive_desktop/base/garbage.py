@@ -1,7 +1,9 @@
-"""Keeping Python's cycle collector out of work that makes an object for each note."""
+"""Keeping Python's cycle collector out of bulk work, and giving freed memory back to the system."""
 
 import contextlib
+import ctypes
 import gc
+import sys
 from collections.abc import Iterator
 
 _USUAL_THRESHOLDS = gc.get_threshold()
@@ -16,3 +18,15 @@ def few_collections() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*_USUAL_THRESHOLDS)
+
+
+def release_free_memory() -> None:
+    """glibc keeps freed memory in its arenas until it is told to return it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+def collect_and_release() -> None:
+    """After dropping something large whose parts refer to each other."""
+    gc.collect()
+    release_free_memory()

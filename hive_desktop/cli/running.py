@@ -155,6 +155,8 @@ def status(as_json: AsJson = False) -> None:
     say(f"API token: {running['token_file']}")
     for vault in running["vaults"]:
         facts = ["indexing {} of {}".format(*vault["progress"]) if vault["indexing"] else "indexed"]
+        if not vault.get("open", True):  # an older resident does not say
+            facts = ["closed until it is needed"]
         if vault["uncommitted"] is not None:
             facts.append(f"{vault['uncommitted']} uncommitted")
         if vault["paused"]:

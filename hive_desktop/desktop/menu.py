@@ -73,7 +73,7 @@ def build_menu(overview: Overview) -> tuple[Item, ...]:
         Item("Recent agent writes", children=tuple(writes) or (Item("None yet"),)),
         Item(wording.mcp(overview), children=_connections(overview)),
         SEPARATOR,
-        _pause(*overview.vaults),
+        _pause(*overview.vaults, closed=overview.closed),
         Item("Start at login", StartAtLogin(not overview.starts_at_login), overview.starts_at_login),
         SEPARATOR,
         Item("Quit", Quit()),
@@ -134,9 +134,10 @@ def _commit(*vaults: VaultOverview) -> Item:
     return Item("Commit now", Commit(roots) if roots else None)
 
 
-def _pause(*vaults: VaultOverview) -> Item:
+def _pause(*vaults: VaultOverview, closed: tuple[Path, ...] = ()) -> Item:
     paused = bool(vaults) and all(vault.paused for vault in vaults)
-    action = Pause(tuple(vault.root for vault in vaults), not paused) if vaults else None
+    roots = (*(vault.root for vault in vaults), *closed)
+    action = Pause(roots, not paused) if roots else None
     return Item("Pause agent writes", action, paused)
 
 

@@ -50,6 +50,8 @@ class Overview:
     agents: tuple[ConnectedAgent, ...] = ()
     handshake: Handshake | None = None
     starts_at_login: bool = False
+    closed: tuple[Path, ...] = ()
+    """The roots of the vaults that were closed for being idle. They are not shown, but a pause covers them."""
 
     @property
     def errors(self) -> list[tuple[VaultOverview, Problem]]:
@@ -83,7 +85,10 @@ class Overview:
 
 def take_overview(site: Site, handshake: Handshake | None, starts_at_login: bool) -> Overview:
     agents = tuple(agent for agent in site.agents() if agent.name != CLIENT_NAME)
-    return Overview(tuple(map(_vault_overview, site.vaults.all())), agents, handshake, starts_at_login)
+    with site.vaults.pool.inspecting() as served:
+        vaults = tuple(_vault_overview(vault) for vault in served if isinstance(vault, OpenVault))
+    closed = tuple(vault.root for vault in served if not isinstance(vault, OpenVault))
+    return Overview(vaults, agents, handshake, starts_at_login, closed)
 
 
 def _vault_overview(vault: OpenVault) -> VaultOverview:

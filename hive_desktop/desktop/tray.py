@@ -1,5 +1,6 @@
 """The tray: it follows the resident's changes, and does what its menu asks."""
 
+import functools
 import logging
 import threading
 from collections.abc import Callable
@@ -76,11 +77,9 @@ class Tray:
                 case menu.Show(page):
                     self._dashboard.show(page)
                 case menu.Commit(roots):
-                    for vault in self._vaults(roots):
-                        self._commit(vault)
+                    self._for_each(roots, self._commit)
                 case menu.Pause(roots, paused):
-                    for vault in self._vaults(roots):
-                        self._pause(vault, paused)
+                    self._for_each(roots, lambda vault: self._pause(vault, paused))
                 case menu.OpenNote(file):
                     open_outside(f"obsidian://open?path={quote(bytes(file), safe='')}")
                 case menu.StartAtLogin(enabled):
@@ -93,8 +92,13 @@ class Tray:
             self._icon.notify(Notice("Hive Desktop", refusal.for_people or str(refusal)))
         self._stale.set()
 
-    def _vaults(self, roots: tuple[Path, ...]) -> list[OpenVault]:
-        return [vault for vault in self._resident.vaults.all() if vault.root in roots]
+    def _for_each(self, roots: tuple[Path, ...], act: Callable[[OpenVault], None]) -> None:
+        """A vault that was closed for being idle is opened again, unless its folder is missing."""
+        vaults = self._resident.vaults
+        for root in roots:
+            if vaults.pool.open_at(root) or (vaults.pool.closed_at(root) and root.is_dir()):
+                with vaults.pool.using(functools.partial(vaults.open, root)) as vault:
+                    act(vault)
 
     def _commit(self, vault: OpenVault) -> None:
         try:

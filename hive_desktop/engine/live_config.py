@@ -7,6 +7,7 @@ from hive_desktop.base import config
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.failures import logged_failure
 from hive_desktop.base.problems import Problem
+from hive_desktop.base.settings import Settings
 from hive_desktop.base.signals import Signal
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.engine.vault_pool import VaultPool
@@ -50,10 +51,10 @@ class LiveConfig:
         if vault.settings.unsaved:
             with logged_failure(log, "A pause was not saved"):
                 config.save_vault(vault.root, vault.settings.unsaved)
-        if keys := [key for key, value in vault.settings() if value != getattr(before, key)]:
+        if vault.settings() != before:
             vault.rescan()
             if audit:
-                vault.state.audit.record("config.toml", "settings", "admin", detail=f"set {', '.join(keys)}")
+                audit_new_settings(vault, before)
 
     def save(self, vault: OpenVault, values: Mapping[str, object]) -> None:
         with self._pool.lock:
@@ -65,6 +66,11 @@ class LiveConfig:
                 return
             config.save_vault(vault.root, values)
             self.reload(audit=False)
+
+
+def audit_new_settings(vault: OpenVault, before: Settings) -> None:
+    if keys := [key for key, value in vault.settings() if value != getattr(before, key)]:
+        vault.state.audit.record("config.toml", "settings", "admin", detail=f"set {', '.join(keys)}")
 
 
 def _stamp() -> tuple[int, int, int] | None:

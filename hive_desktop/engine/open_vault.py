@@ -17,6 +17,7 @@ from hive_desktop.engine.protection.protection import Protection
 from hive_desktop.engine.sentinel import Sentinel
 from hive_desktop.engine.vault_identity import data_folder, vault_id
 from hive_desktop.engine.vault_settings import VaultSettings
+from hive_desktop.engine.vault_users import Users
 from hive_desktop.engine.writing.writer import Writer
 from hive_desktop.git.holdings import Holdings
 from hive_desktop.state.store import State
@@ -38,6 +39,7 @@ class OpenVault:
         self.used = Signal()
         """Sent after each call by an agent, reads included."""
         self.opened_at = time.time()
+        self.users = Users()
         self.app_problems: list[Problem] = []
         """Faults of the resident as a whole, which every vault's health shows."""
         self.undecided: Problem | None = None
@@ -117,6 +119,22 @@ class OpenVault:
             self._tidy_at = time.monotonic() + _TIDY_EVERY_S
             with logged_failure(log, "state.db was not tidied"):
                 self.state.tidy()
+
+    def has_work_left(self) -> bool:
+        """Whether a timer, the indexer or the owner has still to do something that needs the vault open."""
+        journal = self.state.journal
+        # With no repository the queue never empties. An offline vault may have one.
+        can_commit = self.reconciler.git_dir is not None or not self.files.online()
+        return bool(
+            self.indexer.indexing
+            or (can_commit and journal.queue_depth())
+            or journal.unfinished()
+            or self.settings().sync_interval_s
+            or self.settings.unsaved
+            or self.state.proposals.count()
+            or self.undecided
+            or self.protection.undecided()
+        )
 
     def stop(self) -> None:
         """Commits what is queued. Each part is stopped even if an earlier one fails to."""

@@ -13,7 +13,7 @@ from hive_desktop.engine.moves.handover import Answer
 class ListedVault:
     path: Path
     id: str
-    """Blank for one that is not open."""
+    """Blank for one that has not been opened in this run."""
     is_default: bool
     """Whether hosts that name no vault get it."""
     is_default_for_now: bool

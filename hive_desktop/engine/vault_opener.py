@@ -11,7 +11,8 @@ from hive_desktop.base.errors import Conflict, Forbidden, HiveError, Invalid, No
 from hive_desktop.base.failures import log_throttled
 from hive_desktop.base.problems import Problem
 from hive_desktop.base.vault_records import VaultRecord
-from hive_desktop.engine.live_config import LiveConfig
+from hive_desktop.engine.closed_vault import ClosedVault
+from hive_desktop.engine.live_config import LiveConfig, audit_new_settings
 from hive_desktop.engine.moves import fingerprints, handover, questions
 from hive_desktop.engine.moves.tracker import Tracker, follow
 from hive_desktop.engine.open_vault import OpenVault
@@ -51,11 +52,12 @@ class VaultOpener:
         *,
         as_owner: bool = False,
     ) -> OpenVault:
-        """If this call opens the vault, `adjust` may change its settings before the first scan."""
+        """If this call is the first to open the vault, `adjust` may change its settings before the first scan."""
         with self._pool.lock:
             if self._pool.is_shut_down:
                 raise Unavailable("Hive Desktop is shutting down.")
             if (vault := self._pool.open_at(root)) and self.is_current(vault):
+                vault.users.touch()
                 return vault
             record = self._identify(root if as_owner and root.is_dir() else follow(root))
             assert record.root is not None
@@ -70,11 +72,42 @@ class VaultOpener:
                 self._handover.restore(record)
             self._config.reload()
             if vault := self._pool.open_at(root):
+                vault.users.touch()
                 return vault
-            adjust(settings := VaultSettings(root, self._config.current, self._environment))
-            vault = self._start(root, record, settings)
+            if closed := self._pool.closed_at(root):
+                vault = self._reopen(closed, record)
+            else:
+                self._reopen_nested_with(root)
+                adjust(settings := VaultSettings(root, self._config.current, self._environment))
+                vault = self._start(root, record, settings)
         self._pool.changed.send()
         return vault
+
+    def _reopen(self, closed: ClosedVault, record: VaultRecord) -> OpenVault:
+        before = closed.settings()
+        closed.settings.reload(self._config.current)
+        vault = self._start(closed.root, record, closed.settings)
+        audit_new_settings(vault, before)
+        return vault
+
+    def _reopen_nested_with(self, root: Path) -> None:
+        """A vault that is not in `config.toml` protects its folders in a nested one only while it is open."""
+        for other in self._pool.nested_with(root):
+            if self._pool.closed_at(other) and other.is_dir():
+                self.open(other)
+
+    def close_if_unused(self, vault: OpenVault, since: float) -> bool:
+        """Until it is next asked for. Nested vaults stay open, to protect their folders in each other."""
+        with self._pool.lock:
+            if not self.is_current(vault) or self._pool.nested_with(vault.root):
+                return False
+            if not vault.users.close_if_none_since(since):
+                return False
+            log.info("Closing %s, which is idle", vault.root)
+            self._pool.close(vault)
+            self._tracker.refresh_changed([vault.root])
+        self._pool.changed.send()
+        return True
 
     def _start(self, root: Path, record: VaultRecord, settings: VaultSettings) -> OpenVault:
         try:
@@ -86,15 +119,19 @@ class VaultOpener:
         vault.changed.subscribe(lambda: self._tracker.note_change(root))
         self._pool.start(vault)
         self._on_opened()
+        vault.users.touch()
         return vault
 
     def open_with(self, root: Path, values: Mapping[str, str], launcher: str) -> OpenVault:
         with self._pool.lock:
-            were_open, brings_settings = self._pool.all(), bool(launcher or values)
+            earlier, brings_settings = (
+                [each.settings for each in self._pool.served()],
+                bool(launcher or values),
+            )
             vault = self.open(
                 root, lambda settings: settings.offer(values, launcher, opened_vault=brings_settings)
             )
-            if launcher and vault in were_open:
+            if launcher and vault.settings in earlier:
                 before = vault.settings()
                 vault.settings.offer(values, launcher, opened_vault=False)
                 if vault.settings() != before:
@@ -126,8 +163,12 @@ class VaultOpener:
                 "Check the path, or reconnect its drive. If it has moved, open it in Hive Desktop where it is now.",
             )
         self._config.reload()
-        # A config that does not load may have hidden folders in it.
         if problem := self._config.problem:
+            # Had it not been closed, it would have carried on with the last config that did load.
+            is_served = self._pool.closed_at(root) and not self._tracker.is_replaced(root)
+            if is_served and (record := vault_records.at(root)):
+                return record
+            # A config that does not load may have hidden folders in it.
             raise Invalid(problem.message, problem.fix)
         folder = fingerprints.identity(root)
         record = self._handover.identify(root)
@@ -193,7 +234,7 @@ class VaultOpener:
     def shut_down(self) -> None:
         with self._pool.lock:
             try:
-                self._tracker.refresh_changed()
+                self._tracker.refresh_changed([vault.root for vault in self._pool.all()])
             finally:
                 self._pool.shut_down()
 

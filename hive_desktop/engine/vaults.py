@@ -1,5 +1,6 @@
 """The resident's vaults, as the rest of it sees them: which one is meant, and what the owner decides about them."""
 
+import itertools
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -49,10 +50,11 @@ class Vaults:
         self._config.reload()
 
     def all(self) -> list[OpenVault]:
+        """Those that are open now."""
         return self.pool.all()
 
     def listed(self) -> list[ListedVault]:
-        ids = {vault.root: vault.id for vault in self.all()}
+        ids = {vault.root: vault.id for vault in self.pool.served()}
         return list_vaults(self.config.vaults, ids, self.chosen_root, self.lasting_default is None)
 
     def open(self, path: str | os.PathLike[str], *, as_owner: bool = False) -> OpenVault:
@@ -102,7 +104,7 @@ class Vaults:
         return root
 
     def _is_past_demo(self, root: Path) -> bool:
-        return not (self.pool.open_at(root) or root in self.config.known or vault_records.is_removed(root))
+        return not (self.pool.serves(root) or root in self.config.known or vault_records.is_removed(root))
 
     def default_root(self) -> Path:
         if root := self.chosen_root:
@@ -112,11 +114,16 @@ class Vaults:
         )
 
     def default(self) -> OpenVault:
-        """For the window, REST and commands: the vault given at start, else the chosen one, else the only open one."""
+        """For the window, REST and commands: the vault given at start, else the chosen one, else the only one."""
         root = self.preferred or self.chosen_root
-        if root is None and len(opened := self.all()) == 1:
-            return opened[0]
+        if root is None and len(served := self.pool.served()) == 1:
+            return self.pool.open_at(served[0].root) or self.open(served[0].root)
         return self.open(root or self.default_root())
+
+    def first(self) -> OpenVault | None:
+        """Of those that are open, or else of those that can be opened again."""
+        closed = (self.open(each.root) for each in self.pool.closed() if each.root.is_dir())
+        return next(itertools.chain(self.all(), closed), None)
 
     def choose(self, path: str | os.PathLike[str]) -> OpenVault:
         """Opens a vault and makes it the app's default, now and on later runs."""

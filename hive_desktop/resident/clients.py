@@ -105,15 +105,24 @@ class Clients:
         finally:
             self._requests_under_way -= 1
         writer.write(to_json(reply, inf_nan_mode="null") + b"\n")
-        await writer.drain()
-        if session is not None and not self._draining:
-            self._sessions.append(session)
-            try:
+        if session is None:
+            await writer.drain()
+        else:
+            await self._converse(session, reader, writer)
+
+    async def _converse(
+        self, session: LauncherSession, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self._sessions.append(session)
+        try:
+            await writer.drain()
+            if not self._draining:
                 await session.serve(reader, writer)
-            finally:
-                self._sessions.remove(session)
-                self.launches.left(session.connection, for_good=not self._draining)
-                self._vaults.changed.send()
+        finally:
+            self._sessions.remove(session)
+            session.connection.close()
+            self.launches.left(session.connection, for_good=not self._draining)
+            self._vaults.changed.send()
 
     def _new_session(self, hello: Mapping[str, Any]) -> LauncherSession:
         if len(self._sessions) >= limits.CONNECTIONS:

@@ -23,6 +23,7 @@ from hive_desktop.features.catalog import dispatcher
 from hive_desktop.features.memory.handover import record_handover
 from hive_desktop.machine import processes
 from hive_desktop.server.mcp.connection import Connection
+from hive_desktop.state.journal import Change
 
 log = logging.getLogger(__name__)
 
@@ -110,6 +111,11 @@ class Launches:
                 connection.caller.start_afresh(launch.since)
             self._store()
 
+    def have_sessions_in(self, vault: OpenVault) -> bool:
+        """Whether a session there has yet to be closed for its host. After a pause, the vault is opened anyway."""
+        unsettled = (launch for launch in self.all() if vault.id not in launch.closed_in)
+        return not vault.settings().paused and any(_changes_with_session(each, vault) for each in unsettled)
+
     def close_sessions_of_those_gone(self, vaults: list[OpenVault]) -> None:
         for launch in self.all():
             if not (
@@ -137,14 +143,19 @@ class Launches:
             self._stored = data
 
 
+def _changes_with_session(launch: Launch, vault: OpenVault) -> list[Change]:
+    """All that it has changed in a vault, or nothing if it started no session there."""
+    changes = vault.state.journal.of_connection(launch.connection, launch.since)
+    return changes if any(change.tool == "vault_session_start" for change in changes) else []
+
+
 def _close_sessions(launch: Launch, vault: OpenVault) -> bool:
     """Whether that is settled. It waits for the index, for a pause to end, and for the review of its writes."""
     if vault.indexer.indexing or vault.settings().paused:
         return False
     if any(proposal.origin.connection == launch.connection for proposal in vault.state.proposals.pending()):
         return False
-    changes = vault.state.journal.of_connection(launch.connection, launch.since)
-    if any(change.tool == "vault_session_start" for change in changes):
+    if changes := _changes_with_session(launch, vault):
         caller = Caller(changes[-1].actor, "agent", connection=launch.connection, connected_at=launch.since)
         caller.hidden_folders, caller.review_folders = launch.hidden_folders, launch.review_folders
         caller.asks_first = launch.asks_first

@@ -14,6 +14,7 @@ Kind = Literal["launcher", "serve", "tray", "shared"]
 
 DEFAULT_PORT = 7437
 _IDLE_EXIT_S = 300
+_IDLE_CLOSE_S = 300
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,19 @@ class Options:
 
     @property
     def idle_exit_s(self) -> float:
-        given = os.environ.get("HIVE_IDLE_EXIT_S", "").strip()
-        with contextlib.suppress(ValueError):
-            if (seconds := float(given or _IDLE_EXIT_S)) > 0:
-                return seconds
-        raise Invalid(f"HIVE_IDLE_EXIT_S is '{given}', which is not a number of seconds above 0.")
+        return _seconds("HIVE_IDLE_EXIT_S", _IDLE_EXIT_S)
+
+    @property
+    def idle_close_s(self) -> float:
+        return _seconds("HIVE_IDLE_CLOSE_S", _IDLE_CLOSE_S)
+
+
+def _seconds(variable: str, default: float) -> float:
+    given = os.environ.get(variable, "").strip()
+    with contextlib.suppress(ValueError):
+        if (seconds := float(given or default)) > 0:
+            return seconds
+    raise Invalid(f"{variable} is '{given}', which is not a number of seconds above 0.")
 
 
 def is_loopback(host: str) -> bool:

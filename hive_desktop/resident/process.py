@@ -47,6 +47,7 @@ class Resident:
         self._begin_shutdown = asyncio.Event()
         self._opens_known = options.kind == "tray"
         self._idle_exit_s = options.idle_exit_s
+        self._idle_close_s = options.idle_close_s
         # A launcher's settings and profile are its own, and come with its connection.
         environment = {} if options.kind == "launcher" else dict(os.environ)
         self.vaults = Vaults(settings.from_environment(environment))
@@ -147,7 +148,9 @@ class Resident:
 
     def _housekeeping_loop(self) -> None:
         busy_at, requests_seen = time.monotonic(), 0
-        housekeeping = Housekeeping(self.vaults, self._clients, open_known=self._opens_known)
+        housekeeping = Housekeeping(
+            self.vaults, self._clients, open_known=self._opens_known, idle_close_s=self._idle_close_s
+        )
         while True:
             if self._lock.is_lost():  # HIVE_HOME was deleted, so a second writer could start beside us
                 log.warning("Stopping, since the lock file has gone")
@@ -158,7 +161,7 @@ class Resident:
                 busy_at, requests_seen = time.monotonic(), http.total_requests
             elif self.options.kind == "launcher" and time.monotonic() - busy_at > self._idle_exit_s:
                 self.stop(is_quit=False)
-            if self._stopping.wait(min(_HOUSEKEEPING_S, self._idle_exit_s)):
+            if self._stopping.wait(min(_HOUSEKEEPING_S, self._idle_exit_s, self._idle_close_s)):
                 return None
 
 

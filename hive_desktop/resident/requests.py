@@ -8,8 +8,10 @@ from typing import Any
 from hive_desktop import __version__
 from hive_desktop.base import config, settings, vault_records
 from hive_desktop.base.errors import Invalid, NotFound
+from hive_desktop.base.problems import Problem
 from hive_desktop.base.profiles import Role, asks_first_from
 from hive_desktop.calls.caller import Caller
+from hive_desktop.engine.closed_vault import ClosedVault
 from hive_desktop.engine.moves.questions import OUTCOMES, as_answer
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.features.catalog import dispatcher, registry
@@ -55,16 +57,15 @@ class Requests:
                 values = settings.from_environment(request.get("environment", {}))
                 caller = Caller.from_settings("cli", role, values)
                 caller.asks_first = role != "owner" and asks_first_from(request.get("environment", {}))
-                return dispatcher.dispatch(
-                    self._vault(path, values), caller, registry.named(name), arguments, present
-                )
+                with self.site.vaults.pool.using(lambda: self._vault(path, values)) as vault:
+                    return dispatcher.dispatch(vault, caller, registry.named(name), arguments, present)
         raise Invalid(
             f"Hive Desktop {__version__} does not know this request.", "Quit it and start it again."
         )
 
     def _vault(self, path: str, values: Mapping[str, str]) -> OpenVault:
         vaults = self.site.vaults
-        if not path and vaults.all():
+        if not path and vaults.pool.served():
             return vaults.default()
         return vaults.open_with(config.canonical(path or vaults.default_root()), values)
 
@@ -93,6 +94,14 @@ class Requests:
         return f"Removed {root}. Agents are refused, and its notes are untouched."
 
     def _status(self) -> dict[str, object]:
+        pool = self.site.vaults.pool
+        with pool.inspecting() as served:
+            vaults = [
+                _open_status(vault)
+                if isinstance(vault, OpenVault)
+                else _closed_status(vault, pool.problems())
+                for vault in served
+            ]
         return {
             "pid": os.getpid(),
             "url": self.site.url,
@@ -100,19 +109,35 @@ class Requests:
             "version": __version__,
             "kind": self.kind,
             "agents": self.site.agents(),
-            "vaults": [_vault_status(vault) for vault in self.site.vaults.all()],
+            "vaults": vaults,
         }
 
 
-def _vault_status(vault: OpenVault) -> dict[str, object]:
+def _open_status(vault: OpenVault) -> dict[str, object]:
     backlog = vault.reconciler.backlog()
     return {
         "path": str(vault.root),
         "id": vault.id,
+        "open": True,
         "indexing": vault.indexer.indexing,
         "progress": vault.indexer.progress,
         "uncommitted": None if backlog is None else backlog.count,
         "proposals": vault.state.proposals.count(),
         "paused": vault.settings().paused,
         "problems": [problem.in_full() for problem in vault.problems()],
+    }
+
+
+def _closed_status(vault: ClosedVault, app_problems: list[Problem]) -> dict[str, object]:
+    """With the keys of an open one, so that a program need not know that vaults are closed."""
+    return {
+        "path": str(vault.root),
+        "id": vault.id,
+        "open": False,
+        "indexing": False,
+        "progress": (0, 0),
+        "uncommitted": vault.count_uncommitted(),
+        "proposals": 0,
+        "paused": vault.settings().paused,
+        "problems": [problem.in_full() for problem in app_problems],
     }

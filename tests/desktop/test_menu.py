@@ -7,7 +7,7 @@ from PIL import Image, ImageChops, ImageStat
 from hive_desktop.base.problems import Problem
 from hive_desktop.desktop import wording
 from hive_desktop.desktop.icons import Badge, draw_badge
-from hive_desktop.desktop.menu import Commit, build_menu
+from hive_desktop.desktop.menu import Commit, Pause, build_menu
 from hive_desktop.desktop.notices import Notices
 from hive_desktop.desktop.overview import Overview, VaultOverview
 from hive_desktop.engine.commits.status import NextCommit
@@ -50,6 +50,11 @@ def test_vaults_of_one_name_are_told_apart_and_only_those_that_wait_are_committe
         "office/Notes: 3 uncommitted, oldest 1 h",
     ]
     assert Commit((WAITING.root,)) in [item.action for item in build_menu(Overview((CLEAN, WAITING)))]
+
+
+def test_a_pause_covers_the_vaults_that_were_closed_for_being_idle():
+    actions = [item.action for item in build_menu(Overview((CLEAN,), closed=(WAITING.root,)))]
+    assert Pause((CLEAN.root, WAITING.root), paused=True) in actions
 
 
 @pytest.mark.parametrize(

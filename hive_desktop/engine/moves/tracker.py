@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 from hive_desktop.base import vault_records
@@ -51,9 +52,10 @@ class Tracker:
         del self._due_at[root]
         return (record := vault_records.at(root)) and handover.refresh(record)
 
-    def refresh_changed(self) -> None:
-        """Before we stop, since a vault can be moved while we are away."""
+    def refresh_changed(self, roots: Collection[Path]) -> None:
+        """As we stop watching these vaults, since one can be moved while we are away."""
+        changed = [root for root in roots if self._due_at.pop(root, None) and not self.is_replaced(root)]
         with logged_failure(log, "The vaults' fingerprints were not saved"):
             for record in vault_records.load():
-                if record.root in self._due_at and not self.is_replaced(record.root):
+                if record.root in changed:
                     handover.refresh(record)

@@ -18,7 +18,7 @@ from hive_desktop.base.errors import HiveError
 from hive_desktop.server.http import sign_in
 from hive_desktop.server.http.admission import Admission
 from hive_desktop.server.http.middleware import SecurityMiddleware, refusal_response
-from hive_desktop.server.http.site import Site, identity_of, site_of, vault_of
+from hive_desktop.server.http.site import Site, identity_of, site_of, using_vault
 from hive_desktop.server.mcp.handlers import Context, Requester, build_server
 from hive_desktop.server.pages.routes import page_routes
 from hive_desktop.server.rest import admin_routes, knowledge_routes, korva_routes
@@ -76,7 +76,7 @@ def _http_requester(context: Context) -> Requester:
     # The stateless protocol has no session, so the client's name has to tell conversations apart.
     conversation = request.headers.get("mcp-session-id") or (client.client_info.name if client else "")
     caller = site_of(request).credentials.caller_for(identity_of(request), "mcp", conversation[:200])
-    return Requester(caller, lambda: vault_of(request))
+    return Requester(caller, lambda: using_vault(request))
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

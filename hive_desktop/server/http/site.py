@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -67,11 +68,17 @@ def vault_of(request: HTTPConnection) -> OpenVault:
     return site_of(request).credentials.vault_for(identity_of(request), reference)
 
 
+def using_vault(request: HTTPConnection) -> AbstractContextManager[OpenVault]:
+    """The request's vault, which stays open meanwhile."""
+    return site_of(request).vaults.pool.using(lambda: vault_of(request))
+
+
 def record(request: HTTPConnection, interface: str, action: str, outcome: Outcome, detail: str = "") -> None:
     """Writes the audit row for an action that does not go through the dispatcher."""
     actor = site_of(request).credentials.caller_for(identity_of(request), interface).actor
     try:
-        vault_of(request).state.audit.record(actor, action, outcome, detail=detail)
+        with using_vault(request) as vault:
+            vault.state.audit.record(actor, action, outcome, detail=detail)
     except HiveError as error:
         log.warning("No audit row was written for %s: %s", action, error.cause)
 
@@ -87,6 +94,9 @@ async def perform(
     identity = identity_of(request)
     caller = site_of(request).credentials.caller_for(identity, interface)
     key = request.headers.get("idempotency-key", "")
-    return await run_in_thread_pool(
-        lambda: dispatcher.dispatch(vault_of(request), caller, operation, arguments, present, chosen_key=key)
-    )
+
+    def run() -> Any:
+        with using_vault(request) as vault:
+            return dispatcher.dispatch(vault, caller, operation, arguments, present, chosen_key=key)
+
+    return await run_in_thread_pool(run)

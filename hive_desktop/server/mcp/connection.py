@@ -85,8 +85,12 @@ class Connection:
     def _leave_vault(self) -> None:
         vault, self.vault = self.vault, None
         if vault is not None:
-            vault.settings.withdraw(self.launcher)
-            vault.protection.disconnect(self)
+            self._leave(vault)
+
+    def _leave(self, vault: OpenVault) -> None:
+        vault.settings.withdraw(self.launcher)
+        vault.protection.disconnect(self)
+        vault.users.remove(self)
 
     def _keep(self, key: str, value: str | None) -> None:
         if value is None:
@@ -121,12 +125,18 @@ class Connection:
             return self.vault
         self._leave_vault()
         root = self._vaults.root_for_host(self._last_root() if stays else asked_for)
-        self.vault = vault = self._vaults.open_with(root, self._values, self.launcher)
+        with self._vaults.pool.using(
+            lambda: self._vaults.open_with(root, self._values, self.launcher)
+        ) as vault:
+            vault.users.add(self)
+        self.vault = vault
         if _ROOT in self._kept and vault.root != vault_records.present_root(Path(self._last_root())):
             self._start_afresh()
         vault.protection.connect(self, self.caller.folder_lists)
         for key, value in ((_ROOT, str(vault.root)), (_ID, vault.id), (_ASKED_FOR, asked_for)):
             self._keep(key, value)
+        if self._is_closed:  # a call can outlast its launcher, which must not then keep the vault open
+            self._leave(vault)
         return vault
 
     def _last_root(self) -> str:

@@ -32,8 +32,8 @@ class Requester:
     """Who sent one MCP request, and to which vault."""
 
     caller: Caller
-    vault: Callable[[], OpenVault]
-    """Called off the event loop, as it may have to open the vault."""
+    using_vault: Callable[[], contextlib.AbstractContextManager[OpenVault]]
+    """Entered off the event loop, as it may have to open the vault."""
     retry_key: str = ""
     """The same each time that a launcher resends the request, so that a write is applied once."""
     turn: contextlib.AbstractAsyncContextManager[object] = field(default_factory=contextlib.nullcontext)
@@ -56,10 +56,11 @@ async def _run_operation(
         return registry.reply_text(result)
 
     def run() -> str:
-        vault, caller, key = requester.vault(), requester.caller, requester.retry_key
-        return dispatcher.dispatch(
-            vault, caller, found, arguments, present, key, cancelled=cancelled, notify=notify
-        )
+        caller, key = requester.caller, requester.retry_key
+        with requester.using_vault() as vault:
+            return dispatcher.dispatch(
+                vault, caller, found, arguments, present, key, cancelled=cancelled, notify=notify
+            )
 
     try:
         async with requester.turn:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import json
 import logging
 import time
@@ -46,21 +47,17 @@ class LauncherSession:
         retry_key = f"{connection.launcher}:{number}" if number else ""
         connection.update_rights()
         caller = connection.caller
-        return Requester(
-            caller, lambda: connection.vault_for(caller), retry_key, self._turns, on_this_machine
-        )
+        using_vault = functools.partial(self._vaults.pool.using, lambda: connection.vault_for(caller))
+        return Requester(caller, using_vault, retry_key, self._turns, on_this_machine)
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](_CALLS_AT_ONCE)
         outgoing, from_server = anyio.create_memory_object_stream[SessionMessage](_CALLS_AT_ONCE)
         server = build_server(lambda context: self._requester(context.request_id), self.connection.tool_sets)
-        try:
-            async with anyio.create_task_group() as tasks:
-                tasks.start_soon(self._read, reader, writer, to_server)
-                tasks.start_soon(self._write, from_server, writer)
-                await server.run(incoming, outgoing, server.create_initialization_options())
-        finally:
-            self.connection.close()
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._read, reader, writer, to_server)
+            tasks.start_soon(self._write, from_server, writer)
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
     async def drain(self) -> None:
         """Answers the calls under way. The launcher sends any later ones again to the next resident."""

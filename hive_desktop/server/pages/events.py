@@ -8,7 +8,9 @@ from collections.abc import AsyncIterator
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
+from hive_desktop.base.errors import HiveError
 from hive_desktop.base.signals import Signal
+from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.server.http.site import identity_of, site_of, vault_of
 from hive_desktop.server.threads import run_in_thread_pool
 
@@ -42,15 +44,20 @@ def _changes(request: Request) -> Signal:
 
 async def events(request: Request) -> Response:
     """`?reads=1` adds agents' reads, which change nothing but the Activity page."""
-    signals = [_changes(request)]
+    signals, vault = [_changes(request)], None
     if request.query_params.get("reads"):
-        signals.append((await run_in_thread_pool(lambda: vault_of(request))).used)
+        vault = await run_in_thread_pool(lambda: vault_of(request))
+        signals.append(vault.used)
+    elif request.query_params.get("vault"):
+        with contextlib.suppress(HiveError):  # the page is still to be told when its vault is back
+            vault = await run_in_thread_pool(lambda: vault_of(request))
     return StreamingResponse(
-        _stream(request, signals), media_type="text/event-stream", headers={"x-accel-buffering": "no"}
+        _stream(request, signals, vault), media_type="text/event-stream", headers={"x-accel-buffering": "no"}
     )
 
 
-async def _stream(request: Request, signals: list[Signal]) -> AsyncIterator[str]:
+async def _stream(request: Request, signals: list[Signal], shown: OpenVault | None) -> AsyncIterator[str]:
+    """The vault that the page shows stays open for as long as the page listens."""
     loop, due, closing = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
 
     def wake() -> None:
@@ -63,6 +70,8 @@ async def _stream(request: Request, signals: list[Signal]) -> AsyncIterator[str]
 
     with contextlib.ExitStack() as subscriptions:
         subscriptions.callback(site_of(request).closing.subscribe(close))
+        if shown:
+            subscriptions.enter_context(shown.users.hold())
         for signal in signals:
             subscriptions.callback(signal.subscribe(wake))
         # Reads leave no stamp, so a page that follows them may always have missed one.

@@ -87,10 +87,14 @@ def _require(visit: Visit, role: Role) -> None:
 
 
 def _route(path: str, method: str, answer: Callable[[Visit], Response]) -> Route:
+    def answer_and_close(visit: Visit) -> Response:
+        with contextlib.closing(visit):
+            return answer(visit)
+
     async def handle(request: Request) -> Response:
         try:
             visit = Visit(request, await _read_form(request))
-            return await run_in_thread_pool(lambda: answer(visit))
+            return await run_in_thread_pool(lambda: answer_and_close(visit))
         except HiveError as error:
             reworded = HiveError(for_people(error))
             reworded.status = error.status

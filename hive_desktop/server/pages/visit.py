@@ -1,5 +1,6 @@
 """One request from the window: who is looking, at which vault, and what they may do there."""
 
+import contextlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from starlette.requests import Request
 from hive_desktop.base.errors import HiveError, NotFound
 from hive_desktop.base.profiles import Role, allows
 from hive_desktop.calls.operation import AnyOperation, Operation, Result
+from hive_desktop.engine.closed_vault import ClosedVault
 from hive_desktop.engine.open_vault import OpenVault
 from hive_desktop.features.catalog import dispatcher
 from hive_desktop.server.http.site import ConnectedAgent, identity_of, record, site_of, vault_of
@@ -63,15 +65,23 @@ class Visit:
         self._caller = self.site.credentials.caller_for(self.identity, "window")
         self.stamp = stamp(request)
         """Taken before anything is read, so that the event stream can tell whether the page missed a change."""
+        self._on_close = contextlib.ExitStack()
+
+    def close(self) -> None:
+        self._on_close.close()
 
     @cached_property
     def vault(self) -> OpenVault:
+        """It stays open until the visit is closed."""
+        return self._on_close.enter_context(self.site.vaults.pool.using(self._find_vault))
+
+    def _find_vault(self) -> OpenVault:
         try:
             return vault_of(self.request)
         except NotFound:
             # A page says which vault it shows, so any will do when there is no default to be had.
-            if self.holds("owner") and not self.text("vault") and (opened := self.site.vaults.all()):
-                return opened[0]
+            if self.holds("owner") and not self.text("vault") and (any_vault := self.site.vaults.first()):
+                return any_vault
             raise
 
     @cached_property
@@ -143,10 +153,10 @@ class Visit:
         held = (section for section in SECTIONS if self.holds(section.role))
         return [section for section in held if not (section.whole_vault and self.is_limited)]
 
-    def known_vaults(self) -> dict[Path, OpenVault | None]:
-        """None for one that is in the app's list, but not open."""
+    def known_vaults(self) -> dict[Path, OpenVault | ClosedVault | None]:
+        """None for one that is in the app's list, but has not been opened in this run."""
         vaults = self.site.vaults
-        known = dict.fromkeys(vaults.config.vaults) | {vault.root: vault for vault in vaults.all()}
+        known = dict.fromkeys(vaults.config.vaults) | {vault.root: vault for vault in vaults.pool.served()}
         return known if self.holds("owner") else {}
 
     def agents(self) -> list[ConnectedAgent]:
