@@ -333,3 +333,17 @@ def test_a_crash_leaves_all_of_the_undo_or_none(trip, renamed):
     trip.close()
     trip.vault.writer.recover()
     assert (trip.snapshot(), story(trip).is_undone) == ((before, True) if renamed == 3 else (after, False))
+
+
+def test_the_stories_survive_a_connections_first_write_landing_while_they_are_told(trip):
+    trip.call("vault_write", path="index.md", content="First.\n")
+    read_headings, newcomers = trip.vault.state.journal.headings, [Caller("newcomer", "agent")]
+
+    def and_then_a_write():
+        headings = read_headings()
+        if newcomers:
+            trip.call("vault_write", newcomers.pop(), path="old.md", content="Second.\n")
+        return headings
+
+    with mock.patch.object(trip.vault.state.journal, "headings", and_then_a_write):
+        assert story(trip)

@@ -73,10 +73,11 @@ def session_stories(call: Call, args: StoriesInput) -> Stories:
 
 def _stories(call: Call, args: StoriesInput) -> Stories:
     history = call.history.snapshot()
+    # Chosen first, so that a connection whose first write lands in between is left out, not found empty.
+    chosen = Choice(agent=args.agent, since=args.since).headings(call, history)
     sessions = defaultdict[str, list[Heading]](list)
     for heading in history.headings():
         sessions[heading.connection].append(heading)
-    chosen = Choice(agent=args.agent, since=args.since).headings(call, history)
     ids = list(dict.fromkeys(heading.connection for heading in chosen if heading.connection))
     end, ledger = args.offset + args.limit, history.ledger()
     stories = [_story(call, history, ledger, sessions[each]) for each in ids[args.offset : end]]
