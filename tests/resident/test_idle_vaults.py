@@ -21,6 +21,7 @@ import pytest
 from hive_desktop.client.link import Link
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.features.memory import handover
+from hive_desktop.index.index import Index
 from hive_desktop.resident import housekeeping, idle_vaults
 from hive_desktop.resident.clients import Clients
 from tests.support.sandbox import command
@@ -83,6 +84,17 @@ def stays_open(box, root=None):
         ask(box, other, "vault_list")
         wait_until_closed(box, other)
     return status_of(box, root)["open"]
+
+
+def housekeeping_for(vaults):
+    """In the test's own process."""
+    return housekeeping.Housekeeping(vaults, Clients(vaults, repr), open_known=False, idle_close_s=0.01)
+
+
+def close_when_idle(hive):
+    hive.call("vault_list")
+    rounds = housekeeping_for(hive.vaults)
+    eventually(lambda: rounds.do_round() or hive.vaults.pool.closed())
 
 
 def rest(box, client, name, **arguments):
@@ -184,6 +196,15 @@ def test_what_the_user_did_meanwhile_is_found_and_a_change_can_still_be_undone(b
     assert "old.md" not in host.call("vault_search", query="lions")
     host.call("vault_restore", path="10_projects/p/renamed.md")
     assert box.read("10_projects/p/renamed.md") == note("plan", "Zebras first.\n")
+
+
+def test_the_first_call_is_not_misled_by_a_rename_made_meanwhile(plain_hive, monkeypatch):
+    plain_hive.put("plan.md", "The plan is to count the zebras first.\n")
+    close_when_idle(plain_hive)
+    (plain_hive.root / "plan.md").rename(plain_hive.root / "route.md")
+    load = Index.open
+    monkeypatch.setattr(Index, "open", lambda index: time.sleep(0.3) or load(index))  # as in a large vault
+    assert "route.md" in plain_hive.refused("vault_write", path="plan.md", content="More.")
 
 
 def test_a_hidden_folder_that_was_renamed_meanwhile_stays_hidden(box):
@@ -298,7 +319,7 @@ def test_it_is_opened_on_a_later_day_to_close_an_abandoned_session(plain_hive, m
     plain_hive.put("10_projects/p/00-context.md", note("p"))
     plain_hive.call("vault_session_start", project="p", goal="Count the zebras")
     [session], vaults = plain_hive.root.glob("**/memory/sessions/*/*.md"), plain_hive.vaults
-    rounds = housekeeping.Housekeeping(vaults, Clients(vaults, repr), open_known=False, idle_close_s=0.01)
+    rounds = housekeeping_for(vaults)
     eventually(lambda: rounds.do_round() or vaults.pool.closed())
     assert "ended: " not in session.read_text()
 
@@ -361,7 +382,7 @@ def test_closing_gives_back_threads_files_watches_and_objects(hive):
     hive.put("folder/a.md", "Zebras.")
     hive.commit_all()
     hive.vaults = vaults = Vaults()
-    rounds = housekeeping.Housekeeping(vaults, Clients(vaults, repr), open_known=False, idle_close_s=0.01)
+    rounds = housekeeping_for(vaults)
 
     def held():
         files = psutil.Process().open_files()
