@@ -56,6 +56,10 @@ class Reads:
         """Kept for the latest few only, and not across a restart. It tells which parts have changed since."""
         return self._copies.get(read.version)
 
+    def drop_copies(self) -> None:
+        """They are most of a connection's memory. Without one, a note that has changed must be read again."""
+        self._copies = {}
+
     def resume(self, kept: Mapping[str, str]) -> None:
         self._by_path = {path: Read.from_text(text) for path, text in kept.items()}
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, get_args
 
-from hive_desktop.base import config, locations
+from hive_desktop.base import config, garbage, locations
 from hive_desktop.base.errors import Conflict, NotFound, Unavailable
 from hive_desktop.base.locks import FileLock
 from hive_desktop.client.link import Link, NotRunning
@@ -31,6 +31,7 @@ def become_resident(options: Options) -> "Resident":
         raise NotFound(f"The vault folder {options.vault} was not found.", "Check the path.")
     with contextlib.suppress(NotRunning), contextlib.closing(Link()) as link:
         _require_replaceable(link, options.kind)
+    garbage.share_one_arena()
     # Imported only now, so that a second launch is quick, and before a take-over, so that the gap is short.
     with _exempt_from_gc():
         from hive_desktop.resident.process import Resident

@@ -4,6 +4,7 @@ import logging
 import time
 from datetime import date
 
+from hive_desktop.base import garbage
 from hive_desktop.base.failures import logged_failure
 from hive_desktop.calls.caller import Caller
 from hive_desktop.engine.open_vault import OpenVault
@@ -17,6 +18,7 @@ from hive_desktop.resident.idle_vaults import IdleVaults
 log = logging.getLogger(__name__)
 
 _SETTLED_AFTER_S = 600
+_RELEASE_MEMORY_EVERY_S = 20
 
 
 class Housekeeping:
@@ -25,6 +27,7 @@ class Housekeeping:
         self._clients = clients
         self._open_known = open_known
         self._done_on: dict[str, date] = {}
+        self._release_memory_at = 0.0
         self._idle_vaults = IdleVaults(vaults, clients.launches, idle_close_s, self._daily_round)
 
     def do_round(self) -> None:
@@ -38,6 +41,9 @@ class Housekeeping:
             self._clients.update_vaults()
             self._look_after_open_vaults()
             self._idle_vaults.close_unused(keep_known=self._open_known)
+            if time.monotonic() > self._release_memory_at:
+                self._release_memory_at = time.monotonic() + _RELEASE_MEMORY_EVERY_S
+                garbage.release_free_memory()
         except Exception:
             log.exception("Housekeeping failed")
 

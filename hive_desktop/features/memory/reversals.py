@@ -42,12 +42,12 @@ def candidate(call: Call, new: Observation) -> Entry | None:
 
 def likeliest(new: Entry, earlier: Iterable[Entry]) -> Entry | None:
     """One on the same subject, going by the titles, or one whose subject the new one turns away from."""
-    title, everything = _terms(new.title), _terms(f"{new.title} {new.text[:_COMPARED_CHARS]}")
+    title, everything = _title_terms(new.title), _terms(f"{new.title} {new.text[:_COMPARED_CHARS]}")
     turns = bool(_CHANGE_OF_MIND.search(words.search_form(f"{new.title} {new.text[:_COMPARED_CHARS]}")))
 
     def likelihood(old: Entry) -> float:
         """1 and above is likely."""
-        subject = _terms(old.title)
+        subject = _title_terms(old.title)
         if not (subject and title) or _are_numbered_alike(subject, title):
             return 0
         same_subject = len(subject & title) / max(len(subject), len(title)) / 0.5
@@ -65,6 +65,10 @@ def _are_numbered_alike(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 @lru_cache(maxsize=4 * _COMPARED_WITH)
+def _title_terms(title: str) -> frozenset[str]:
+    return _terms(title)
+
+
 def _terms(text: str) -> frozenset[str]:
     found = set(re.findall(r"\w+", words.spaced(words.search_form(text)))) - _SAY_NOTHING
     return frozenset(language.stems(word, [word])[0] for word in found)

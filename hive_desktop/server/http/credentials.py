@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _TICKET_LIFE_S = 120
 _CACHE_ENTRIES = 1000
+_CALLERS_WITH_COPIES = 32
 _SHORTEST_SECRET = 32
 
 
@@ -171,6 +172,9 @@ class Credentials:
         caller.is_person, caller.is_shared = interface == "window", interface != "mcp"
         self._callers[key] = caller
         _evict_oldest(self._callers)
+        # Over HTTP, we are not told when a conversation ends.
+        if len(callers := list(self._callers.values())) > _CALLERS_WITH_COPIES:
+            callers[-1 - _CALLERS_WITH_COPIES].reads.drop_copies()
         return caller
 
 

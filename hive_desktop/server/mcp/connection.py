@@ -80,6 +80,7 @@ class Connection:
 
     def close(self) -> None:
         self._is_closed = True
+        self.caller.reads.drop_copies()  # the rest of a Caller waits for a full garbage collection
         self._leave_vault()
 
     def _leave_vault(self) -> None:
