@@ -106,7 +106,7 @@ def measure(box: Sandbox, minutes: int, calls_a_second: float) -> None:
         box.put(f"{PROJECT}/host-{number}.md", note(body="step-0;\n"))
     box.init_git()
     box.commit_all()
-    box.serve(box.root)
+    box.connect().close()  # starts the resident as a host does
     wait_until_indexed(box)
     time.sleep(5)  # so that minute 0 is the resident at rest
     with ThreadPoolExecutor(HOSTS + 1) as pool:
