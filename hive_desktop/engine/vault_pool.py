@@ -73,6 +73,11 @@ class VaultPool:
                 for vault in self.served()
             ]
 
+    @contextlib.contextmanager
+    def inspecting_open(self) -> Iterator[list[OpenVault]]:
+        with self.inspecting() as served:
+            yield [vault for vault in served if isinstance(vault, OpenVault)]
+
     def start(self, vault: OpenVault) -> None:
         vault.app_problems = self.problems()
         vault.changed.subscribe(self.changed.send)

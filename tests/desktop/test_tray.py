@@ -92,3 +92,21 @@ def test_a_stuck_backlog_and_proposals_are_each_notified_once_and_the_server_out
     app.send_signal(signal.SIGINT)
     assert app.wait(30) == 0
     assert sandbox.git("status", "--porcelain") == ""
+
+
+def test_added_vaults_stay_in_the_menu_and_a_pause_covers_one_that_was_closed(
+    desktop, sandbox, launch, tmp_path
+):
+    desktop.start_panel()
+    launch("--background", HIVE_IDLE_CLOSE_S="0.1", **desktop.environment)
+    for name in ("Added", "Visited"):
+        (tmp_path / name).mkdir()
+    sandbox.manage("vaults", "add", tmp_path / "Added")
+    sandbox.connect(HIVE_VAULT_PATH=str(tmp_path / "Visited")).close()
+    eventually(lambda: [vault["open"] for vault in sandbox.status()["vaults"]] == [True, True, False])
+    eventually(lambda: "Added" in (text := desktop.menu_text()) and "Visited" not in text)
+
+    desktop.choose("Pause agent writes")
+    eventually(lambda: all(vault["paused"] for vault in sandbox.status()["vaults"]))
+    host = sandbox.connect(HIVE_VAULT_PATH=str(tmp_path / "Visited"))
+    assert "paused" in host.refused("vault_write", path="a.md", content="More")

@@ -109,11 +109,12 @@ class Credentials:
             return Identity(secret, "owner")
         if _equal_in_constant_time(secret, self._token):
             return Identity(secret, self._token_profile)
-        for vault in self._vaults.all() if secret.startswith(TOKEN_PREFIX) else ():
-            if member := vault.state.members.holding(secret):
-                return Identity(secret, member.profile, member, vault)
-            if member := vault.state.members.issued_to(secret):
-                raise WithdrawnToken(member, vault)
+        with self._vaults.pool.inspecting_open() as vaults:  # one that has members is never closed
+            for vault in vaults if secret.startswith(TOKEN_PREFIX) else ():
+                if member := vault.state.members.holding(secret):
+                    return Identity(secret, member.profile, member, vault)
+                if member := vault.state.members.issued_to(secret):
+                    raise WithdrawnToken(member, vault)
         raise Unauthenticated("The token is wrong, expired or revoked.")
 
     def identify_admin_key(self, key: str) -> Identity:
