@@ -75,14 +75,18 @@ class Replacement:
         if self.edit.before is not None:
             _copy_owner_and_attributes(self._target, temp)
 
-    def apply(self) -> None:
+    def apply(self, unsynced: set[str] | None = None) -> None:
+        """With `unsynced`, the folder of a file that stays in place is added there, for the caller to sync once."""
         with self._missing_is_a_race():
             if self.edit.before is None:
                 self._create(self._temps[0])
             else:
                 self._swap(self._temps[0])
-        for folder in {self._folder, *map(os.path.dirname, self._new_folders)}:
-            atomic.sync_folder(folder)
+        if unsynced is not None and self.edit.before is not None and self.edit.after is not None:
+            unsynced.add(self._folder)
+        else:
+            for folder in {self._folder, *map(os.path.dirname, self._new_folders)}:
+                atomic.sync_folder(folder)
 
     def clean_up(self) -> bool:
         """False if the folder was renamed during the edit, which takes the temporary files out of reach."""

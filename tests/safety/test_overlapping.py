@@ -1,12 +1,14 @@
 """Changes at the same time: one is held at a barrier, and another lands or waits."""
 
 import errno
+import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hive_desktop.base import atomic
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.locks import FileLock
 from hive_desktop.calls.caller import Caller
@@ -71,7 +73,7 @@ class Agents:
     def hold_at(self, path, tool, caller=None, /, **arguments):
         """The call is journalled, and about to replace this file."""
         start = lambda: self.call(tool, caller, **arguments)  # noqa: E731
-        return self.hold(Replacement, "apply", start, lambda each: each.edit.path == path)
+        return self.hold(Replacement, "apply", start, lambda each, *_: each.edit.path == path)
 
     def assert_waiting(self, *futures):
         queue = self._hive.vault.writer._claims._queue
@@ -440,3 +442,19 @@ def test_copies_that_are_dropped_before_their_change_is_journalled_are_stored_ag
     _, change = result(agents.write(lambda draft: [draft.put(path, b"gone") for path in notes]))
     assert calls == [[(0,)]]
     assert {edit.path: edit.before.decode() for edit in state.journal.edits(change)} == notes
+
+
+def test_a_folder_is_synced_once_for_all_the_links_in_it_and_before_the_change_counts(
+    hive, agents, monkeypatch
+):
+    for number in range(3):
+        hive.put(f"f/{number}.md", "[[hub]]\n")
+    journal, synced = hive.vault.state.journal, []
+
+    def sync(folder):
+        if os.path.basename(folder) == "f":
+            synced.append((len(journal.unfinished()), [hive.read(f"f/{number}.md") for number in range(3)]))
+
+    monkeypatch.setattr(atomic, "sync_folder", sync)
+    hive.call("vault_move", path="hub.md", to="new.md", commit=False)
+    assert synced == [(1, ["[[new]]\n"] * 3)]

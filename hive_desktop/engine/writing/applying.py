@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Sequence
 
+from hive_desktop.base import atomic
 from hive_desktop.base.errors import HiveError, Invalid, Unavailable
 from hive_desktop.engine.writing.recovery import before_the_rename, rename_for, roll_back, take_back
 from hive_desktop.state.journal import Intent
@@ -25,14 +26,17 @@ class DiskChange:
         rename = self._rename
         replacements = [Replacement(self._files, edit) for edit in self._edits]
         applied: list[Edit] = []
+        unsynced: set[str] = set()
         current: Replacement | None = None
         try:
             try:
                 for current in replacements:
                     current.prepare()
                 for current in replacements:
-                    current.apply()
+                    current.apply(unsynced)
                     applied.append(current.edit)
+                for folder in unsynced:
+                    atomic.sync_folder(folder)
             finally:
                 for replacement in reversed(replacements):
                     self.left_strays |= not replacement.clean_up()
