@@ -77,7 +77,7 @@ class Rounds:
         hidden = ",".join(f"round-{number}/f/kept" for number in range(100) if name == "split")
         self.host = box.connect(HIVE_COMMIT_TICK_S="1000", HIVE_HIDDEN_FOLDERS=hidden)
 
-    def play(self, *steps):
+    def play(self, *steps, before_checks=lambda: None):
         """Makes the call, checks that it applied exactly once, and returns the steps at which it was killed."""
         before, tool, arguments, after = CALLS[self.name]
         number = str(next(self._numbers))
@@ -93,6 +93,7 @@ class Rounds:
         self.fuse.light(*steps)
         self.host.call(tool, project=folder, **{key: fill(value) for key, value in arguments.items()})
         died_at = self.fuse.put_out()
+        before_checks()
 
         files = {path: data.decode() for path, data in self.box.snapshot().items() if f"{folder}/" in path}
         assert files == {f"{folder}/{fill(path)}": text and fill(text) for path, text in after.items()}, (
@@ -155,12 +156,16 @@ def test_changes_that_overlap_each_apply_once_whichever_step_is_killed(box, fuse
             fuse.park(f"os.link /{folder}/made/")
             make = pool.submit(maker.call, "vault_write", path=f"{folder}/made/a.txt", content="made\n")
             eventually(fuse.has_parked)
-            try:
-                died_at = rounds.play(step)
-            finally:
-                if not fuse.has_blown():
+
+            def let_them_finish():
+                if not (fuse.has_blown() or move.done()):
                     box.kill_resident()
-            move.result(), make.result()
+                move.result(), make.result()
+
+            try:
+                died_at = rounds.play(step, before_checks=let_them_finish)
+            finally:
+                let_them_finish()
         files = {path: data.decode() for path, data in box.snapshot().items() if f"{folder}/" in path}
         expected = MOVED | {"made/a.txt": "made\n"}
         assert files == {
