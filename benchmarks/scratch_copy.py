@@ -15,6 +15,7 @@ def scratch_copy(vault: Path, copies: int = 1) -> Iterator[Sandbox]:
     if not vault.is_dir() or not any(vault.rglob("*.md")):
         raise SystemExit(f"{vault} is not a folder with Markdown notes in it.")
     with tempfile.TemporaryDirectory() as folder, Sandbox(Path(folder).resolve()) as box:
+        del box.env["HIVE_SEARCH_BY_MEANING"]  # The tests turn it off, and users have it on.
         for copy in range(copies):
             target = box.root / f"copy{copy}" if copy else box.root
             shutil.copytree(

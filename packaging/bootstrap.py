@@ -31,7 +31,7 @@ def run(vault: str | None) -> int:
 
 
 def test(pytest_arguments: list[str]) -> int:
-    prepare(APT_TO_RUN + APT_TO_TEST + browser_package(), ["--extra", "semantic", "--group", "dev"])
+    prepare(APT_TO_RUN + APT_TO_TEST + browser_package(), ["--group", "dev"])
     checks = [
         ["ruff", "check", "."],
         ["ruff", "format", "--check", "."],

@@ -135,8 +135,10 @@ class Settings(BaseModel):
     """From the environment or the OS keyring only."""
     synth_model: str = ""
     """The model that writes `vault_ask`'s answer."""
+    search_by_meaning: bool = True
+    """Let ranked search find notes that say the same in other words."""
     semantic_model: str = ""
-    """A local ONNX embedding model, by hub name or folder; blank is off. Needs the `semantic` extra."""
+    """A local ONNX embedding model, by hub name or folder; blank is `embed_model`, or else the built-in one."""
 
     log_level: Annotated[
         Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(lambda name: str(name).upper())

@@ -191,7 +191,7 @@ def _standing(found: dict[str, Any]) -> list[str]:
     total = at_least + notes_and_attachments(found["total"], found.get("total_attachments", 0))
     if found["total_lines"]:
         total += f"{',' * (' and ' in total)} and {at_least}{plural(found['total_lines'], 'matching line')}"
-    said = [f"In all, {total}." if found["total"] else "No note matches."]
+    said = [f"In all, {total}." if found["total"] else "No note matches.", *found.get("understood", ())]
     if found["next_offset"]:
         said.append(f"There are more: add --offset {found['next_offset']}.")
     if any(note["more_lines"] for note in found["notes"]):
@@ -206,6 +206,10 @@ def _print_note(note: dict[str, Any], marked: list[str]) -> None:
     line((note["path"], "bold cyan"), ("  (deleted)" if note["deleted"] else f"  {note['title']}", "dim"))
     for passage in note["passages"]:
         place = passage["line"] or "" if is_note(note["path"]) else passage["heading"]
-        line((f"{place:>5}  ", "dim"), " ".join(passage["text"].split()), marked=marked)
+        for number, text in enumerate(passage["text"].split("\n")):
+            line((f"{'' if number else place:>5}  ", "dim"), text, marked=marked)
+    copies = [f"near-identical: {', '.join(note['copies'])}"] if note.get("copies") else []
+    for said in (*note.get("remarks", ()), *copies):
+        line((f"       {said}", "dim"))
     if note["more_lines"]:
         line((f"       and more lines: {note['matching_lines']} in all", "dim"))

@@ -1,11 +1,10 @@
 """Tuning the interpreter for the seconds in which thousands of notes are indexed."""
 
 import contextlib
-import ctypes
 import sys
 from collections.abc import Iterator
 
-from hive_desktop.base.garbage import few_collections
+from hive_desktop.base.garbage import few_collections, release_free_memory
 
 _USUAL_SWITCH_S = sys.getswitchinterval()
 _SWITCH_S = 0.0002
@@ -20,6 +19,4 @@ def bulk_work() -> Iterator[None]:
             yield
     finally:
         sys.setswitchinterval(_USUAL_SWITCH_S)
-        # glibc keeps freed memory in per-thread arenas until it is told to return it.
-        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            trim(0)
+        release_free_memory()

@@ -12,6 +12,7 @@ from hive_desktop.index import texts, vocabulary
 from hive_desktop.index.bulk import bulk_work
 from hive_desktop.index.catalog import Catalog, Entry, Note
 from hive_desktop.index.database import IndexDatabase
+from hive_desktop.index.projections.dates import Dates
 from hive_desktop.index.projections.links import Links
 from hive_desktop.index.projections.observations import ObservationTables
 from hive_desktop.index.projections.projection import Projection
@@ -163,12 +164,14 @@ class Index(TextIndex):
         super().__init__(path, on_damage)
         self.links = Links(self.database)
         self.tasks = Tasks(self.database)
+        self.dates = Dates(self.database)
         self.property_kinds = PropertyKinds(self.database)
         self.property_values = PropertyValues(self.database)
         self._projections = (
             self.links,
             ObservationTables(),
             self.tasks,
+            self.dates,
             self.property_kinds,
             self.property_values,
         )

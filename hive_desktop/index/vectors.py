@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hive_desktop.base.errors import Unavailable
 from hive_desktop.index.database import IndexDatabase, Rebuilding
 from hive_desktop.vault.files import digest
 
@@ -18,7 +19,11 @@ CREATE INDEX vectors_by_hash ON vectors (hash)
 """
 _PASSAGE_CHARS = 400
 _MAX_PASSAGES = 2000
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE = 1024
+_NAME_WEIGHT = 0.4
+"""In a note's vector, beside 1 for each passage."""
+_LEAST_SPREAD = 0.1
+"""Where most notes are about as far, as in another language, small differences must not be blown up."""
 
 Vectors = NDArray[np.float32]
 Quantized = NDArray[np.int8]
@@ -47,46 +52,106 @@ def _quantized(vectors: Vectors) -> Quantized:
     return quantized
 
 
-class _Embedded(NamedTuple):
-    hash: str
-    offsets: list[int]
-    rows: Quantized
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return unit
+
+
+def _passage_vectors(data: bytes, count: int) -> Vectors:
+    return _unit(np.frombuffer(data, np.int8).reshape(count, -1).astype(np.float32))
+
+
+def _note_vector(passage_vectors: Vectors) -> Vectors:
+    name, rest = passage_vectors[0], passage_vectors[1:]
+    return _unit(_NAME_WEIGHT * name + rest.sum(axis=0))
 
 
 class Closeness(NamedTuple):
     similarity: float
+    """The cosine: half of the whole note, and half of its best passage."""
     z_score: float
     """Against the other notes, since every model has a scale of its own."""
-    position: int
+    position: int | None
+    """Of the best passage. None when that is the note's name."""
 
 
 class Nearness:
-    """The cosine similarity of each note's best passage to one query."""
+    """How near the notes are to one vector. Only those that are asked for have their passages read."""
 
-    def __init__(self, notes: dict[str, _Embedded], starts: dict[str, int], scores: Vectors) -> None:
-        self._notes, self._starts, self._scores = notes, starts, scores
-        self._best = np.maximum.reduceat(scores, list(starts.values()))
-        self._mean, self._spread = float(self._best.mean()), max(float(self._best.std()), 1e-6)
+    def __init__(self, database: IndexDatabase, unit: Vectors, paths: list[str], scores: Vectors) -> None:
+        self._database, self._unit, self._paths, self._scores = database, unit, paths, scores
+        self._mean, self._spread = float(scores.mean()), max(float(scores.std()), _LEAST_SPREAD)
 
-    def nearest(self) -> Iterator[str]:
-        paths = list(self._starts)
-        return (paths[number] for number in np.argsort(-self._best))
+    def nearest(self) -> Iterator[tuple[str, float]]:
+        """Whole notes, with their cosines."""
+        return ((self._paths[row], float(self._scores[row])) for row in np.argsort(-self._scores))
 
-    def of(self, path: str) -> Closeness | None:
-        if (start := self._starts.get(path)) is None:
-            return None
-        offsets = self._notes[path].offsets
-        scores = self._scores[start : start + len(offsets)]
-        best = float(scores.max())
-        return Closeness(best, (best - self._mean) / self._spread, offsets[int(scores.argmax())])
+    def of(self, paths: list[str]) -> dict[str, Closeness]:
+        """Without the notes that have no vectors yet."""
+        found = {}
+        for path, listed, data in _stored(self._database, paths):
+            offsets = [offset for offset, _ in json.loads(listed)]
+            if offsets and len(data) == len(offsets) * len(self._unit):
+                vectors = _passage_vectors(data, len(offsets))
+                scores = vectors @ self._unit
+                best = int(scores.argmax())
+                similarity = float(scores[best] + _note_vector(vectors) @ self._unit) / 2
+                found[path] = Closeness(similarity, (similarity - self._mean) / self._spread, offsets[best])
+        return found
+
+
+def _stored(database: IndexDatabase, paths: list[str]) -> list[tuple[str, str, bytes]]:
+    """Nothing while the file is closed or damaged, so that a search goes on by words alone."""
+    sql = "SELECT path, passages, data FROM vectors WHERE path IN (SELECT value FROM json_each(?))"
+    try:
+        return database.rows(sql, (json.dumps(paths),))
+    except Unavailable:
+        return []
+
+
+class _NoteVectors:
+    """One row for each note, in a matrix that grows in place."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._paths: list[str] = []
+        self._rows: dict[str, int] = {}
+        self._matrix = np.empty((0, 0), np.float32)
+
+    def put(self, path: str, vector: Vectors) -> None:
+        with self._lock:
+            if self._matrix.shape[1] != len(vector):  # The first, or an endpoint now serves another model.
+                self._paths, self._rows = [], {}
+                self._matrix = np.empty((0, len(vector)), np.float32)
+            row = self._rows.setdefault(path, len(self._paths))
+            if row == len(self._paths):
+                self._paths.append(path)
+            if row == len(self._matrix):
+                self._matrix.resize((row + _ROWS_AT_ONCE, len(vector)), refcheck=False)
+            self._matrix[row] = vector
+
+    def remove(self, path: str) -> None:
+        with self._lock:
+            if (row := self._rows.pop(path, None)) is not None and (last := self._paths.pop()) != path:
+                self._paths[row], self._rows[last] = last, row
+                self._matrix[row] = self._matrix[len(self._paths)]
+
+    def get(self, path: str) -> Vectors | None:
+        with self._lock:
+            return self._matrix[self._rows[path]].copy() if path in self._rows else None
+
+    def cosines(self, unit: Vectors) -> tuple[list[str], Vectors] | None:
+        with self._lock:
+            if not self._paths or self._matrix.shape[1] != len(unit):
+                return None
+            return self._paths.copy(), self._matrix[: len(self._paths)] @ unit
 
 
 class VectorStore:
-    def __init__(self, path: Path, model: str) -> None:
-        self.database = IndexDatabase(path, lambda: None)
-        self._lock = threading.Lock()
-        self._notes: dict[str, _Embedded] = {}
-        self._stacked: tuple[dict[str, _Embedded], dict[str, int], Quantized, Vectors] | None = None
+    def __init__(self, path: Path, model: str, on_damage: Callable[[], None]) -> None:
+        self.database = IndexDatabase(path, on_damage)
+        self.versions: dict[str, str] = {}
+        """Of each note, as `put` was given it."""
         try:
             self._load(model)
         except Exception as error:
@@ -98,68 +163,48 @@ class VectorStore:
 
     def _load(self, model: str) -> None:
         self.database.open(_SCHEMA, model)
+        self.versions, self._notes = {}, _NoteVectors()
         with self.database.reading() as connection:
-            rows = connection.execute("SELECT path, hash, passages, data FROM vectors")
-            self._notes = {path: _embedded(*rest) for path, *rest in rows}
+            for path, version, listed, data in connection.execute("SELECT * FROM vectors"):
+                self._hold(path, version, data, len(json.loads(listed)))
 
-    def hashes(self) -> dict[str, str]:
-        return {path: note.hash for path, note in self._notes.items()}
+    def _hold(self, path: str, version: str, data: bytes, count: int) -> None:
+        self.versions[path] = version
+        if count:
+            self._notes.put(path, _note_vector(_passage_vectors(data, count)))
 
     def put(
-        self, path: str, content_hash: str, body: str, embed: Callable[[list[str]], list[Vectors]]
+        self, path: str, version: str, name: str, body: str, embed: Callable[[list[str]], Vectors]
     ) -> None:
         """Only passages that are new are embedded, so an edit or a move costs little."""
-        known: dict[str, Quantized] = {}
+        known: dict[str, bytes] = {}
         earlier = "SELECT passages, data FROM vectors WHERE path = ? OR hash = ? LIMIT 2"
-        for listed, data in self.database.rows(earlier, (path, content_hash)):
+        for listed, data in self.database.rows(earlier, (path, version)):
             keys = [key for _, key in json.loads(listed)]
-            known |= zip(keys, _embedded("", listed, data).rows, strict=True)
-        pieces = [(offset, digest(text.encode())[:16], text) for offset, text in passages(body)]
+            width = len(data) // max(1, len(keys))
+            known |= {key: data[number * width : (number + 1) * width] for number, key in enumerate(keys)}
+        pieces = [
+            (offset, digest(text.encode())[:16], text) for offset, text in [(None, name), *passages(body)]
+        ]
         if missing := {key: text for _, key, text in pieces if key not in known}:
-            known |= zip(missing, _quantized(np.stack(embed(list(missing.values())))), strict=True)
-        data = b"".join(known[key].tobytes() for _, key, _ in pieces)
-        row = (content_hash, json.dumps([piece[:2] for piece in pieces]), data)
+            known |= zip(missing, map(bytes, _quantized(embed(list(missing.values())))), strict=True)
+        data = b"".join(known[key] for _, key, _ in pieces)
+        row = (path, version, json.dumps([piece[:2] for piece in pieces]), data)
         with self.database.writing() as connection:
-            connection.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", (path, *row))
-        with self._lock:
-            self._notes[path], self._stacked = _embedded(*row), None
+            connection.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", row)
+        self._hold(path, version, data, len(pieces))
 
     def remove(self, paths: list[str]) -> None:
         with self.database.writing() as connection:
             connection.executemany("DELETE FROM vectors WHERE path = ?", [(path,) for path in paths])
-        with self._lock:
-            for path in paths:
-                del self._notes[path]
-                self._stacked = None
+        for path in paths:
+            del self.versions[path]
+            self._notes.remove(path)
 
-    def nearness(self, query: Vectors) -> Nearness | None:
-        with self._lock:
-            self._stacked = stacked = self._stacked or self._stack(len(query))
-        if stacked is None or stacked[2].shape[1] != len(query):
-            return None
-        notes, starts, matrix, lengths = stacked
-        unit = query / max(float(np.linalg.norm(query)), 1e-9)
-        return Nearness(notes, starts, np.concatenate([part @ unit for part in _parts(matrix)]) / lengths)
+    def near(self, vector: Vectors) -> Nearness | None:
+        unit = _unit(vector)
+        cosines = self._notes.cosines(unit)
+        return cosines and Nearness(self.database, unit, *cosines)
 
-    def _stack(self, width: int) -> tuple[dict[str, _Embedded], dict[str, int], Quantized, Vectors] | None:
-        notes = {path: note for path, note in self._notes.items() if note.rows.shape[1] == width}
-        if not notes:
-            return None
-        matrix = np.concatenate([note.rows for note in notes.values()])
-        starts, start = {}, 0
-        for path, note in notes.items():
-            starts[path], start = start, start + len(note.rows)
-            # A view, so that the numbers are held once.
-            notes[path] = self._notes[path] = note._replace(rows=matrix[starts[path] : start])
-        lengths = np.concatenate([np.linalg.norm(part, axis=1) for part in _parts(matrix)])
-        return notes, starts, matrix, np.maximum(lengths, 1)
-
-
-def _parts(matrix: Quantized) -> Iterator[Vectors]:
-    return (matrix[at : at + _ROWS_AT_ONCE].astype(np.float32) for at in range(0, len(matrix), _ROWS_AT_ONCE))
-
-
-def _embedded(content_hash: str, listed: str, data: bytes) -> _Embedded:
-    offsets = [offset for offset, _ in json.loads(listed)]
-    shape = (len(offsets), -1 if offsets else 0)
-    return _Embedded(content_hash, offsets, np.frombuffer(data, np.int8).reshape(shape))
+    def near_note(self, path: str) -> Nearness | None:
+        return None if (vector := self._notes.get(path)) is None else self.near(vector)

@@ -1,16 +1,17 @@
-"""Turning texts into vectors, with a local ONNX model or an OpenAI-style endpoint. Needs the `semantic` extra."""
+"""Turning texts into vectors, with the built-in model, a local ONNX model or an OpenAI-style endpoint."""
 
 import os
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hive_desktop.base import limits
-from hive_desktop.base.errors import Unavailable
 from hive_desktop.base.settings import Settings
-from hive_desktop.llm import client
+from hive_desktop.llm import client, static_model
 from hive_desktop.llm.endpoints import Endpoint, embed_endpoint
+from hive_desktop.llm.model_files import Downloading, model_file
 from hive_desktop.privacy.redaction import redact
 
 Vectors = NDArray[np.float32]
@@ -18,26 +19,43 @@ Vectors = NDArray[np.float32]
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MOST_TOKENS = 256
 _QUESTION_S = 5.0
+_WEIGHT, _MIN_SIMILARITY = 0.22, 0.25
 
 
-class LocalModel:
+class Model(Protocol):
+    batch_size: int
+
+    def passages(self, texts: list[str]) -> Vectors: ...
+
+    def query(self, text: str) -> Vectors: ...
+
+    def trust(self, query: str) -> tuple[float, float]:
+        """How much nearness weighs beside the query's words, and the least similarity that is a match without them."""
+
+
+class _SentenceModel:
+    def trust(self, query: str) -> tuple[float, float]:
+        return _WEIGHT, _MIN_SIMILARITY
+
+
+class LocalModel(_SentenceModel):
     """A sentence model from the Hugging Face hub or a folder. Its tokens' vectors are averaged."""
 
     batch_size = 1
     """Padding makes a larger one slower on a CPU."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, downloading: Downloading) -> None:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        tokenizer = Tokenizer.from_file(_model_file(name, ("tokenizer.json",)))
+        tokenizer = Tokenizer.from_file(model_file(name, ("tokenizer.json",), downloading))
         tokenizer.truncation, tokenizer.padding = Truncation(_MOST_TOKENS), None
         self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = max(1, min(4, (os.cpu_count() or 1) // 2))
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
-            _model_file(name, _ONNX_FILES), options, providers=["CPUExecutionProvider"]
+            model_file(name, _ONNX_FILES, downloading), options, providers=["CPUExecutionProvider"]
         )
         # The E5 family is trained with these prefixes.
         self._prefixes = ("passage: ", "query: ") if "e5-" in Path(name).name.lower() else ("", "")
@@ -60,33 +78,7 @@ class LocalModel:
         return np.asarray(output.mean(axis=0) if output.ndim == 2 else output, np.float32)
 
 
-def _model_file(name: str, choices: tuple[str, ...]) -> str:
-    if (folder := Path(os.path.expanduser(name))).is_dir():
-        found = next((str(folder / choice) for choice in choices if (folder / choice).is_file()), None)
-    else:
-        found = _from_hub(name, choices)
-    if found is None:
-        raise Unavailable(f"'{name}' has no {' or '.join(choices)}.", "Name a model with ONNX weights.")
-    return found
-
-
-def _from_hub(name: str, choices: tuple[str, ...]) -> str | None:
-    """The hub is not contacted once the model is in its cache."""
-    import huggingface_hub
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    for choice in choices:
-        if isinstance(cached := huggingface_hub.try_to_load_from_cache(name, choice), str):
-            return cached
-    for choice in choices:
-        try:
-            return str(huggingface_hub.hf_hub_download(name, choice))
-        except RemoteEntryNotFoundError:
-            continue
-    return None
-
-
-class RemoteModel:
+class RemoteModel(_SentenceModel):
     """Every text passes the privacy filter before it is sent."""
 
     batch_size = 32
@@ -123,9 +115,8 @@ class RemoteModel:
         )
 
 
-Model = LocalModel | RemoteModel
-
-
-def load_model(settings: Settings) -> Model:
-    endpoint = None if settings.semantic_model else embed_endpoint(settings)
-    return RemoteModel(endpoint, settings) if endpoint else LocalModel(settings.semantic_model)
+def load_model(settings: Settings, downloading: Downloading) -> Model:
+    if settings.semantic_model:
+        return LocalModel(settings.semantic_model, downloading)
+    endpoint = embed_endpoint(settings) if settings.embed_model else None
+    return RemoteModel(endpoint, settings) if endpoint else static_model.shared_model()

@@ -50,7 +50,7 @@ class Housekeeping:
     def _look_after_open_vaults(self) -> None:
         for vault in self._vaults.all():
             vault.housekeeping()
-            if time.time() - vault.opened_at > _SETTLED_AFTER_S and not vault.indexer.indexing:
+            if time.time() - vault.opened_at > _SETTLED_AFTER_S and not vault.indexer.is_behind:
                 self._daily_round(vault)
         self._clients.launches.close_sessions_of_those_gone(self._vaults.all())
 

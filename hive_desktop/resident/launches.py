@@ -151,7 +151,7 @@ def _changes_with_session(launch: Launch, vault: OpenVault) -> list[Change]:
 
 def _close_sessions(launch: Launch, vault: OpenVault) -> bool:
     """Whether that is settled. It waits for the index, for a pause to end, and for the review of its writes."""
-    if vault.indexer.indexing or vault.settings().paused:
+    if vault.indexer.is_behind or vault.settings().paused:
         return False
     if any(proposal.origin.connection == launch.connection for proposal in vault.state.proposals.pending()):
         return False

@@ -2,7 +2,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from hive_desktop import __version__
 from hive_desktop.machine.autostart import APP_ID
@@ -12,8 +12,8 @@ ROOT = HERE.parent.parent
 LINUX, MACOS, WINDOWS = (sys.platform == name for name in ("linux", "darwin", "win32"))
 ICON = None if LINUX else str(ROOT / "assets" / "icon.png")
 
-# Toolkits that we do not ship, the `semantic` extra, and what only a developer's environment holds.
-LEFT_OUT = "tkinter qtpy PyQt5 PyQt6 PySide6 numpy onnxruntime tokenizers huggingface_hub".split()
+# Toolkits that we do not ship, and what only a developer's environment holds.
+LEFT_OUT = "tkinter qtpy PyQt5 PyQt6 PySide6".split()
 LEFT_OUT += "mypy pytest hypothesis setuptools".split()
 
 
@@ -47,6 +47,9 @@ app = analyse(
     datas=[
         *((str(ROOT / folder), f"hive_desktop/{folder}") for folder in ("assets", "webui")),
         *collect_data_files("hive_desktop"),
+        # The built-in embedding model, which is found through its package's metadata. That has its licence too.
+        *collect_data_files("wordllama", includes=["weights/*.safetensors", "tokenizers/*.json"]),
+        *copy_metadata("wordllama"),
     ],
     hooksconfig={"gi": {"icons": [], "themes": [], "languages": [], "module-versions": {"Gtk": "3.0"}}},
 )

@@ -11,14 +11,14 @@ from tests.support.scratch import ScratchVault
 
 
 class InProcessHive(ScratchVault):
-    """The vault opens on first use. The commit timer is off unless a test configures a tick."""
+    """The vault opens on first use. The commit timer and search by meaning are off unless a test configures them."""
 
     def __init__(self, root):
         super().__init__(root)
         self.caller = Caller("tester", "agent")
         self.owner = Caller("window", "owner")
         self.vaults = None
-        self._settings = {"commit_tick_s": 1000}
+        self._settings = {"commit_tick_s": 1000, "search_by_meaning": False}
 
     @property
     def vault(self):

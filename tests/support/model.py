@@ -5,6 +5,10 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
+from hive_desktop.llm.model_files import STRONGER_MODEL, model_file
+
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
@@ -14,7 +18,7 @@ class _Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(OSError):
             self.send_response(model.status)
             self.end_headers()
-            self.wfile.write(model.body)
+            self.wfile.write(model.body(json.loads(body)) if callable(model.body) else model.body)
             while model.endless and not model.stopping.wait(0.02):
                 self.wfile.write(model.endless)
 
@@ -39,6 +43,13 @@ class StandInModel(ThreadingHTTPServer):
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish}
         self.answers({"choices": [choice], "usage": {"total_tokens": 12} | usage})
 
+    def embeds(self, vector):
+        """Every text alike."""
+        self.answers({})
+        self.body = lambda asked: json.dumps(
+            {"data": [{"embedding": vector} for _ in asked["input"]]}
+        ).encode()
+
     def answers(self, body, status=200, endless=b""):
         """`endless` is sent after the body, again and again."""
         self.body = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -48,3 +59,11 @@ class StandInModel(ThreadingHTTPServer):
         self.stopping.set()
         self.shutdown()
         self.server_close()
+
+
+def require_stronger_model():
+    try:
+        for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
+            model_file(STRONGER_MODEL, (name,), lambda *_: None)
+    except Exception as error:
+        pytest.skip(f"{STRONGER_MODEL} cannot be had: {error}")

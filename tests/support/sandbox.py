@@ -31,6 +31,8 @@ def scratch_environment(folder: Path):
         "USERPROFILE": str(home),
         "HIVE_HOME": str(folder / "hive"),
         "HIVE_PORT": "0",
+        # Vectors arrive a moment after a note, which would make results depend on timing. Their own tests turn it on.
+        "HIVE_SEARCH_BY_MEANING": "false",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": str(folder.parent),
         "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring",

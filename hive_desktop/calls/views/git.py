@@ -3,10 +3,12 @@
 import os
 from collections.abc import Collection
 from dataclasses import replace
+from datetime import date
 
 from hive_desktop.base.errors import Conflict
 from hive_desktop.base.plurals import listed
 from hive_desktop.calls.caller import Caller
+from hive_desktop.dates.spans import Span
 from hive_desktop.engine.commits.backlog import Backlog, printable_path
 from hive_desktop.engine.commits.facts.authors import Authors
 from hive_desktop.engine.commits.facts.coverage import Coverage
@@ -105,6 +107,11 @@ class VisibleGit:
     def changed_since(self, days: float, folder: str) -> set[str]:
         """Each path committed in the last `days`, deleted ones included."""
         return set(filter(self._can_see, self._reconciler.history.changed_since(days, folder)))
+
+    def change_days(self, span: Span) -> dict[str, date]:
+        """Each path that was committed in the span, with the last such day."""
+        days = self._reconciler.history.change_days(span)
+        return {path: day for path, day in days.items() if self._can_see(path)}
 
     def committed(self, path: str, sha: str | None = None) -> bytes | None:
         """A file as a commit has it, by default the last; None if it is not there."""

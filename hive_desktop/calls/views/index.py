@@ -16,6 +16,7 @@ from hive_desktop.index.catalog import OBSERVATION_PROPERTY, Note
 from hive_desktop.index.projections.observations import Observations
 from hive_desktop.index.search import passages, scanning, scoring
 from hive_desktop.index.search.hits import Hit
+from hive_desktop.index.search.question import Clock, Question, read_question
 from hive_desktop.index.search.ranking import Ranking, ranked
 from hive_desktop.index.search.selection import Selection, Source
 from hive_desktop.vault.access import Access
@@ -122,33 +123,36 @@ class VisibleIndex:
         """In path order."""
         return self._narrowed(selection).notes(self._catalog)
 
-    def ranked(
-        self,
-        query: str,
-        selection: Selection,
-        limit: int,
-        offset: int = 0,
-        *,
-        by_meaning: bool = True,
-        width: int = scoring.PASSAGE_CHARS,
-    ) -> list[Hit]:
-        return self.ranking(query, selection, limit, offset, by_meaning=by_meaning, width=width).hits
+    def ranked(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Hit]:
+        """By the words as typed, and nothing else."""
+        notes = Source(self._index, self._narrowed(selection))
+        return ranked(notes, Question(query, is_literal=True), limit, offset).hits
 
     def ranking(
         self,
         query: str,
         selection: Selection,
+        clock: Clock,
         limit: int,
         offset: int = 0,
         *,
-        by_meaning: bool = True,
         width: int = scoring.PASSAGE_CHARS,
         attachments: Selection | None = None,
     ) -> Ranking:
-        """As `ranked`, with how many notes match. `attachments` selects PDFs and canvases to rank with them."""
-        nearness = self._indexer.embedder.nearness(query) if by_meaning else None
+        """By words, meaning and time. `attachments` selects PDFs and canvases to rank with the notes."""
         notes, others = Source(self._index, self._narrowed(selection)), self._source_of(attachments)
-        return ranked(notes, query, limit, offset, attachments=others, nearness=nearness, width=width)
+        question = read_question(
+            self._index, query, clock, notes.selection.admits, self._indexer.embedder.meaning
+        )
+        return ranked(notes, question, limit, offset, attachments=others, width=width)
+
+    def related(self, path: str) -> Iterator[tuple[str, float]]:
+        """The other notes, nearest in meaning first, with their cosines. None until this one is embedded."""
+        nearness = self._indexer.embedder.near_note(path) if self._access.can_see(path) else None
+        near = nearness.nearest() if nearness else ()
+        return (
+            each for each in near if each[0] != path and self.note(each[0]) and not self.is_excluded(each[0])
+        )
 
     def scan(
         self, query: str, selection: Selection, *, is_regex: bool

@@ -6,10 +6,12 @@ import logging
 import re
 import time
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import TooLarge
 from hive_desktop.base.failures import log_throttled
+from hive_desktop.dates.spans import Span
 from hive_desktop.engine.commits import messages
 from hive_desktop.engine.commits.repositories import Mount, Repositories
 from hive_desktop.git import dot_git
@@ -24,6 +26,9 @@ _SHA = re.compile(r"[0-9a-f]{7,64}")
 _DAY_S = 86_400
 _HORIZON_DAYS = (32, 400)
 _ALL_DAYS = 36_500
+_MOST_COMMITS = 2000
+_EARLIEST, _LATEST = date(1971, 1, 1), date(2999, 1, 1)
+"""Windows has no local time outside these."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,15 @@ class History:
             end = bisect.bisect_left(dates.paths, f"{folder}0") if folder else None
             changed.update([path for path in dates.paths[first:end] if dates.at[path] >= cutoff])
         return changed
+
+    def change_days(self, span: Span) -> dict[str, date]:
+        """Each path that was committed in the span, with the last such day. Only its newest commits are read."""
+        first, last = (min(max(day, _EARLIEST), _LATEST) for day in span)
+        since, until = (int(time.mktime(day.timetuple())) for day in (first, last + timedelta(1)))
+        bounds = f"--max-age={since}", f"--min-age={until - 1}", f"--max-count={_MOST_COMMITS}"
+        commits = [each for mount in self._repositories.all() for each in self._log(mount, "", *bounds)]
+        commits.sort(key=lambda commit: commit.at)
+        return {path: date.fromtimestamp(commit.at) for commit in commits for path in commit.paths}
 
     def _dates_in(self, mount: Mount, days: float) -> _Dates:
         git, known = mount.repository, self._dates.get(mount)

@@ -78,6 +78,10 @@ class Exclusions:
             cached = self._notes = choices, version, notes
         return cached[2]
 
+    def version(self) -> int:
+        """Changes when Obsidian's settings may have."""
+        return self._forgotten
+
     def forget(self) -> None:
         """Obsidian's settings may have changed."""
         self._forgotten += 1

@@ -53,7 +53,7 @@ class Indexer:
         """Whether the catalog has been compared with the whole vault."""
         self.exclusions = Exclusions(files, settings)
         self.embedder = Embedder(
-            self.index, db_path.with_name("vectors.db"), settings, access, self.exclusions.current, changed
+            self.index, db_path.with_name("vectors.db"), settings, access, self.exclusions, changed
         )
         self.extractor = Extractor(
             files,
@@ -98,9 +98,15 @@ class Indexer:
         self.index.close()
 
     @property
+    def is_behind(self) -> bool:
+        """Whether a call that needs the index would have to wait for it."""
+        return self._fault is None and self._hints_indexed < self._hints_received
+
+    @property
     def indexing(self) -> bool:
-        is_behind = self._hints_indexed < self._hints_received or self._relisting is not None
-        return self._fault is None and (is_behind or self.extractor.busy or self.embedder.busy)
+        """With the background work too, which for embeddings can take long."""
+        has_upkeep = self._relisting is not None or self.extractor.busy or self.embedder.busy
+        return self.is_behind or (self._fault is None and has_upkeep)
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -207,7 +213,7 @@ class Indexer:
         self.extractor.files_changed(
             [*(self.index.catalog.files() if "" in hints else plan.stale), *plan.gone]
         )
-        self.embedder.notes_changed()
+        self.embedder.notes_changed([""] if "" in hints else [*plan.stale, *plan.gone])
         if (total or "" in hints) and self._relisting is None and vocabulary.is_due(database):
             self._relisting = vocabulary.relist(database)
 

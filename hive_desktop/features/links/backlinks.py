@@ -1,7 +1,7 @@
 """What links to a note, and where its own links lead."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from pydantic import Field
@@ -14,6 +14,7 @@ from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.index import VisibleIndex
 from hive_desktop.calls.views.links import VisibleLinks
 from hive_desktop.features.links.new_links import link_to, vault_format
+from hive_desktop.features.links.related import Related, related
 from hive_desktop.index.projections.link_check import Resolved
 from hive_desktop.index.projections.link_suggestions import Suggestion
 from hive_desktop.notes.relinking import LinkFormat
@@ -71,11 +72,13 @@ class NoteLinks:
     notices: list[str]
     how_to_link: str = ""
     """A sentence with the link to use for this file, if the vault has a link format of its own."""
+    related: list[Related] = field(default_factory=list)
+    """Notes that are near in meaning, with no link to it or from it. On the first page only."""
 
 
 @operation("readonly")
 def vault_links(call: Call, args: LinksInput) -> NoteLinks:
-    """A file's backlinks with their lines, its outgoing links, and its unresolved ones with likely fixes."""
+    """A file's backlinks, outgoing links, unresolved ones with likely fixes, and related unlinked notes."""
     place = call.locate(args.project, args.path)
     if call.files.is_folder(place.path):
         raise Invalid(
@@ -111,6 +114,9 @@ def vault_links(call: Call, args: LinksInput) -> NoteLinks:
         page.next_offset,
         notices,
         advice,
+        []
+        if args.offset
+        else related(call, index, place.path, {*dict(backlinks), *(each.path for each in own)}),
     )
 
 

@@ -19,6 +19,8 @@ def links(result: NoteLinks) -> str:
         *map(_outgoing, result.outgoing),
         f"\n## Unresolved ({result.unresolved_total})",
         *map(_unresolved, result.unresolved),
+        *(["\n## Related in meaning, and not linked"] if result.related else []),
+        *(f"- {each.path} (similarity {each.similarity:.2f})" for each in result.related),
     ]
     text = "\n\n".join(["\n".join(lines), *result.notices])
     if (end := result.next_offset) is None:

@@ -66,7 +66,7 @@ def search_observations(call: Call, args: SearchInput) -> ObservationPage:
         notes = NoteSelection(
             chosen.folder or "", args.type, team=args.team, property_name="content_hash", visible=visible
         )
-        hits = index.ranked(args.query, notes, limit + 1, args.offset, by_meaning=False)
+        hits = index.ranked(args.query, notes, limit + 1, args.offset)
         found, total = index.observations.at([hit.note.id for hit in hits[:limit]]), None
         next_offset = args.offset + limit if len(hits) > limit else None
     else:

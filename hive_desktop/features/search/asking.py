@@ -1,6 +1,7 @@
 """Answering a question from the vault: cited passages, and a written answer when there is a model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 from pydantic import Field
 
@@ -9,7 +10,8 @@ from hive_desktop.base.settings import Settings
 from hive_desktop.calls.call import Call
 from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.index import VisibleIndex
-from hive_desktop.features.search import searching
+from hive_desktop.features.search import explaining, searching
+from hive_desktop.features.search.clock import clock
 from hive_desktop.features.search.coverage import Coverage
 from hive_desktop.features.search.results import Skipped
 from hive_desktop.features.worker.delegation import ask_model
@@ -45,10 +47,13 @@ class Source:
     heading: str
     text: str
     retired: Retirement = ""
+    remarks: list[str] = field(default_factory=list)
+    copies: tuple[str, ...] = ()
 
     @property
     def mark(self) -> str:
-        return f" [{self.retired}: this no longer holds]" if self.retired else ""
+        retired = [f"{self.retired}: this no longer holds"] if self.retired else []
+        return "".join(f" [{each}]" for each in (*retired, *self.remarks))
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Answer:
     """How many notes match, of which the sources are the best."""
     is_total_exact: bool
     skipped: Skipped
+    understood: list[str]
     text: str = ""
     """Blank when no model wrote one."""
     model: str = ""
@@ -76,7 +82,7 @@ def vault_ask(call: Call, args: AskInput) -> Answer:
         return answer
     quoted = "\n\n".join(f"[{n}] {each.path}{each.mark}\n{each.text}" for n, each in enumerate(for_model, 1))
     try:
-        prompt = f"{quoted}\n\nQuestion: {args.question}"
+        prompt = f"{quoted}\n\nToday is {date.today()}.\nQuestion: {args.question}"
         written = ask_model(call, endpoint, prompt, system=_INSTRUCTIONS, max_tokens=_ANSWER_TOKENS)
     except HiveError as error:
         return replace(answer, notices=[*answer.notices, f"No answer was written. {error}"])
@@ -86,17 +92,30 @@ def vault_ask(call: Call, args: AskInput) -> Answer:
 def _cited(call: Call, index: VisibleIndex, question: str, within: Selection) -> tuple[Answer, list[Source]]:
     """The passages as the notes have them, and as a model may see them."""
     coverage = Coverage(call, index, within)
-    hits, total, is_exact, _ = index.ranking(question, coverage.selection, _SOURCES, width=_PASSAGE_CHARS)
+    ranking = index.ranking(question, coverage.selection, clock(call, index), _SOURCES, width=_PASSAGE_CHARS)
+    hits = ranking.hits
     sources = [
         Source(
-            hit.note.path, each.line, each.heading, each.text, hit.note.retired or retired_as(each.heading)
+            hit.note.path,
+            each.line,
+            each.heading,
+            each.text,
+            hit.note.retired or retired_as(each.heading),
+            explaining.remarks(hit),
+            hit.copies,
         )
         for hit in hits
         for each in hit.passages
     ]
     call.record.left_out(sum(hit.note.lines for hit in hits))
     answer = Answer(
-        question, sources, coverage.notices(), total, is_exact, coverage.skipped(found_nothing=not hits)
+        question,
+        sources,
+        coverage.notices(),
+        ranking.total,
+        ranking.is_total_exact,
+        coverage.skipped(found_nothing=not hits),
+        explaining.understood(ranking),
     )
     if _answering_model(call.settings) is None:
         return answer, []
@@ -107,7 +126,11 @@ def _redacted(call: Call, index: VisibleIndex, question: str, source: Source) ->
     """The whole note is filtered, since a passage may lie inside a <private> block or cut a key in two."""
     whole = decode(call.files.read(source.path) or b"")
     filtered = redact(whole, call.settings.private_patterns)
-    if source.line and filtered == whole and source.text.strip("…") in " ".join(whole.split()):
+    if (
+        source.line
+        and filtered == whole
+        and " ".join(source.text.strip("…").split()) in " ".join(whole.split())
+    ):
         return source.text
     parts = frontmatter.parse(filtered)
     part = plugin_data.prose(source.path, parts) if source.line else property_lines.readable(parts.source)

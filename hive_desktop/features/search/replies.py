@@ -22,10 +22,17 @@ _PASSAGE_OVERHEAD_CHARS = 20 + _HEADING_CHARS
 
 def results(results: SearchResults) -> str:
     query = " ".join(results.query.split())[:300]
-    caveats = [*results.notices, *_not_searched(results.skipped, "include_excluded=true searches them")]
+    caveats = [
+        *results.understood,
+        *results.notices,
+        *_not_searched(results.skipped, "include_excluded=true searches them"),
+    ]
     if not (results.notes or results.lessons):
         return "\n\n".join([_nothing(results, query), *caveats])
     all_entries = _entries(results)
+    if 0 < results.max_lines < HEADLINE_LINES + paging.line_count("\n".join(all_entries)):
+        results = replace(results, notes=list(map(_on_single_lines, results.notes)))
+        all_entries = _entries(results)
     shown = _fitting(results, all_entries)
     entries = _entries(shown)
     lines_left = paging.line_count("\n".join(all_entries)) - paging.line_count("\n".join(entries))
@@ -38,6 +45,15 @@ def results(results: SearchResults) -> str:
 def _entries(results: SearchResults) -> list[str]:
     notes = [_entry(note, results.mode) for note in results.notes]
     return notes + [lesson_bullets([each]) for each in results.lessons]
+
+
+def _on_single_lines(note: FoundNote) -> FoundNote:
+    """Where lines are scarce, more hits are worth more than a passage's line breaks."""
+    return (
+        replace(note, passages=[replace(each, text=" ".join(each.text.split())) for each in note.passages])
+        if note.score is not None
+        else note
+    )
 
 
 def _fitting(results: SearchResults, entries: list[str]) -> SearchResults:
@@ -155,13 +171,19 @@ def _entry(note: FoundNote, mode: Mode) -> str:
         return f"- {note.path} (deleted)"
     bracket = f" [{facts}]" if (facts := _facts(note)) else ""
     score = "" if note.score is None else f" (score: {note.score:.1f})"
-    bullets = [f"  - {_place(note, passage, mode)}{passage.text}" for passage in note.passages]
+    # Indented, so that no line of a note can pass for one of the reply's own.
+    bullets = [f"  - {_place(note, each, mode)}{each.text}".replace("\n", "\n    ") for each in note.passages]
+    remarks = "".join(f" [{each}]" for each in (*note.remarks, *_copies(note.copies)))
     if note.lines_left:
         whose = "note" if is_note(note.path) else "file"
         bullets.append(
             f"  [... {note.lines_left} more of this {whose}'s {note.matching_lines} matching lines]"
         )
-    return "\n".join([f"{'-' if mode == 'recent' else '###'} {note.path}{score}{bracket}", *bullets])
+    return "\n".join([f"{'-' if mode == 'recent' else '###'} {note.path}{score}{bracket}{remarks}", *bullets])
+
+
+def _copies(paths: tuple[str, ...]) -> list[str]:
+    return [f"near-identical: {', '.join(paths)}"] if paths else []
 
 
 def _facts(note: FoundNote) -> str:
@@ -183,7 +205,11 @@ def _place(note: FoundNote, passage: Passage, mode: Mode) -> str:
 
 def answer(answer: Answer) -> str:
     question = " ".join(answer.question.split())[:300]
-    caveats = [*answer.notices, *_not_searched(answer.skipped, "vault_search has include_excluded=true")]
+    caveats = [
+        *answer.understood,
+        *answer.notices,
+        *_not_searched(answer.skipped, "vault_search has include_excluded=true"),
+    ]
     if not answer.sources:
         return "\n\n".join([f"Nothing in the vault matches '{question}'.", *caveats])
     written = [f"## Answer (model: {answer.model})", answer.text] if answer.text else []
@@ -198,4 +224,7 @@ def answer(answer: Answer) -> str:
 def _source(number: int, source: Source) -> str:
     heading = f", under '{source.heading}'" if source.heading else ""
     place = f"line {source.line}{heading}" if source.line else "properties"
-    return f"### [{number}] {source.path} ({place}){source.mark}\n> {source.text}"
+    copies = "".join(f" [{each}]" for each in _copies(source.copies))
+    return f"### [{number}] {source.path} ({place}){source.mark}{copies}" + f"\n{source.text}".replace(
+        "\n", "\n> "
+    )

@@ -31,6 +31,10 @@ class FoundNote:
     """How many of them earlier pages gave."""
     position: int = 0
     """Among all the results, counted from 0."""
+    remarks: list[str] = field(default_factory=list)
+    """In words: what ranked search went by, if not the query's words alone."""
+    copies: tuple[str, ...] = ()
+    """Near-identical notes, which have no hit of their own."""
 
     @property
     def lines_given(self) -> int:
@@ -56,6 +60,7 @@ class Found:
     lessons: list[RankedLesson] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     total_attachments: int = 0
+    understood: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,8 @@ class SearchResults:
     """The notes before this position had their first lines given on an earlier page."""
     next_cursor: str
     """Gives the matching lines that this page and those before it did not."""
+    understood: list[str]
+    """In words: how ranked search read a time or a typo in the query."""
 
 
 def found_note(index: VisibleIndex, note: Note, position: int) -> FoundNote:

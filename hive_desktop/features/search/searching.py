@@ -13,12 +13,14 @@ from hive_desktop.calls.operation import Input, operation
 from hive_desktop.calls.views.index import VisibleIndex
 from hive_desktop.features.lessons import lookup
 from hive_desktop.features.lessons.replies import lesson_bullets
-from hive_desktop.features.search import cursor, filters, lines
+from hive_desktop.features.search import cursor, explaining, filters, lines
+from hive_desktop.features.search.clock import clock
 from hive_desktop.features.search.coverage import Coverage
 from hive_desktop.features.search.recent import recent_paths
 from hive_desktop.features.search.results import Found, FoundNote, Mode, SearchResults, found_note
 from hive_desktop.index.catalog import retired_last
 from hive_desktop.index.database import Rebuilding
+from hive_desktop.index.search.ranking import Ranking
 from hive_desktop.index.search.selection import Selection
 from hive_desktop.vault.paths import is_within
 from hive_desktop.vault.projects import is_lessons_note
@@ -173,6 +175,7 @@ def _search(
         next_cursor=cursor.after(
             found.notes, all_lines=all_lines, previewed_until=start.previewed_until, has_more=found.has_more
         ),
+        understood=found.understood,
     )
 
 
@@ -207,23 +210,22 @@ def _notes(call: Call, index: VisibleIndex, args: SearchInput, coverage: Coverag
     if not args.query.strip():
         selected = retired_last(index.select(selection), lambda note: note.retired)
         return _listed(index, [note.path for note in selected], args.offset, size)
-    ranked = _ranked(index, args, selection, coverage.attachments, size) if args.ranked else None
-    if ranked and _has_ranked_notes(index, args.query, selection, ranked):
-        return ranked
+    ranking = _ranking(call, index, args, selection, coverage.attachments, size) if args.ranked else None
+    if ranking and ranking.has_literal_notes:
+        return _ranked(index, ranking, args.offset)
     # Ranked search knows whole words only, so a symbol or the middle of a word is looked for here.
     is_regex = (args.use_regex or args.regex) and not args.ranked
     scan = index.scanner(args.query, selection, is_regex=is_regex, attachments=coverage.attachments)
     most_lines = min(args.max_lines or _MOST_RESULTS, _MOST_RESULTS) if _wants_all_lines(args) else None
     counts_all = bool(most_lines) or not args.max_results
     plain = lines.page(index, scan, lines.Wanted(_start(args), size, most_lines, counts_all))
-    return ranked if ranked and ranked.total and plain.total == plain.total_attachments else plain
-
-
-def _has_ranked_notes(index: VisibleIndex, query: str, selection: Selection, ranked: Found) -> bool:
-    """Attachments may fill all the places that were counted."""
-    return ranked.total > ranked.total_attachments or (
-        not ranked.is_total_exact and bool(index.ranked(query, selection, 1))
-    )
+    if ranking and (not plain.total or (ranking.attachments and plain.total == plain.total_attachments)):
+        return (
+            _ranked(index, ranking, args.offset)
+            if ranking.total
+            else replace(plain, understood=explaining.understood(ranking))
+        )
+    return plain
 
 
 def _listed(index: VisibleIndex, paths: list[str], offset: int, size: int) -> Found:
@@ -237,18 +239,39 @@ def _listed(index: VisibleIndex, paths: list[str], offset: int, size: int) -> Fo
     return Found(notes, len(paths), offset + size < len(paths))
 
 
-def _ranked(
-    index: VisibleIndex, args: SearchInput, selection: Selection, attachments: Selection | None, size: int
-) -> Found:
+def _ranking(
+    call: Call,
+    index: VisibleIndex,
+    args: SearchInput,
+    selection: Selection,
+    attachments: Selection | None,
+    size: int,
+) -> Ranking:
     if args.offset > LAST_RANKED_OFFSET:
         raise Invalid(
             f"Ranked search ends after the first {LAST_RANKED_OFFSET} notes.", "Add a word or a filter."
         )
-    hits, total, is_exact, others = index.ranking(
-        args.query, selection, size, args.offset, attachments=attachments
+    return index.ranking(
+        args.query, selection, clock(call, index), size, args.offset, attachments=attachments
     )
+
+
+def _ranked(index: VisibleIndex, ranking: Ranking, offset: int) -> Found:
     notes = [
-        replace(found_note(index, hit.note, at), score=hit.score, passages=hit.passages)
-        for at, hit in enumerate(hits, args.offset)
+        replace(
+            found_note(index, hit.note, at),
+            score=hit.score,
+            passages=hit.passages,
+            remarks=explaining.remarks(hit),
+            copies=hit.copies,
+        )
+        for at, hit in enumerate(ranking.hits, offset)
     ]
-    return Found(notes, total, args.offset + size < total, is_exact, total_attachments=others)
+    return Found(
+        notes,
+        ranking.total,
+        offset + len(notes) < ranking.total,
+        ranking.is_total_exact,
+        total_attachments=ranking.attachments,
+        understood=explaining.understood(ranking),
+    )

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from hive_desktop.index.catalog import Catalog, Note
 from hive_desktop.index.search.query import Query, Term
+from hive_desktop.index.search.scoring import folder_words, presence
 from hive_desktop.index.search.selection import Selection
+from hive_desktop.vault.paths import parent
 
 _WINDOW = 4000
 """The most notes that one FTS5 query scores. Only very common words are in more."""
@@ -59,21 +61,39 @@ class Candidates:
     def remaining(self, terms: list[Term]) -> Iterator[Note]:
         return self._matching(" OR ".join(term.expression for term in terms)) if terms else iter(())
 
-    def among(self, paths: Iterable[str], most: int) -> Iterator[Note]:
-        notes = (self._take(note.id) for note in map(self._catalog.get, paths) if note)
-        return itertools.islice(filter(None, notes), most)
+    def among(self, notes: Iterable[Note]) -> Iterator[Note]:
+        return filter(None, (self._take(note.id) for note in notes))
+
+    def at(self, paths: Iterable[str]) -> Iterator[Note]:
+        return self.among(filter(None, map(self._catalog.get, paths)))
+
+    def holding(self, terms: list[Term], notes: Iterable[Note]) -> Iterator[Note]:
+        """Those of `notes` that hold any term."""
+        expression, ids = " OR ".join(term.expression for term in terms), [note.id for note in notes]
+        return self._matching(expression, among=(json.dumps(ids),)) if terms else iter(())
+
+    def all_holding(self, terms: list[Term], folders: Iterable[str]) -> list[Note]:
+        """Every note with each term in its text or its folder's name. This is no stream, and skips none."""
+        notes = self._catalog.notes(self._selection.folder)
+        for term in terms:
+            sql = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ?"
+            ids = set(json.loads(self._connection.execute(sql, (term.expression,)).fetchone()[0]))
+            named = {folder for folder in folders if presence(folder_words(folder), term)}
+            notes = [note for note in notes if note.id in ids or parent(note.path) in named]
+        return list(filter(self._selection.admits, notes))
 
     def _take(self, file_id: int) -> Note | None:
         note = None if file_id in self._offered else self._catalog.by_id(file_id)
         self._offered.add(file_id)
         return note if note and self._selection.admits(note) else None
 
-    def _matching(self, expression: str, window: int = 0) -> Iterator[Note]:
+    def _matching(self, expression: str, window: int = 0, among: tuple[str, ...] = ()) -> Iterator[Note]:
         """The newest window of matches first, and older ones for as long as more are wanted."""
-        sql, below = _RANKED.format(_AMONG if self._among else ""), 2**62
-        window = _WINDOW + 1 if self._among or not window else window
+        among = among or self._among
+        sql, below = _RANKED.format(_AMONG if among else ""), 2**62
+        window = _WINDOW + 1 if among or not window else window
         while True:
-            row = self._connection.execute(sql, (expression, below, window, *self._among)).fetchone()
+            row = self._connection.execute(sql, (expression, below, window, *among)).fetchone()
             ids = json.loads(row[0])
             yield from filter(None, map(self._take, ids))
             if len(ids) < window:

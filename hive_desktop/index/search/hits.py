@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hive_desktop.index.catalog import Note
+from hive_desktop.index.projections.dates import NoteDate
 
 LINE_CHARS = 240
 
@@ -26,6 +27,11 @@ class Hit(NamedTuple):
     note: Note
     passages: list[Passage]
     score: float | None = None
+    has_query_word: bool = True
+    corrections: tuple[tuple[str, str], ...] = ()
+    """Each word of the query that it holds only in another spelling, and that spelling."""
+    date: NoteDate | None = None
+    copies: tuple[str, ...] = ()
 
 
 class Outline:
@@ -57,10 +63,16 @@ def column_before(change: Callable[[str], str], line: str, column: int) -> int:
 
 def excerpt(text: str, column: int, width: int = LINE_CHARS) -> str:
     """On one line, and around `column` when it is too long."""
+    return " ".join(excerpt_lines(text, column, width).split())
+
+
+def excerpt_lines(text: str, column: int, width: int) -> str:
+    """As `excerpt`, with its line breaks and indentation."""
     start = max(0, min(column - width // 4, len(text) - width))
     end = start + width
     if start:
         start = text.find(" ", start, min(column, start + 20)) + 1 or start
     if end < len(text) and (space := text.rfind(" ", end - 20, end)) > 0:
         end = space
-    return ("…" if start else "") + " ".join(text[start:end].split()) + ("…" if end < len(text) else "")
+    lines = "\n".join(line.rstrip() for line in text[start:end].strip().splitlines())
+    return ("…" if start else "") + lines + ("…" if end < len(text) else "")

@@ -11,7 +11,15 @@ from hive_desktop.index.letters import plain_letters
 from hive_desktop.index.parsing import scalars
 from hive_desktop.index.plugin_data import without_base64
 from hive_desktop.index.search import scoring
-from hive_desktop.index.search.hits import Outline, Passage, column_before, excerpt, place_of
+from hive_desktop.index.search.hits import (
+    Hit,
+    Outline,
+    Passage,
+    column_before,
+    excerpt,
+    excerpt_lines,
+    place_of,
+)
 from hive_desktop.index.search.query import Query, parse_query
 from hive_desktop.index.search.scoring import Scored
 from hive_desktop.index.words import search_form
@@ -22,13 +30,23 @@ _ALWAYS_SHOWN = ("type", "status", "tags", "created")
 _PROPERTY_SEPARATOR = ";\n"
 
 
-def of_note(
+def hit(connection: sqlite3.Connection, query: Query, note: Note, scored: Scored, width: int) -> Hit:
+    corrections = tuple((term.word, term.correction) for term in scored.held if term.correction)
+    found = _of_note(connection, query, note, scored, width)
+    has_word = bool(scored.held or scored.exact)
+    return Hit(note, found, scored.score, has_word, corrections, scored.date, scored.copies)
+
+
+def _of_note(
     connection: sqlite3.Connection, query: Query, note: Note, scored: Scored, width: int
 ) -> list[Passage]:
     columns = "names, properties, headings, folded, body"
     _, (names, stored, headings, folded, body) = next(texts.each(connection, [note], columns))
     position = scoring.thorough_position(query, names, folded) if scored.is_truncated else scored.position
     outline = Outline(headings)
+    if scored.date and scored.date.line and scored.date.name != note.title:
+        lines = outline.lines_under_heading(scored.date.line)
+        position = _in_section(query, folded, scored.date.line - note.body_line, lines)
     line, text = _excerpt_at(body, folded, position, width, None if is_note(note.path) else outline)
     properties = json.loads(stored)
     matching = _matching_properties(query, properties, f"{names}\n{folded}")
@@ -40,6 +58,14 @@ def of_note(
         return [in_body]
     in_properties = Passage(0, "", _best_passage(query, _as_text(matching), width))
     return [in_properties, in_body] if position is None else [in_body, in_properties]
+
+
+def _in_section(query: Query, folded: str, line: int, lines: int | None) -> int:
+    """In a log with a heading for each day, the day that was asked for is shown."""
+    rest = folded.split("\n", line)[-1]
+    start = len(folded) - len(rest)
+    section = "\n".join(rest.split("\n", lines)[:lines]) if lines else rest
+    return start + (scoring.thorough_position(query, "", section) or 0)
 
 
 def of_text(index: Index, query: str, text: str, width: int) -> str:
@@ -73,7 +99,7 @@ def _matching_properties(query: Query, properties: Mapping[str, object], text: s
 
 def _best_passage(query: Query, text: str, width: int) -> str:
     if len(text) <= width:
-        return excerpt(text, 0, width)
+        return excerpt_lines(text, 0, width)
     folded = search_form(text)
     return _excerpt_at(text, folded, scoring.thorough_position(query, "", folded), width)[1]
 
@@ -91,4 +117,4 @@ def _excerpt_at(
     rest = body.split("\n", line)[-1]
     if parts and (lines := parts.lines_under_heading(line + 1)):
         rest = "\n".join(rest.split("\n", lines)[:lines])
-    return line, excerpt(rest, column_before(fold, rest.partition("\n")[0], column), width)
+    return line, excerpt_lines(rest, column_before(fold, rest.partition("\n")[0], column), width)

@@ -3,12 +3,13 @@
 import math
 import re
 import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from hive_desktop.index import words
 from hive_desktop.index.index import TextIndex
 from hive_desktop.index.letters import plain_letters
-from hive_desktop.index.search import language
+from hive_desktop.index.search import language, spelling
 
 _MAX_WORDS = 64
 _MAX_TERMS = 40
@@ -27,6 +28,7 @@ _SPACE_AND_MARKUP = r"[*_~=`\]]*+\s[\s>*_~=`\[]*"
 # How much an occurrence counts, when the word typed counts 1.
 _SAME_STEM = 0.9
 _RELATED_FORM = 0.3
+_CORRECTION = 0.6
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Term:
     idf: float
     """Inverse document frequency (IDF), as BM25 defines it."""
     spaceless: bool = False
+    correction: str = ""
+    """The word that stands in for `word`, which no note has."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +73,18 @@ class Query:
 
 
 def parse_query(
-    index: TextIndex, connection: sqlite3.Connection, query: str, beside: Query | None = None
+    index: TextIndex,
+    connection: sqlite3.Connection,
+    query: str,
+    beside: Query | None = None,
+    *,
+    corrects: bool = False,
+    folders: Collection[str] = (),
 ) -> Query:
-    """`beside` is the same query in another index. IDFs then count both, so that the scores can be compared."""
+    """`beside` is the same query in another index. IDFs then count both, so that the scores can be compared.
+
+    The words of `folders` count as indexed too.
+    """
     folded = words.search_form(query)
     phrases = _QUOTED.findall(folded)
     loose = _QUOTED.sub(" ", folded)
@@ -87,14 +100,19 @@ def parse_query(
     ]
     rest = _JOINED.sub(lambda found: "" if found[0] in identifiers else found[0], loose)
     typed = _query_words(index.tokenizer.tokens(folded))
-    builder = _TermBuilder(connection, index.catalog.count())
+    folder_words = index.tokenizer.tokens(words.search_form(" ".join(folders))) if folders else []
+    builder = _TermBuilder(connection, index.catalog.count(), folder_words)
     elsewhere = {term.word: term for term in beside.terms} if beside else {}
     whole = {word for word, term in elsewhere.items() if word in term.forms}
-    terms = [
-        term
-        for word in typed
-        if (term := builder.term(word, is_open=word == typed[-1] and word not in whole))
-    ]
+    # What is quoted, or part of an identifier, is meant as typed.
+    correctable = set(index.tokenizer.tokens(rest) if exact else typed) if corrects else set()
+    correctable -= {word for word, term in elsewhere.items() if not term.correction}
+    terms: list[Term] = []
+    for word in typed:
+        term = builder.term(word, is_open=word == typed[-1] and word not in whole)
+        if word in correctable and _may_be_typo(word, term):
+            term = builder.corrected(word) or term
+        terms += filter(None, [term])
     documents = index.catalog.count() + (beside.documents if beside else 0)
     if beside:
         terms = [_pooled(term, elsewhere.get(term.word), documents) for term in terms]
@@ -104,12 +122,18 @@ def parse_query(
     return Query([term for term in terms if term not in common], exact, only_exact, bool(phrases), documents)
 
 
+def _may_be_typo(word: str, term: Term | None) -> bool:
+    """No note has it, another form of it, or a word that starts with it."""
+    forms = term.forms if term else {}
+    return not any(weight >= _SAME_STEM or form.startswith(word) for form, weight in forms.items())
+
+
 def _pooled(term: Term, elsewhere: Term | None, documents: int) -> Term:
     holding = term.document_frequency + (elsewhere.document_frequency if elsewhere else 0)
-    return replace(term, idf=_idf(holding, documents))
+    return replace(term, idf=idf(holding, documents) * (_CORRECTION if term.correction else 1))
 
 
-def _idf(holding: int, documents: int) -> float:
+def idf(holding: int, documents: int) -> float:
     return math.log(1 + (max(0, documents - holding) + 0.5) / (holding + 0.5))
 
 
@@ -144,8 +168,9 @@ def _query_words(tokens: list[str]) -> list[str]:
 
 
 class _TermBuilder:
-    def __init__(self, connection: sqlite3.Connection, notes: int) -> None:
+    def __init__(self, connection: sqlite3.Connection, notes: int, folder_words: list[str]) -> None:
         self._connection = connection
+        self._folder_words = folder_words
         self._notes = max(notes, 1)
 
     def term(self, word: str, is_open: bool) -> Term | None:
@@ -156,8 +181,11 @@ class _TermBuilder:
             )
             sql = "SELECT count(*) FROM words WHERE words MATCH ?"
             (notes,) = self._connection.execute(sql, (expression,)).fetchone()
-            idf = _idf(notes, self._notes)
-            return Term(word, {word: 1}, (word,), expression, notes, idf, True) if notes else None
+            return (
+                Term(word, {word: 1}, (word,), expression, notes, idf(notes, self._notes), True)
+                if notes
+                else None
+            )
         may_be_partial = is_open and len(word) > 1 and not self._is_indexed(word)
         counts: dict[str, int] = {}
         forms: dict[str, float] = {}
@@ -168,7 +196,7 @@ class _TermBuilder:
             prefix = _common_prefix_of_forms(variant)
             last = prefix + "\U0010ffff" * (len(prefix) > 2 or may_be_partial)
             nearby = self._counts(prefix, last)
-            if len(nearby) == _MAX_FORMS:
+            if len(nearby) >= _MAX_FORMS:
                 nearby |= self._counts(variant, variant)
             weights = _weigh_forms(variant, list(nearby), may_be_partial)
             forms = weights | forms
@@ -187,7 +215,13 @@ class _TermBuilder:
         absent = math.prod(1 - min(1, weight * counts[form] / self._notes) for form, weight in forms.items())
         notes = max(1, round(self._notes * (1 - absent)))
         expression = f"({' OR '.join(dict.fromkeys(clauses or map(words.quoted, forms)))})"
-        return Term(word, forms, _prefixes(forms), expression, notes, _idf(notes, self._notes))
+        return Term(word, forms, _prefixes(forms), expression, notes, idf(notes, self._notes))
+
+    def corrected(self, word: str) -> Term | None:
+        meant = None if language.is_spaceless(word) else spelling.correction(self._connection, word)
+        if meant is None or meant in language.STOP_WORDS or not (term := self.term(meant, is_open=False)):
+            return None
+        return replace(term, word=word, idf=_CORRECTION * term.idf, correction=meant)
 
     def _is_indexed(self, word: str) -> bool:
         sql = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
@@ -196,7 +230,8 @@ class _TermBuilder:
     def _counts(self, first: str, last: str) -> dict[str, int]:
         sql = "SELECT CAST(term AS BLOB), doc FROM terms WHERE term >= ? AND term <= ? LIMIT ?"
         rows = self._connection.execute(sql, (first, last, _MAX_FORMS))
-        return {term.decode(errors="ignore"): notes for term, notes in rows}
+        in_folders = {word: 1 for word in self._folder_words if first <= word <= last}
+        return in_folders | {term.decode(errors="ignore"): notes for term, notes in rows}
 
 
 def _common_prefix_of_forms(word: str) -> str:

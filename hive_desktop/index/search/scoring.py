@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.letters import plain_letters
+from hive_desktop.index.projections.dates import NoteDate
 from hive_desktop.index.search import language
 from hive_desktop.index.search.hits import column_before, place_of
 from hive_desktop.index.search.query import ExactMatch, Query, Term
-from hive_desktop.index.words import SPACELESS
+from hive_desktop.index.words import SPACELESS, search_form
 
 _K1, _B = 1.2, 0.75
 _AVERAGE_NOTE_CHARS = 3000
-_NAME_WEIGHT, _TAG_WEIGHT, _DETAIL_WEIGHT = 4.0, 3.0, 1.5
+_NAME_WEIGHT, _TAG_WEIGHT, _DETAIL_WEIGHT, _FOLDER_WEIGHT = 4.0, 3.0, 1.5, 1.5
 PASSAGE_CHARS = 400
 _PASSAGE_K1 = 0.5
 _ADJACENT_CHARS = 12
@@ -24,7 +25,7 @@ _MAX_OCCURRENCES, _MAX_WHEN_SHOWN = 100, 5000
 """How many of one term's occurrences are located: to rank a note, and to choose the passage of one that is shown."""
 _TRIES_PER_OCCURRENCE = 20
 _CONTAINED, _ALONE, _NAMED = 4, 2, 1
-"""What an exact part adds to a note's rank: for being in it, for boost alone, and for being in its name."""
+"""What an exact part adds to a note's rank: for being in it, for standing alone, and for being in its name."""
 _NEGLIGIBLE_IDF_RATIO = 0.1
 """A term whose IDF is below this share of the highest is only counted, not located."""
 
@@ -48,13 +49,31 @@ class Scored(NamedTuple):
     """Whether it holds exact parts only inside longer identifiers."""
     is_truncated: bool = False
     """Whether a term occurs too often for all of the note to have been looked at."""
+    held: tuple[Term, ...] = ()
+    """The terms that it holds."""
+    passage_key: int = 0
+    """Equal for notes with the same best passage."""
+    date: NoteDate | None = None
+    """What put it in the period or the order that the question asks for."""
+    copies: tuple[str, ...] = ()
+
+
+Ranked = tuple[Note, Scored]
 
 
 def score(
-    query: Query, names: str, tags: str, details: str, folded: str, *, most: int = _MAX_OCCURRENCES
+    query: Query,
+    names: str,
+    tags: str,
+    details: str,
+    folded: str,
+    *,
+    folder: str = "",
+    most: int = _MAX_OCCURRENCES,
 ) -> Scored:
     names, tags, details, body = map(plain_letters, (names, tags, details, folded))
-    terms = query.terms
+    folder = folder_words(folder)
+    terms, held = query.terms, []
     max_idf = max((term.idf for term in terms), default=0)
     length = 1 - _B + _B * len(body) / _AVERAGE_NOTE_CHARS
     whole, occurrences, named, is_truncated = 0.0, [], [], False
@@ -68,7 +87,10 @@ def score(
             frequency = sum(each[3] for each in found)
         named.append(presence(names, term))
         labelled = _TAG_WEIGHT * presence(tags, term) + _DETAIL_WEIGHT * presence(details, term)
-        whole += term.idf * _bm25_saturation(frequency / length + _NAME_WEIGHT * named[-1] + labelled, _K1)
+        labelled += _FOLDER_WEIGHT * presence(folder, term)
+        if weight := frequency / length + _NAME_WEIGHT * named[-1] + labelled:
+            whole += term.idf * _bm25_saturation(weight, _K1)
+            held.append(term)
     occurrences.sort()
     passage, window = _best_passage(terms, occurrences, named)
     total = whole + passage + _ADJACENT_WEIGHT * _proximity_bonus(terms, occurrences)
@@ -77,9 +99,22 @@ def score(
     position = _best_mention(query, occurrences, body, most)
     if position is None:
         position = _best_line(terms, window, body)
+    passage_key = hash(body[position or 0 : (position or 0) + PASSAGE_CHARS].rstrip())
     if position is not None and len(body) != len(folded):
         position = _position_in_folded(folded, body, position)
-    return Scored(sum(ranks), total, position, max(ranks, default=0) == _CONTAINED, is_truncated)
+    return Scored(
+        sum(ranks),
+        total,
+        position,
+        is_partial=max(ranks, default=0) == _CONTAINED,
+        is_truncated=is_truncated,
+        held=tuple(held),
+        passage_key=passage_key,
+    )
+
+
+def folder_words(folder: str) -> str:
+    return plain_letters(search_form(folder))
 
 
 def thorough_position(query: Query, names: str, folded: str) -> int | None:

@@ -12,6 +12,7 @@ from hive_desktop.dates.locales import locale_for
 from hive_desktop.features.memory.overview import try_privacy_filter
 from hive_desktop.features.protection.deciding import list_protected_folders
 from hive_desktop.features.worker.delegation import set_worker_key, worker_status
+from hive_desktop.llm.model_files import STRONGER_MODEL
 from hive_desktop.machine import autostart
 from hive_desktop.server.pages import theme
 from hive_desktop.server.pages.routing import action, page
@@ -42,6 +43,8 @@ def show(visit: Visit) -> View:
         folder_words=folders.WORDS,
         hosts=host_rows(visit),
         worker=visit.run(worker_status, include_models=False),
+        meaning=vault.indexer.embedder.standing(),
+        stronger_model=STRONGER_MODEL,
         starts_at_login=autostart.is_enabled(),
         themes=theme.THEMES,
         config_path=config.config_path(),
