@@ -1,5 +1,6 @@
 """Embeddings of the notes' passages, in a file of their own so that they outlive a rebuilt index."""
 
+import itertools
 import json
 import threading
 from collections.abc import Callable, Iterator
@@ -53,7 +54,7 @@ def _quantized(vectors: Vectors) -> Quantized:
 
 
 def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    unit: Vectors = vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-12)[..., None]
     return unit
 
 
@@ -61,9 +62,9 @@ def _passage_vectors(data: bytes, count: int) -> Vectors:
     return _unit(np.frombuffer(data, np.int8).reshape(count, -1).astype(np.float32))
 
 
-def _note_vector(passage_vectors: Vectors) -> Vectors:
-    name, rest = passage_vectors[0], passage_vectors[1:]
-    return _unit(_NAME_WEIGHT * name + rest.sum(axis=0))
+def _note_vectors(passage_vectors: Vectors, starts: list[int]) -> Vectors:
+    """`starts` has the row of each note's first passage, which is its name."""
+    return _unit(np.add.reduceat(passage_vectors, starts) - (1 - _NAME_WEIGHT) * passage_vectors[starts])
 
 
 class Closeness(NamedTuple):
@@ -88,15 +89,19 @@ class Nearness:
 
     def of(self, paths: list[str]) -> dict[str, Closeness]:
         """Without the notes that have no vectors yet."""
+        stored = [(path, json.loads(listed), data) for path, listed, data in _stored(self._database, paths)]
+        stored = [each for each in stored if 0 < len(each[2]) == len(each[1]) * len(self._unit)]
+        if not stored:
+            return {}
+        counts = [len(listed) for _, listed, _ in stored]
+        starts = [0, *itertools.accumulate(counts[:-1])]
+        vectors = _passage_vectors(b"".join(data for _, _, data in stored), sum(counts))
+        passage_scores, note_scores = vectors @ self._unit, _note_vectors(vectors, starts) @ self._unit
         found = {}
-        for path, listed, data in _stored(self._database, paths):
-            offsets = [offset for offset, _ in json.loads(listed)]
-            if offsets and len(data) == len(offsets) * len(self._unit):
-                vectors = _passage_vectors(data, len(offsets))
-                scores = vectors @ self._unit
-                best = int(scores.argmax())
-                similarity = float(scores[best] + _note_vector(vectors) @ self._unit) / 2
-                found[path] = Closeness(similarity, (similarity - self._mean) / self._spread, offsets[best])
+        for (path, listed, _), start, whole in zip(stored, starts, note_scores, strict=True):
+            best = int(passage_scores[start : start + len(listed)].argmax())
+            similarity = float(passage_scores[start + best] + whole) / 2
+            found[path] = Closeness(similarity, (similarity - self._mean) / self._spread, listed[best][0])
         return found
 
 
@@ -171,7 +176,7 @@ class VectorStore:
     def _hold(self, path: str, version: str, data: bytes, count: int) -> None:
         self.versions[path] = version
         if count:
-            self._notes.put(path, _note_vector(_passage_vectors(data, count)))
+            self._notes.put(path, _note_vectors(_passage_vectors(data, count), [0])[0])
 
     def put(
         self, path: str, version: str, name: str, body: str, embed: Callable[[list[str]], Vectors]

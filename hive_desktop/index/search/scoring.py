@@ -72,7 +72,7 @@ def score(
     most: int = _MAX_OCCURRENCES,
 ) -> Scored:
     names, tags, details, body = map(plain_letters, (names, tags, details, folded))
-    folder = folder_words(folder)
+    folder = folder and folder_words(folder)
     terms, held = query.terms, []
     max_idf = max((term.idf for term in terms), default=0)
     length = 1 - _B + _B * len(body) / _AVERAGE_NOTE_CHARS
@@ -87,7 +87,7 @@ def score(
             frequency = sum(each[3] for each in found)
         named.append(presence(names, term))
         labelled = _TAG_WEIGHT * presence(tags, term) + _DETAIL_WEIGHT * presence(details, term)
-        labelled += _FOLDER_WEIGHT * presence(folder, term)
+        labelled += _FOLDER_WEIGHT * presence(folder, term) if folder else 0
         if weight := frequency / length + _NAME_WEIGHT * named[-1] + labelled:
             whole += term.idf * _bm25_saturation(weight, _K1)
             held.append(term)
