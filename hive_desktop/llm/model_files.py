@@ -19,6 +19,8 @@ def model_file(name: str, choices: tuple[str, ...], downloading: Downloading) ->
     """The first of `choices` that the model has."""
     if (folder := Path(os.path.expanduser(name))).is_dir():
         found = next((str(folder / choice) for choice in choices if (folder / choice).is_file()), None)
+    elif folder.is_absolute():
+        raise Unavailable(f"There is no folder '{name}'.", "Correct the setting semantic_model.")
     else:
         found = _from_hub(name, choices, downloading)
     if found is None:

@@ -47,10 +47,13 @@ def test_a_word_that_a_note_has_is_no_typo(plain_hive):
 
 
 def test_a_correction_never_names_a_hidden_notes_word(plain_hive):
-    plain_hive.put("Closed/a.md", "Zanzibar")
-    plain_hive.put("b.md", "A trip.")
+    plain_hive.put("Closed/a.md", "Zanzibar, with Mr Browning and his kubernetis kubernetis")
+    plain_hive.put("Closed/b.md", "kubernetis")
+    plain_hive.put("b.md", "A trip. Bake until brown. Kubernetes.")
     plain_hive.configure(hidden_folders=["Closed"])
     assert "zanzibar" not in plain_hive.call("vault_search", query="zanzibr trip", ranked=True).lower()
+    assert "browning" not in plain_hive.call("vault_search", query="browming", ranked=True)
+    assert "read as 'kubernetes'" in plain_hive.call("vault_search", query="kubernetas", ranked=True)
 
 
 def test_copies_are_one_hit_that_names_them(plain_hive):
@@ -71,10 +74,13 @@ def test_copies_are_one_hit_that_names_them(plain_hive):
 @pytest.mark.parametrize(
     "notes",
     [
-        {"a.md": ARTICLE, "b.md": ARTICLE.replace("weekly", "daily")},
-        {"a.md": ARTICLE, "b.md": ARTICLE + "A long new chapter. " * 40},
+        {"a.md": ARTICLE, "a 1.md": ARTICLE.replace("weekly", "daily")},
+        {"a.md": ARTICLE, "a 1.md": ARTICLE + "A long new chapter. " * 40},
         {"2025-01-01.md": ARTICLE, "2025-01-02.md": ARTICLE},
         {"a.md": f"---\nstatus: draft\n---\n{ARTICLE}", "b.md": f"---\nstatus: done\n---\n{ARTICLE}"},
+        {"2025-01-01.md": ARTICLE, "2025-01-02.md": ARTICLE, "Day.md": ARTICLE},
+        {"Lease 1.md": f"---\nrent: 5\n---\n{ARTICLE}", "Lease 2.md": f"---\nrent: 6\n---\n{ARTICLE}"},
+        {"Staging.md": f"{ARTICLE}Host a.", "Production.md": f"{ARTICLE}Host b."},
         {"Alice.md": "Has a compost heap.", "Bob.md": "Has a compost heap."},
     ],
 )

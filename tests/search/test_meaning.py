@@ -206,3 +206,18 @@ def test_a_model_that_cannot_be_had_is_reported_and_the_built_in_one_takes_over_
     assert "Puppy.md" in notes.call("vault_search", query="puppy", ranked=True)
     notes.configure(semantic_model="")
     assert found(notes, "sick dog") == ["Puppy.md"]
+
+
+def test_the_built_in_model_relates_no_notes_in_a_script_that_it_does_not_know(plain_hive):
+    plain_hive.put("Борщ.md", "Сварить свёклу и капусту, добавить мясо и подавать со сметаной.")
+    plain_hive.put("Налоги.md", "Декларацию нужно подать до конца апреля, иначе будет штраф.")
+    embedded(plain_hive)
+    assert plain_hive.result("vault_links", path="Борщ.md").related == []
+
+
+def test_a_question_with_a_time_passes_the_privacy_filter_whole(plain_hive, model):
+    model.embeds([1, 0.5])
+    plain_hive.put("a.md", "Saved just now.")
+    plain_hive.configure(embed_base_url=model.url, embed_model="e")
+    found(plain_hive, "what is <private>Zanzibar</private> today")
+    assert sent(model)[-1].endswith("today") and "Zanzibar" not in sent(model)[-1]

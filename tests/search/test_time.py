@@ -65,11 +65,12 @@ def test_a_log_shows_the_day_that_was_asked_for(diary):
 
 
 def test_relative_words_mean_days_and_not_the_words(diary):
-    put(diary, "Old.md", "Yesterday, yesterday: what I did yesterday was work.")
+    put(diary, "Old.md", "Yesterday, yesterday: what I did then was work, and I do what I did.")
     for ago in range(3):
         put(diary, f"Daily/{TODAY - timedelta(ago)}.md", "More work." if ago != 1 else "Painted the fence.")
     assert found(diary, "What did I work on yesterday?")[0] == f"Daily/{TODAY - timedelta(1)}.md"
     assert found(diary, "Was habe ich gestern gemacht?") == [f"Daily/{TODAY - timedelta(1)}.md"]
+    assert found(diary, "What did I do yesterday?")[0] == f"Daily/{TODAY - timedelta(1)}.md"
     assert found(diary, '"yesterday"') == ["Old.md"]
 
 
@@ -163,3 +164,49 @@ def test_the_day_on_which_the_vault_was_first_committed_dates_no_note(hive):
     hive.commit_all()
     assert found(hive, "latest meeting")[0] == "Meeting 2023-09-12.md"
     assert "no note was found that is dated then" in hive.call("vault_search", query="today", ranked=True)
+
+
+@pytest.mark.parametrize(
+    ("query", "path", "text"),
+    [
+        ("Yesterday", "Yesterday.md", "A song."),
+        ("Last Week Tonight", "Last Week Tonight.md", "A show."),
+        ("January", "One Cold January.md", "A thriller."),
+        ("docker latest tag", "Docker latest tag.md", "Never use it."),
+        ("earliest deadline first", "EDF.md", "Earliest deadline first scheduling."),
+        ("model-4o-2022-01-05", "API.md", "We use model-4o-2022-01-05."),
+    ],
+)
+def test_a_name_or_a_phrase_with_a_time_in_it_is_still_found_first(diary, query, path, text):
+    for ago in range(15):
+        put(diary, f"Daily/{TODAY - timedelta(ago)}.md", "A docker tag, and the first deadline.")
+    put(diary, path, text)
+    assert found(diary, query)[0] == path
+
+
+def test_a_person_named_like_a_month_is_not_buried_by_its_days(diary):
+    put(diary, "People/January Jones.md", "An actor.")
+    assert "People/January Jones.md" in found(diary, "a letter from January")[:2]
+
+
+def test_of_a_logs_days_the_one_about_the_topic_counts(diary):
+    filler = "Nothing much. " * 50
+    days = {
+        "2025-03-03": "Changed the oil.",
+        "2025-03-04": "### Outside\nPainted the fence.",
+        "2025-09-09": "Washed it.",
+    }
+    put(diary, "Log.md", "".join(f"## {day}\n{filler}\n{text}\n{filler}\n" for day, text in days.items()))
+    put(diary, "2025-06-01.md", "Changed the oil.")
+    reply = diary.call("vault_search", query="the fence in March 2025", ranked=True, max_results=1)
+    assert "[dated 2025-03-04 by a heading]" in reply and "Painted the fence" in reply
+    first, second, *_ = diary.result(
+        "vault_search", query="when did I last change the oil", ranked=True
+    ).notes
+    assert first.path == "2025-06-01.md" and second.remarks == ["dated 2025-03-03 by a heading"]
+    assert "Changed the oil" in second.passages[0].text
+
+
+def test_the_latest_of_what_no_note_has_is_nothing(diary):
+    reply = diary.call("vault_search", query="latest flight to Tokyo", ranked=True)
+    assert "No matches" in reply and "order of date" not in reply

@@ -147,9 +147,8 @@ class VisibleIndex:
         return ranked(notes, question, limit, offset, attachments=others, width=width)
 
     def related(self, path: str) -> Iterator[tuple[str, float]]:
-        """The other notes, nearest in meaning first, with their cosines. None until this one is embedded."""
-        nearness = self._indexer.embedder.near_note(path) if self._access.can_see(path) else None
-        near = nearness.nearest() if nearness else ()
+        """The other notes that are near it in meaning, nearest first, with their cosines."""
+        near = self._indexer.embedder.related(path) if self._access.can_see(path) else ()
         return (
             each for each in near if each[0] != path and self.note(each[0]) and not self.is_excluded(each[0])
         )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import logging
 import os
 import re
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -24,7 +25,7 @@ from hive_desktop.privacy.redaction import redact
 from hive_desktop.vault.access import Access
 
 if TYPE_CHECKING:  # These need numpy, which is not loaded while search by meaning is off.
-    from hive_desktop.index.vectors import Nearness, Vectors, VectorStore
+    from hive_desktop.index.vectors import Vectors, VectorStore
     from hive_desktop.llm.embeddings import Model
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,8 @@ _FIRST_RETRY_S, _LAST_RETRY_S = 2.0, 600.0
 _STOP_S = 5.0
 _REPORT_S = 0.5
 _NAME_CHARS = 400
+_RELATED_OVER_MATCH = 2.5
+"""Two notes must be so many times as similar as a query and its match, since long texts are all somewhat alike."""
 _WORD = re.compile(r"\b[^\W\d_]{2,}\b")
 _OFF_FOR_NOW = "Search by meaning is off for now, and text search stands alone. "
 
@@ -152,9 +155,14 @@ class Embedder:
             self._wake.set()
             return None
 
-    def near_note(self, path: str) -> Nearness | None:
-        loaded = self._usable()
-        return loaded and loaded.store.near_note(path)
+    def related(self, path: str) -> Iterator[tuple[str, float]]:
+        """The notes that are near a note, nearest first, with their cosines. None until it is embedded."""
+        if not ((loaded := self._usable()) and (nearness := loaded.store.near_note(path))):
+            return iter(())
+        sql = "SELECT substr(body, 1, 1000) FROM files JOIN texts USING (id) WHERE path = ?"
+        opening = " ".join([file_stem(path), *(text for (text,) in self._index.database.rows(sql, (path,)))])
+        least = _RELATED_OVER_MATCH * loaded.model.trust(opening)[1]
+        return itertools.takewhile(lambda each: each[1] >= least, nearness.nearest())
 
     def _usable(self) -> _Loaded | None:
         loaded = self._loaded

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import islice
 
 from hive_desktop.base.errors import HiveError
 from hive_desktop.calls.call import Call
@@ -11,7 +11,6 @@ from hive_desktop.features.templates.finding import template_folders
 from hive_desktop.vault.paths import is_within
 
 _MOST = 5
-_MIN_SIMILARITY = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ def related(call: Call, index: VisibleIndex, path: str, linked: set[str | None])
         templates = [folder.path for folder in template_folders(call)]
     found = (
         Related(other, round(cosine, 2))
-        for other, cosine in takewhile(lambda each: each[1] >= _MIN_SIMILARITY, index.related(path))
+        for other, cosine in index.related(path)
         if other not in linked and not any(is_within(other, folder) for folder in templates)
     )
     return list(islice(found, _MOST))

@@ -11,13 +11,14 @@ _PHRASE_CHARS = 80
 
 
 def understood(ranking: Ranking) -> list[str]:
-    """A correction is named only if a hit has it, since it may be a word of a hidden note."""
     corrections = dict(pair for hit in ranking.hits for pair in hit.corrections)
     said = [f"'{typed}' was read as '{meant}'." for typed, meant in corrections.items()]
     question = ranking.question
     if asked := question.asked:
         phrase = " ".join(asked.phrase.split())[:_PHRASE_CHARS]
-        if question.period:
+        if question.period and _days(question.period.span) == phrase:
+            said.append(f"Notes dated {phrase} rank higher.")
+        elif question.period:
             said.append(
                 f"'{phrase}' was read as {_days(question.period.span)}. Notes dated then rank higher."
             )
@@ -25,8 +26,8 @@ def understood(ranking: Ranking) -> list[str]:
             said.append(
                 f"'{phrase}' was read as {_days(asked.spans[0])}, but no note was found that is dated then."
             )
-        if asked.order and ranking.hits:
-            said.append(f"The closest matches are in order of date, {asked.order} first.")
+        if asked.order and any(hit.date and hit.date.span.first > date.min for hit in ranking.hits):
+            said.append(f"The notes that match best are in order of date, {asked.order} first.")
     return said
 
 

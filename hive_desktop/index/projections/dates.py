@@ -1,5 +1,6 @@
 """The dates that notes give themselves: in their names, their properties and their headings."""
 
+import itertools
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,7 @@ from hive_desktop.notes.summary import Summary
 _VALUE_CHARS = 60
 """A longer value is prose that mentions a date, or an address."""
 _MOST_PER_NOTE = 5000
-_COLUMNS = "file_id, first, last, source, name, line"
+_COLUMNS = "file_id, first, last, source, name, line, lines"
 
 Source = Literal["name", "property", "heading", "history"]
 
@@ -24,14 +25,18 @@ class NoteDate(NamedTuple):
     span: Span
     source: Source
     name: str = ""
-    """The property's, or the heading's text."""
+    """The property's."""
     line: int = 0
-    """The heading's."""
+    """Where the section that a heading dates starts. 0 for a date of the whole note."""
+    lines: int | None = None
+    """Up to the next dated heading, if there is one."""
 
 
 class Dates:
     SCHEMA = """
-    CREATE TABLE dates (file_id INTEGER, first INTEGER, last INTEGER, source TEXT, name TEXT, line INTEGER);
+    CREATE TABLE dates (
+        file_id INTEGER, first INTEGER, last INTEGER, source TEXT, name TEXT, line INTEGER, lines INTEGER
+    );
     CREATE INDEX dates_by_file ON dates (file_id);
     CREATE INDEX dates_by_day ON dates (last, first)
     """
@@ -45,7 +50,7 @@ class Dates:
     def put(self, connection: sqlite3.Connection, file_id: int, path: str, summary: Summary | None) -> None:
         found = list(_dates_of(path, summary))[:_MOST_PER_NOTE] if summary else []
         rows = [(file_id, span.first.toordinal(), span.last.toordinal(), *rest) for span, *rest in found]
-        connection.executemany("INSERT INTO dates VALUES (?, ?, ?, ?, ?, ?)", rows)
+        connection.executemany("INSERT INTO dates VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
     def drop(self, connection: sqlite3.Connection, file_id: int, path: str) -> None:
         connection.execute("DELETE FROM dates WHERE file_id = ?", (file_id,))
@@ -77,8 +82,10 @@ def _dates_of(path: str, summary: Summary) -> Iterator[NoteDate]:
         for value in scalars(values):
             if len(value) <= _VALUE_CHARS and "://" not in value:
                 yield from (NoteDate(span, "property", key) for span in dates_in(value))
-    for heading in summary.headings:
-        yield from (
-            NoteDate(span, "heading", heading.text[:_VALUE_CHARS], heading.line)
-            for span in dates_in(heading.text)
-        )
+    dated = [(heading, spans) for heading in summary.headings if (spans := dates_in(heading.text))]
+    for (heading, spans), following in itertools.zip_longest(dated, dated[1:]):
+        if heading.text == summary.title:
+            yield from (NoteDate(span, "heading") for span in spans)
+        else:
+            lines = following[0].line - heading.line if following else None
+            yield from (NoteDate(span, "heading", "", heading.line, lines) for span in spans)

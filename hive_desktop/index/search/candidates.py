@@ -1,5 +1,6 @@
 """The first stage of ranked search: notes in the rough order that FTS5's own BM25 gives."""
 
+import contextlib
 import itertools
 import json
 import sqlite3
@@ -9,6 +10,7 @@ from hive_desktop.index.catalog import Catalog, Note
 from hive_desktop.index.search.query import Query, Term
 from hive_desktop.index.search.scoring import folder_words, presence
 from hive_desktop.index.search.selection import Selection
+from hive_desktop.index.words import quoted
 from hive_desktop.vault.paths import parent
 
 _WINDOW = 4000
@@ -81,6 +83,14 @@ class Candidates:
             named = {folder for folder in folders if presence(folder_words(folder), term)}
             notes = [note for note in notes if note.id in ids or parent(note.path) in named]
         return list(filter(self._selection.admits, notes))
+
+    def with_phrase(self, tokens: list[str], most: int, column: str = "") -> list[Note]:
+        """Up to so many notes with these words in a row. This is no stream either."""
+        phrase = f"{column and column + ' : '}{quoted(' '.join(tokens))}"
+        rows = self._connection.execute("SELECT rowid FROM words WHERE words MATCH ?", (phrase,))
+        notes = filter(None, (self._catalog.by_id(file_id) for (file_id,) in rows))
+        with contextlib.closing(rows):
+            return list(itertools.islice(filter(self._selection.admits, notes), most))
 
     def _take(self, file_id: int) -> Note | None:
         note = None if file_id in self._offered else self._catalog.by_id(file_id)

@@ -11,6 +11,7 @@ from hive_desktop.index.letters import plain_letters
 from hive_desktop.index.parsing import scalars
 from hive_desktop.index.plugin_data import without_base64
 from hive_desktop.index.search import scoring
+from hive_desktop.index.search.dating.sections import line_starts, section
 from hive_desktop.index.search.hits import (
     Hit,
     Outline,
@@ -44,9 +45,9 @@ def _of_note(
     _, (names, stored, headings, folded, body) = next(texts.each(connection, [note], columns))
     position = scoring.thorough_position(query, names, folded) if scored.is_truncated else scored.position
     outline = Outline(headings)
-    if scored.date and scored.date.line and scored.date.name != note.title:
-        lines = outline.lines_under_heading(scored.date.line)
-        position = _in_section(query, folded, scored.date.line - note.body_line, lines)
+    if scored.date and scored.date.line:
+        part = section(note, scored.date, line_starts(folded))
+        position = part.start + (scoring.thorough_position(query, "", folded[part]) or 0)
     line, text = _excerpt_at(body, folded, position, width, None if is_note(note.path) else outline)
     properties = json.loads(stored)
     matching = _matching_properties(query, properties, f"{names}\n{folded}")
@@ -58,14 +59,6 @@ def _of_note(
         return [in_body]
     in_properties = Passage(0, "", _best_passage(query, _as_text(matching), width))
     return [in_properties, in_body] if position is None else [in_body, in_properties]
-
-
-def _in_section(query: Query, folded: str, line: int, lines: int | None) -> int:
-    """In a log with a heading for each day, the day that was asked for is shown."""
-    rest = folded.split("\n", line)[-1]
-    start = len(folded) - len(rest)
-    section = "\n".join(rest.split("\n", lines)[:lines]) if lines else rest
-    return start + (scoring.thorough_position(query, "", section) or 0)
 
 
 def of_text(index: Index, query: str, text: str, width: int) -> str:

@@ -3,7 +3,7 @@
 import math
 import re
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from hive_desktop.index import words
@@ -70,6 +70,8 @@ class Query:
     is_quoted: bool
     documents: int
     """How many its terms' IDFs are out of."""
+    words: list[str]
+    """Those that no note has as well."""
 
 
 def parse_query(
@@ -78,11 +80,12 @@ def parse_query(
     query: str,
     beside: Query | None = None,
     *,
-    corrects: bool = False,
+    may_stand_in: Callable[[str, str], bool] | None = None,
     folders: Collection[str] = (),
 ) -> Query:
     """`beside` is the same query in another index. IDFs then count both, so that the scores can be compared.
 
+    Typos are corrected if `may_stand_in` is given, which is asked about each typed word and its correction.
     The words of `folders` count as indexed too.
     """
     folded = words.search_form(query)
@@ -105,13 +108,13 @@ def parse_query(
     elsewhere = {term.word: term for term in beside.terms} if beside else {}
     whole = {word for word, term in elsewhere.items() if word in term.forms}
     # What is quoted, or part of an identifier, is meant as typed.
-    correctable = set(index.tokenizer.tokens(rest) if exact else typed) if corrects else set()
+    correctable = set(index.tokenizer.tokens(rest) if exact else typed)
     correctable -= {word for word, term in elsewhere.items() if not term.correction}
     terms: list[Term] = []
     for word in typed:
         term = builder.term(word, is_open=word == typed[-1] and word not in whole)
-        if word in correctable and _may_be_typo(word, term):
-            term = builder.corrected(word) or term
+        if may_stand_in and word in correctable and _may_be_typo(word, term):
+            term = builder.corrected(word, may_stand_in) or term
         terms += filter(None, [term])
     documents = index.catalog.count() + (beside.documents if beside else 0)
     if beside:
@@ -119,7 +122,9 @@ def parse_query(
     terms = list({term.expression: term for term in terms}.values())
     common = sorted(terms, key=lambda term: term.document_frequency)[_MAX_TERMS:]
     only_exact = bool(exact) and not any(map(str.isalnum, rest))
-    return Query([term for term in terms if term not in common], exact, only_exact, bool(phrases), documents)
+    return Query(
+        [term for term in terms if term not in common], exact, only_exact, bool(phrases), documents, typed
+    )
 
 
 def _may_be_typo(word: str, term: Term | None) -> bool:
@@ -217,8 +222,9 @@ class _TermBuilder:
         expression = f"({' OR '.join(dict.fromkeys(clauses or map(words.quoted, forms)))})"
         return Term(word, forms, _prefixes(forms), expression, notes, idf(notes, self._notes))
 
-    def corrected(self, word: str) -> Term | None:
-        meant = None if language.is_spaceless(word) else spelling.correction(self._connection, word)
+    def corrected(self, word: str, may_stand_in: Callable[[str, str], bool]) -> Term | None:
+        nearby = [] if language.is_spaceless(word) else spelling.corrections(self._connection, word)
+        meant = next((each for each in nearby if may_stand_in(word, each)), None)
         if meant is None or meant in language.STOP_WORDS or not (term := self.term(meant, is_open=False)):
             return None
         return replace(term, word=word, idf=_CORRECTION * term.idf, correction=meant)

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from hive_desktop.dates.questions import TimeAsked, time_asked
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.index import Index
+from hive_desktop.index.search.dating.period import Changes, Period
+from hive_desktop.index.search.dating.recency import Recency
 from hive_desktop.index.search.meaning import Meaning
-from hive_desktop.index.search.period import Changes, Period
-from hive_desktop.index.search.recency import Recency
 from hive_desktop.vault.paths import parent
 
 _PUNCTUATION = re.compile(r"[-_./:]")
+_IN_IDENTIFIER = r"\w[-_@]{0}|{0}[-_@]\w"
 
 
 class Clock(NamedTuple):
@@ -33,10 +34,8 @@ class Question:
     meaning: Meaning | None = None
     asked: TimeAsked | None = None
     period: Period | None = None
-    """None, too, when no note is dated in the one asked for. The question then stands as typed."""
+    """None, too, when no note is dated in the one asked for."""
     recency: Recency | None = None
-    time_words: str = ""
-    """The part of `text` that names the period."""
     folders: frozenset[str] = frozenset()
     """With a time, a folder's name says what kind its notes are: "what did I clip?" is about those in Clippings."""
 
@@ -48,25 +47,16 @@ def read_question(
     admits: Callable[[Note], bool],
     meaning_of: Callable[[str], Meaning | None],
 ) -> Question:
-    if (asked := time_asked(typed, clock.today, clock.first_weekday)) is None:
+    asked = time_asked(typed, clock.today, clock.first_weekday)
+    if asked is None or re.search(_IN_IDENTIFIER.format(re.escape(asked.phrase)), typed):
         return Question(typed, meaning=meaning_of(typed))
     period = Period(index, asked.spans, admits, clock.changes) if asked.spans else None
-    if period and not period.within():
-        period = None
+    period = period if period and period.within else None
     recency = Recency(index, asked, clock.today, clock.changes) if asked.order else None
-    if period is None and (asked.spans or recency is None):
-        return Question(typed, meaning=meaning_of(typed), asked=asked, recency=recency)
-    # A note may say "in March" of that very month, while its "last week" was another one.
-    time_words = asked.phrase if _names_days(asked, clock) else ""
-    if has_topic := any(map(str.isalnum, asked.rest)):
-        time_words = _PUNCTUATION.sub(" ", time_words)  # Or a date would be an identifier, which goes first.
-    meaning = meaning_of(asked.rest) if has_topic else None
+    if not (period or recency):
+        return Question(typed, meaning=meaning_of(typed), asked=asked)
+    has_more = any(map(str.isalnum, asked.rest))
+    # Beside other words, a date must not count as an identifier, which would go first.
+    text = typed.replace(asked.phrase, _PUNCTUATION.sub(" ", asked.phrase)) if has_more else typed
     folders = frozenset(parent(note.path) for note in index.catalog.notes())
-    text = f"{asked.rest} {time_words}".strip()
-    return Question(text, False, meaning, asked, period, recency, time_words, folders)
-
-
-def _names_days(asked: TimeAsked, clock: Clock) -> bool:
-    """Whether its words would mean the same days if they were asked some years later."""
-    later = time_asked(asked.phrase, clock.today + timedelta(1000), clock.first_weekday)
-    return bool(later and set(later.spans) & set(asked.spans))
+    return Question(text, False, meaning_of(typed) if has_more else None, asked, period, recency, folders)

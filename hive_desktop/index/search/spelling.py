@@ -1,4 +1,4 @@
-"""The indexed word that was most likely meant, for a word that no note has."""
+"""The indexed words that may have been meant, for a word that no note has."""
 
 import json
 import sqlite3
@@ -11,13 +11,12 @@ _SHORTEST, _LONGEST = 5, 24
 """A shorter word is one edit from too many others."""
 
 
-def correction(connection: sqlite3.Connection, word: str) -> str | None:
-    """Of the words that are one slip away, the one in the most notes."""
+def corrections(connection: sqlite3.Connection, word: str) -> list[str]:
+    """The indexed words that are one slip away, the commonest first."""
     if not (_SHORTEST <= len(word) <= _LONGEST and word.isalpha()):
-        return None
-    sql = "SELECT term FROM terms WHERE term IN (SELECT value FROM json_each(?)) ORDER BY doc DESC, term LIMIT 1"
-    row = connection.execute(sql, (json.dumps(sorted(_one_slip_away(word))),)).fetchone()
-    return row[0] if row else None
+        return []
+    sql = "SELECT term FROM terms WHERE term IN (SELECT value FROM json_each(?)) ORDER BY doc DESC, term"
+    return [term for (term,) in connection.execute(sql, (json.dumps(sorted(_one_slip_away(word))),))]
 
 
 def _one_slip_away(word: str) -> set[str]:

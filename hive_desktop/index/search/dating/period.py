@@ -9,7 +9,8 @@ from hive_desktop.dates.spans import Span
 from hive_desktop.index.catalog import Note
 from hive_desktop.index.index import Index
 from hive_desktop.index.projections.dates import NoteDate
-from hive_desktop.index.search.query import Term, idf
+from hive_desktop.index.search.dating.topic import Topic
+from hive_desktop.index.search.query import idf
 from hive_desktop.index.search.scoring import Ranked
 
 _BROAD_WEIGHT, _HINT_WEIGHT = 4, 2
@@ -41,7 +42,7 @@ class Period:
     ) -> None:
         self.span = readings[0]
         """The likeliest reading in which a note is dated."""
-        self.dated: dict[Note, Dated] = {}
+        self.dated: dict[Note, list[Dated]] = {}
         self._documents = index.catalog.count()
         weight = 1.0
         for span in readings:
@@ -50,27 +51,35 @@ class Period:
                 found += _changed_in(index, span, changes)
             found = [(note, each) for note, each in found if admits(note)]
             for note, each in found:
-                if note not in self.dated or weight * each.weight > self.dated[note].weight:
-                    self.dated[note] = each._replace(weight=weight * each.weight)
+                self.dated.setdefault(note, []).append(each._replace(weight=weight * each.weight))
             if weight == 1 and any(each.is_within for _, each in found):
                 self.span, weight = span, _OTHER_READING
+        within = {
+            note: max(inside, key=lambda each: each.weight)
+            for note, dates in self.dated.items()
+            if (inside := [each for each in dates if each.is_within])
+        }
+        self.within = sorted(
+            within, key=lambda note: (within[note].weight, within[note].date.span, note.path), reverse=True
+        )
+        """The notes that are dated in it: the surest first, and among those the latest."""
+        self._self_dated = sum(each.date.source != "history" for each in within.values())
 
-    def within(self) -> list[Note]:
-        """The surest first, and among those the latest."""
-        notes = [note for note, each in self.dated.items() if each.is_within]
-        return sorted(notes, key=lambda note: (self.dated[note][:2], note.path), reverse=True)
-
-    def weigh(self, block: list[Ranked], time_terms: list[Term], *, is_broad: bool) -> list[Ranked]:
+    def weigh(self, block: list[Ranked], topic: Topic) -> list[Ranked]:
         """The period counts as one more term. A note dated in it also has the words for it, however it spells them."""
-        own = sum(each.is_within and each.date.source != "history" for each in self.dated.values())
         weighed = []
         for note, scored in block:
-            if (dated := self.dated.get(note)) and (dated.is_within or scored.score):
-                period_idf = idf(len(self.dated) if dated.date.source == "history" else own, self._documents)
-                is_picked = is_broad and dated.is_within
-                words = sum(term.idf for term in time_terms if is_picked or term not in scored.held)
-                bonus = (_BROAD_WEIGHT if is_picked else _HINT_WEIGHT) * period_idf + _WORD_WEIGHT * words
-                scored = scored._replace(score=scored.score + dated.weight * bonus, date=dated.date)
+            dates = [each for each in self.dated.get(note, ()) if each.is_within or topic.idf_in(scored)]
+            on_topic = topic.sections.on_topic(note, [each.date for each in dates])
+            if dated := max(
+                (each for each in dates if each.date in on_topic), key=lambda each: each.weight, default=None
+            ):
+                holding = len(self.dated) if dated.date.source == "history" else self._self_dated
+                is_picked = topic.is_broad and dated.is_within
+                words = sum(term.idf for term in topic.time_terms if is_picked or term not in scored.held)
+                bonus = (_BROAD_WEIGHT if is_picked else _HINT_WEIGHT) * idf(holding, self._documents)
+                score = scored.score + dated.weight * (bonus + _WORD_WEIGHT * words)
+                scored = scored._replace(score=score, date=dated.date)
             weighed.append((note, scored))
         return weighed
 
