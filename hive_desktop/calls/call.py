@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,11 +37,13 @@ from hive_desktop.vault import paths, periodic
 from hive_desktop.vault.access import missing
 from hive_desktop.vault.obsidian import ObsidianConfig
 from hive_desktop.vault.projects import ROOT, SECTIONS, Project, Projects
+from hive_desktop.vault.replacing import Edit
 
 if TYPE_CHECKING:
     from hive_desktop.calls.registry import Registry
 
 _INDEX_WAIT_SHARE = 0.75  # of the tool timeout, so that the answer arrives before a host gives up
+_INDEX_LOAD_S = 10
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Call:
         self._registry = registry
         self._tool = tool
         self._cancelled = cancelled
+        self._has_waited_for_load = False
         self.caller = caller
         self.record = record
         self.settings = vault.settings()
@@ -156,6 +160,22 @@ class Call:
             )
         return VisibleIndex(indexer, self._vault.files, self._access, is_partial=not is_current)
 
+    def wait_for_changes(self, path: str = "") -> None:
+        """Before `index`, which knows only of writes that have ended. Later writes are not held up."""
+        if self._writes.is_planning:
+            raise RuntimeError("Wait before the plan, which may hold a claim itself.")
+        self._vault.writer.wait_for_changes(path)
+
+    def watching_changes(self) -> contextlib.AbstractContextManager[Sequence[Edit]]:
+        """Others' edits, under way or begun later, to choose a plan's files by. Hidden notes are among them."""
+        return self._vault.writer.watching()
+
+    def wait_for_index_to_load(self) -> None:
+        """Until then, a note that was renamed while the vault was closed seems never to have been there."""
+        if not (self._has_waited_for_load or self._writes.is_planning):
+            self._has_waited_for_load = True
+            self._vault.indexer.wait_until_loaded(_INDEX_LOAD_S)
+
     def index_as_it_is(self) -> VisibleIndex:
         """With no wait, so a plan may use it. It may be behind, which will do for a suggestion."""
         return VisibleIndex(self._vault.indexer, self._vault.files, self._access, is_partial=True)
@@ -190,6 +210,7 @@ class Call:
             self._writes.is_planning or self.files.stat(asked)
         ):
             self._vault.reconciler.wait_until_writable()  # A rebase may be about to bring the file back.
+            self._notice_rename_while_closed(asked)
         spelt = self.locator.spelling(asked, is_folder=is_folder or path.endswith(("/", "\\")))
         try:
             self.record.about(place := Place(project, self.files.resolve(spelt)))
@@ -199,6 +220,13 @@ class Call:
             self._outbox.asked_for(place.path)
         self._writes.located.add(place.path)
         return place
+
+    def _notice_rename_while_closed(self, path: str) -> None:
+        """So that a plan, which cannot wait, can say where the note went."""
+        if not (indexer := self._vault.indexer).ready:
+            self.wait_for_index_to_load()
+            if any(map(indexer.index.catalog.entry, (path, paths.as_note(path)))):
+                self.notice_renames()
 
     def is_reference(self, project: Project, path: str) -> bool:
         """Whether it is a `[[name]]` or a date. A file that is really called so is still reached by its path."""
@@ -238,6 +266,7 @@ class Call:
 
     def moved_to(self, path: str) -> str | None:
         """Where the file that was last at this empty path is now."""
+        self.wait_for_index_to_load()
         last = next(self.history.newest_first(path), None)
         was_written = last and any(edit.path == path and edit.after_hash for edit in last.edits)
         is_indexed = self._vault.indexer.index.catalog.entry(path)

@@ -75,7 +75,6 @@ class Dispatcher:
             _require_unicode(arguments)
             args = found.parse(arguments)
             key = _key(found, caller, args, retry_key, chosen_key)
-            vault.catch_up()
             call = Call(vault, caller, self._registry, found.name, record, key, cancelled)
             if found.name not in _ANSWERED_WHILE_CLOSED:
                 call.require_entry()

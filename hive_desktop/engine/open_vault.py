@@ -27,11 +27,10 @@ from hive_desktop.vault.files import VaultFiles
 log = logging.getLogger(__name__)
 
 _TIDY_EVERY_S = 600
-_CATCH_UP_S = 10
 
 
 class OpenVault:
-    def __init__(self, root: Path, settings: VaultSettings, *, was_idle: bool = False) -> None:
+    def __init__(self, root: Path, settings: VaultSettings) -> None:
         self.root = root
         self.id = vault_id(root)
         self.name = root.name or str(root)
@@ -73,7 +72,6 @@ class OpenVault:
         self.watcher = Watcher(root, self._files_changed, self.changed.send)
         self.sync = self.reconciler.create_sync(self.state.audit, self.writer.exclusive, self._files_changed)
         self._tidy_at = time.monotonic() + 10
-        self._catch_up_until = time.monotonic() + _CATCH_UP_S if was_idle else 0
 
     def has_scope_folders(self) -> bool:
         return any(map(self.files.is_folder, self.settings().vault_scopes.values()))
@@ -100,11 +98,6 @@ class OpenVault:
         self.indexer.start()
         self.reconciler.start()
         self.sync.start()
-
-    def catch_up(self) -> None:
-        """After being closed, waits for the first scan. Until then, a note that was renamed meanwhile seems new."""
-        if not self.indexer.ready and (left_s := self._catch_up_until - time.monotonic()) > 0:
-            self.indexer.settle(left_s)
 
     def _recover(self) -> None:
         self.state.database.save_again_if_gone()

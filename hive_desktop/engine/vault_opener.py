@@ -111,7 +111,7 @@ class VaultOpener:
 
     def _start(self, root: Path, record: VaultRecord, settings: VaultSettings) -> OpenVault:
         try:
-            vault = OpenVault(root, settings, was_idle=self._pool.serves(root))
+            vault = OpenVault(root, settings)
         except OSError as error:
             raise Unavailable(f"Hive Desktop cannot keep its own files: {error}.") from error
         self._pool.report(f"unopened:{root}", None)

@@ -15,6 +15,7 @@ from hive_desktop.engine.vault_opener import VaultOpener
 from hive_desktop.engine.vault_pool import VaultPool
 from hive_desktop.machine import audit_queue
 from hive_desktop.machine.sample import is_sample
+from hive_desktop.state import audit
 
 
 class Vaults:
@@ -173,6 +174,16 @@ class Vaults:
             self._default_was_removed |= was_default
             self.reload_config()
         self.changed.send()
+
+    def audit_in_all(self, actor: str, action: str, outcome: audit.Outcome, detail: str) -> None:
+        """Opens none, and counts as no use, or a stranger's bad tokens would keep every vault open."""
+        with self.pool.inspecting() as served:
+            for vault in served:
+                if isinstance(vault, OpenVault):
+                    vault.state.audit.record(actor, action, outcome, detail=detail)
+                else:
+                    path = vault_records.data_folders() / vault.id / "state.db"
+                    audit.record_in_closed(path, actor, action, outcome, detail)
 
     def write_queued_audit_rows(self) -> None:
         def take(row: audit_queue.QueuedRow) -> bool:

@@ -1,10 +1,13 @@
 """The append-only record of changes, refusals and administration. It holds hashes, never content."""
 
+import contextlib
 import json
 import logging
+import sqlite3
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from hive_desktop.base import limits
@@ -16,6 +19,8 @@ from hive_desktop.vault.access import Access
 log = logging.getLogger(__name__)
 
 Outcome = Literal["changed", "refused", "admin"]
+
+_INSERT = "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,7 @@ class Audit:
         hidden = None if hidden_from_actor is None else json.dumps(hidden_from_actor)
         with logged_failure(log, f"The audit entry for {action} by {actor} ({outcome}) was lost"):
             self._database.rows(
-                "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (at or time.time(), actor, action, outcome, target, *hashes, detail, hidden),
+                _INSERT, (at or time.time(), actor, action, outcome, target, *hashes, detail, hidden)
             )
 
     def newest_first(
@@ -95,6 +99,19 @@ class Audit:
         self._database.rows(
             "DELETE FROM audit WHERE id <= (SELECT max(id) FROM audit) - ?", (limits.AUDIT_ROWS,)
         )
+
+
+def record_in_closed(path: Path, actor: str, action: str, outcome: Outcome, detail: str) -> None:
+    """In the `state.db` of a vault that is not open. It is never made here."""
+    try:
+        with (
+            contextlib.closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)) as state,
+            state,
+        ):
+            state.execute("PRAGMA synchronous = NORMAL")
+            state.execute(_INSERT, (time.time(), actor, action, outcome, "", None, None, detail, None))
+    except sqlite3.Error as error:
+        log.warning("The audit entry for %s by %s (%s) was lost: %s", action, actor, outcome, error)
 
 
 def _saw_more(hidden_from_actor: str | None, hidden_from_reader: Sequence[str]) -> bool:

@@ -14,16 +14,21 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
 from hive_desktop.client.link import Link
+from hive_desktop.engine.indexing.indexer import Indexer
 from hive_desktop.engine.vaults import Vaults
 from hive_desktop.features.memory import handover
 from hive_desktop.index.index import Index
 from hive_desktop.resident import housekeeping, idle_vaults
 from hive_desktop.resident.clients import Clients
+from hive_desktop.server.http.admission import Admission
+from hive_desktop.server.http.credentials import NoCredential
 from tests.support.sandbox import command
 from tests.support.scratch import ScratchVault, eventually, note
 
@@ -198,13 +203,81 @@ def test_what_the_user_did_meanwhile_is_found_and_a_change_can_still_be_undone(b
     assert box.read("10_projects/p/renamed.md") == note("plan", "Zebras first.\n")
 
 
-def test_the_first_call_is_not_misled_by_a_rename_made_meanwhile(plain_hive, monkeypatch):
-    plain_hive.put("plan.md", "The plan is to count the zebras first.\n")
+@pytest.fixture
+def hold_the_load(monkeypatch):
+    """As in a large vault: the index is not loaded until a call waits for it."""
+    awaited, load, wait = threading.Event(), Index.open, Indexer.wait_until_loaded
+
+    def hold():
+        monkeypatch.setattr(Index, "open", lambda index: awaited.wait(20) and load(index))
+        monkeypatch.setattr(Indexer, "wait_until_loaded", lambda each, _: awaited.set() or wait(each, 60))
+        return awaited
+
+    yield hold
+    awaited.set()
+
+
+@pytest.mark.parametrize("was", ["idle", "stopped", "moved"])
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("vault_write", {"content": "More."}),
+        ("vault_patch", {"find": "a", "replace": "b"}),
+        ("vault_query", {}),
+    ],
+)
+def test_the_first_call_is_not_misled_by_a_rename_made_meanwhile(
+    plain_hive, hold_the_load, was, tool, arguments
+):
+    hive = plain_hive
+    hive.put("plan.md", "The plan is to count the zebras first.\n")
+    for number in range(8):
+        hive.put(f"{number}.md", f"Note number {number}\n")
+    hive.call("vault_search", query="zebras")
+    hive.close() if was == "stopped" else close_when_idle(hive)
+    if was == "moved":
+        hive.root = hive.root.rename(hive.root.with_name("moved"))
+    (hive.root / "plan.md").rename(hive.root / "route.md")
+    hold_the_load()
+    assert "route.md" in hive.refused(tool, path="plan.md", **arguments)
+
+
+def test_a_write_to_a_note_that_is_there_does_not_wait_for_the_index_to_load(plain_hive, hold_the_load):
+    plain_hive.put("plan.md", "Zebras.\n")
     close_when_idle(plain_hive)
-    (plain_hive.root / "plan.md").rename(plain_hive.root / "route.md")
-    load = Index.open
-    monkeypatch.setattr(Index, "open", lambda index: time.sleep(0.3) or load(index))  # as in a large vault
-    assert "route.md" in plain_hive.refused("vault_write", path="plan.md", content="More.")
+    awaited = hold_the_load()
+    plain_hive.call("vault_write", path="plan.md", content="More.")
+    assert not awaited.is_set()
+
+
+def test_a_sign_in_is_audited_in_a_closed_vault_without_opening_it(box):
+    visit(box)
+    wait_until_closed(box)
+    with contextlib.closing(Link(str(box.home))) as link:
+        url = re.search(r"http://127\.0\.0\.1[^\s']+", str(link.ask("url")))[0]
+    box.http().get(url)
+    assert not status_of(box)["open"]
+    for root in (box.root, box.default):
+        rows = box.http(box.admin_key).get("/admin/audit", params={"vault": str(root)}).text
+        assert rows.count("Signed a browser in") == 1
+
+
+def test_a_bad_token_is_audited_in_a_closed_vault_and_never_makes_its_database(plain_hive):
+    database = plain_hive.vault.data_folder / "state.db"
+    close_when_idle(plain_hive)
+    admission = Admission(SimpleNamespace(vaults=plain_hive.vaults, is_shared=True))
+
+    def refuse():
+        with pytest.raises(NoCredential):
+            admission.admit(SimpleNamespace(client=None), Mock(side_effect=NoCredential))
+        assert plain_hive.vaults.all() == []
+
+    refuse()
+    assert len(plain_hive.vault.state.audit.newest_first(9, action="authenticate")) == 1
+    close_when_idle(plain_hive)
+    database.unlink()
+    refuse()
+    assert not database.exists()
 
 
 def test_a_hidden_folder_that_was_renamed_meanwhile_stays_hidden(box):

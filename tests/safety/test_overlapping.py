@@ -12,6 +12,7 @@ from hive_desktop.base import atomic
 from hive_desktop.base.errors import HiveError
 from hive_desktop.base.locks import FileLock
 from hive_desktop.calls.caller import Caller
+from hive_desktop.calls.views.links import VisibleLinks
 from hive_desktop.engine.writing import leftovers
 from hive_desktop.state.dismissals import Dismissal
 from hive_desktop.state.journal import Origin
@@ -154,6 +155,91 @@ def test_a_write_to_a_note_of_a_move_comes_after_it(hive, agents, path):
         "vault_write",
         "vault_move",
     ]
+
+
+def half_of(agents, **texts):
+    """A change to one.md and then other.md, of which the index has seen the first half."""
+    plan = lambda draft: [draft.put(f"{name}.md", text) for name, text in texts.items()]  # noqa: E731
+    is_second = lambda each, *_: each.edit.path == "other.md"  # noqa: E731
+    barrier, change = agents.hold(Replacement, "apply", lambda: agents.write(plan), is_second)
+    barrier.error = OSError(errno.ENOSPC, "full")
+    result(agents.call("vault_links", path="one.md"))
+    return barrier, change
+
+
+def test_a_move_sees_a_namesake_that_is_being_made(hive, agents):
+    hive.put("sub/kept.md", "kept\n")
+    barrier, write = agents.hold_at("new.md", "vault_write", path="new.md", content="unrelated\n")
+    agents.assert_waiting(move := agents.call("vault_move", path="hub.md", to="sub/new.md"))
+    barrier.opened.set()
+    result(write), result(move)
+    assert hive.read("one.md") == "[[sub/new]]\n"
+
+
+def test_a_move_and_its_undo_rewrite_a_link_that_is_being_written(hive, agents):
+    barrier, write = agents.hold_at("other.md", "vault_write", path="other.md", content="[[hub]]\n")
+    agents.assert_waiting(move := agents.call("vault_move", path="hub.md", to="new.md"))
+    barrier.opened.set()
+    result(write)
+    result(move)
+    assert hive.read("other.md") == "other\n[[new]]\n"
+
+    barrier, write = agents.hold_at("late.md", "vault_write", path="late.md", content="[[new]]\n")
+    agents.assert_waiting(undo := agents.call("vault_restore", path="new.md"))
+    barrier.opened.set()
+    result(write), result(undo)
+    assert hive.read("late.md").endswith("[[hub]]\n")
+
+
+@pytest.mark.parametrize("begins", ["before the move", "during its plan"])
+def test_a_move_does_not_build_on_half_of_a_change_that_is_taken_back(hive, agents, begins):
+    start = lambda: agents.call("vault_move", path="hub.md", to="new.md")  # noqa: E731
+    planning, move = (
+        agents.hold(VisibleLinks, "plan_move", start) if begins == "during its plan" else (None, None)
+    )
+    barrier, change = half_of(agents, one=b"no link\n", other=b"changed\n")
+    if planning:
+        planning.opened.set()
+    agents.assert_waiting(move := move or start())
+    barrier.opened.set()
+    refusal(change), result(move)
+    assert hive.read("one.md") == "[[new]]\n"
+
+
+def test_a_move_rewrites_a_link_that_was_written_while_it_waited(hive, agents):
+    with hive.vault.writer._claims.holding("one.md"):
+        agents.assert_waiting(move := agents.call("vault_move", path="hub.md", to="new.md"))
+        result(agents.call("vault_write", path="other.md", content="[[hub]]\n"))
+    result(move)
+    assert hive.read("other.md") == "other\n[[new]]\n"
+
+
+def test_a_tags_rename_sees_changes_under_way(hive, agents):
+    hive.put("one.md", "#old\n")
+    taken_back, change = half_of(agents, one=b"no tag\n", other=b"changed\n")
+    adding, write = agents.hold_at("two.md", "vault_write", path="two.md", content="#old/sub\n")
+    agents.assert_waiting(rename := agents.call("vault_rename_tag", old="old", new="new"))
+    result(agents.call("vault_write", path="hub.md", content="unrelated\n"))
+    taken_back.opened.set(), adding.opened.set()
+    refusal(change), result(write), result(rename)
+    assert (hive.read("one.md"), hive.read("two.md")) == ("#new\n", "[[hub]]\n#new/sub\n")
+
+
+def test_a_fix_sees_the_note_that_is_being_made_for_its_link_and_holds_nobody_up(hive, agents):
+    hive.put("Zebras.md", "text\n")
+    hive.put("one.md", "[[Zebrass]]\n")
+    hive.vault.indexer.refresh([""])
+    fix = {"path": "one.md", "kind": "link", "line": 1, "link": "[[Zebrass]]"}
+    version = hive.result("preview_fix", hive.owner, **fix).version
+    barrier, write = agents.hold_at("Zebrass.md", "vault_write", path="Zebrass.md", content="meant\n")
+    start = lambda: agents.call("apply_fix", hive.owner, version=version, **fix)  # noqa: E731
+    waiting, fixing = agents.hold(hive.vault.writer, "wait_for_changes", start)
+    waiting.opened.set()
+    result(agents.call("vault_write", path="other.md", content="unrelated\n"))
+    assert not fixing.done()
+    barrier.opened.set()
+    result(write)
+    assert "no longer has that issue" in refusal(fixing)
 
 
 def test_a_refusal_is_not_given_on_half_of_another_change(hive, agents):

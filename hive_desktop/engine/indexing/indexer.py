@@ -63,6 +63,9 @@ class Indexer:
             changed,
         )
         self.rename_detector = RenameDetector(files, self.index, renames)
+        self._loaded = threading.Event()
+        if not db_path.exists():  # A vault's first scan has nothing to load.
+            self._loaded.set()
         self._progress = (0, 0)
         self._files = files
         self._changed = changed
@@ -87,6 +90,7 @@ class Indexer:
         self._thread.start()
 
     def stop(self) -> None:
+        self._loaded.set()
         with self._work:
             self._stopping = True
             self._work.notify()
@@ -142,6 +146,10 @@ class Indexer:
         with self._work:
             return self._hints | self._in_progress
 
+    def wait_until_loaded(self, timeout_s: float) -> None:
+        """Until the catalog has the vault as it was last seen, or loading that has failed."""
+        self._loaded.wait(timeout_s)
+
     def settle(self, timeout_s: float) -> bool:
         """Waits until every earlier hint is indexed. False means that answers would be partial."""
         if self._hints_indexed >= self._hints_received:
@@ -195,7 +203,10 @@ class Indexer:
     def _index(self, hints: set[str]) -> None:
         database = self.index.database
         if self._damaged or not database.is_open or database.is_gone():
-            self._reopen()
+            try:
+                self._reopen()
+            finally:
+                self._loaded.set()
             hints.add("")
         plan = self._updater.plan(hints)
         with logged_failure(log, "Renamed files were not looked for"):

@@ -61,6 +61,11 @@ class _Queue:
                     released.append(claim)
             self._changed.notify_all()
 
+    def wait_for_earlier(self, wanted: _Claim) -> None:
+        with self._changed:
+            earlier = set(filter(wanted.overlaps, self._claims))
+            self._changed.wait_for(lambda: earlier.isdisjoint(self._claims))
+
     def _is_held(self, claim: _Claim) -> bool:
         return not any(map(claim.overlaps, self._claims[: self._claims.index(claim)]))
 
@@ -107,6 +112,10 @@ class Claims:
         finally:
             turn.release()
             self._queue.unwatch(turn)
+
+    def wait_for_earlier(self, path: str) -> None:
+        """Until the present claims on it are let go. It claims nothing, so it holds nobody up."""
+        self._queue.wait_for_earlier(_Claim([path]))
 
     @contextlib.contextmanager
     def holding(self, path: str) -> Iterator[None]:

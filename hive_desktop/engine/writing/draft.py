@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from hive_desktop.base import limits
 from hive_desktop.base.errors import Conflict, Forbidden, Invalid, TooLarge
@@ -41,6 +41,7 @@ class Draft:
         self._accepts: int | None = None
         self._combined: Combined | None = None
         self._dependencies: set[str] = set()
+        self._concerns: list[Callable[[Edit], bool]] = []
 
     @property
     def vault(self) -> tuple[VaultFiles, Access]:
@@ -201,6 +202,13 @@ class Draft:
     def depend_on(self, paths: Iterable[str]) -> None:
         """For files and folders that the plan knows of in another way than by reading them here."""
         self._dependencies.update(paths)
+
+    def depend_on_edits(self, matters: Callable[[Edit], bool]) -> None:
+        """For a search of the whole vault. `matters` is asked about each edit that overlaps the plan in time."""
+        self._concerns.append(matters)
+
+    def dependencies_among(self, edits: Collection[Edit]) -> set[str]:
+        return {edit.path for matters in self._concerns for edit in edits if matters(edit)}
 
     def dependencies(self) -> set[str]:
         """The files and folders that no other change may touch between this plan's start and its landing."""

@@ -19,6 +19,7 @@ from hive_desktop.engine.writing.draft import Draft
 from hive_desktop.engine.writing.hive_vault_lock import HiveVaultLock
 from hive_desktop.engine.writing.notices import Notices
 from hive_desktop.engine.writing.recovery import settle
+from hive_desktop.engine.writing.under_way import UnderWay
 from hive_desktop.state.call_keys import CallKey
 from hive_desktop.state.journal import Change, Intent, Journal, Origin
 from hive_desktop.state.made_folders import MadeFolders
@@ -64,6 +65,7 @@ class Writer:
         self._made_folders = made_folders
         self._own_write = own_write
         self._claims = Claims()
+        self._under_way = UnderWay()
         self._hive_vault_lock = HiveVaultLock(files)
         self._notices = Notices(files, journal.folder, touched)
         # A change sets these two before it lets go of its claim. They are cleared with the whole vault held.
@@ -74,6 +76,14 @@ class Writer:
     def exclusive(self) -> contextlib.AbstractContextManager[object]:
         """Waits for the changes under way. While it is held, no other is applied."""
         return self._claims.exclusive()
+
+    def wait_for_changes(self, path: str) -> None:
+        """For those that are under way in this file or folder. Later ones go ahead meanwhile."""
+        self._claims.wait_for_earlier(path)
+
+    def watching(self) -> contextlib.AbstractContextManager[Sequence[Edit]]:
+        """The edits under way now, and later ones as they begin."""
+        return self._under_way.watching()
 
     def problems(self) -> list[Problem]:
         return self._notices.problems()
@@ -96,7 +106,8 @@ class Writer:
                     if not (edits := draft.edits()) or (review and review.holds(draft)):
                         return value, None
                     try:
-                        change = self._apply(origin, edits, intent := draft.intent(), key)
+                        with self._under_way.applying(edits):
+                            change = self._apply(origin, edits, intent := draft.intent(), key)
                     except Raced:
                         time.sleep(random.uniform(0, 0.005 * attempt))
                     else:
@@ -118,24 +129,28 @@ class Writer:
         while True:
             turn.begin_plan()
             draft = Draft(review.files() if review else self._files, access)
-            try:
-                value = plan(draft)
-            except Exception:
-                # A refusal is checked too, since the plan may have seen half of another change.
-                if self._claim(turn, draft, review):
-                    raise
-            else:
-                if self._claim(turn, draft, review):
-                    return value, draft
+            with self.watching() as others:
+                try:
+                    value = plan(draft)
+                except Exception:
+                    # A refusal is checked too, since the plan may have seen half of another change.
+                    if self._claim(turn, draft, review, others):
+                        raise
+                else:
+                    if self._claim(turn, draft, review, others):
+                        return value, draft
 
-    def _claim(self, turn: Turn, draft: Draft, review: Review | None) -> bool:
+    def _claim(self, turn: Turn, draft: Draft, review: Review | None, others: Sequence[Edit]) -> bool:
         """Whether what the draft saw still holds."""
-        paths = draft.dependencies()
+        checked = others[:]
+        paths = draft.dependencies() | draft.dependencies_among(checked)
         if review:
             paths.update(review.proposed_with(paths))
         if self._settings().follow_symlinks:  # Two paths may lead to one file outside the vault.
             paths |= {os.path.realpath(self._files.location(path)).replace(os.sep, "/") for path in paths}
         is_current = turn.claim(paths)
+        if is_current and (late := draft.dependencies_among(others[len(checked) :])):
+            is_current = turn.claim(late)  # They began while this one waited.
         if not self._needs_recovery:
             return is_current
         turn.release()

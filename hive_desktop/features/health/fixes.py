@@ -113,6 +113,7 @@ class _Repair:
 
     def __init__(self, call: Call, fix: PreviewFixInput) -> None:
         self.path = call.locate("", fix.path).path
+        call.wait_for_changes()  # One may be making the note that a link means, or a namesake of it.
         index = call.index(rescan=self.path)
         links = list(_new_links(call, index, self.path, fix).items()) if fix.kind == "link" else []
         self.links = dict(links[:_MOST_NOTES])

@@ -21,10 +21,12 @@ from hive_desktop.features.links.new_links import vault_format
 from hive_desktop.git.trouble import GitTrouble
 from hive_desktop.index.parsing import has_text
 from hive_desktop.notes.relinking import Move
+from hive_desktop.notes.resolver import name_key
 from hive_desktop.notes.summary import summarize
 from hive_desktop.text.encoding import decode
 from hive_desktop.vault import paths
 from hive_desktop.vault.folders import Contents
+from hive_desktop.vault.replacing import Edit
 
 _ATTEMPTS = 5
 
@@ -148,14 +150,14 @@ def relink(
     """For a draft that has moved `old` to `new`. Returns how many links it rewrote in each file."""
     moved_from = draft.intent().moved_from
     with_links = {was: path for path, was in moved_from.items() if has_text(was)}
-    own = (
-        link
+    own_targets = {
+        link.target
         for was, path in with_links.items()
         for link in summarize(was, decode(draft.existing(path))).links
-    )
-    move, sources = links.plan_move(
-        old, new, moved_from, {link.target for link in own}, vault_format(call).paths
-    )
+    }
+    move, sources = links.plan_move(old, new, moved_from, own_targets, vault_format(call).paths)
+    names = set(map(name_key, (*moved_from, *moved_from.values(), *own_targets)))
+    draft.depend_on_edits(partial(_bears_on, call, move, names))
     rewritten = {}
     for path in sorted(filter(may_relink, sources.union(with_links))):
         data, count = _relinked(call, move, draft, path)
@@ -163,6 +165,19 @@ def relink(
             draft.put(move.moved(path), data)
             rewritten[move.moved(path)] = count
     return rewritten
+
+
+def _bears_on(call: Call, move: Move, names: Collection[str], edit: Edit) -> bool:
+    """Whether another change makes or removes a namesake, or has a link that this move would rewrite."""
+    if (edit.before is None or edit.after is None) and name_key(edit.path) in names:
+        return True
+    if not (has_text(edit.path) and call.files.can_see(edit.path)):
+        return False
+    try:
+        # Its old text counts too, since the change may yet be taken back.
+        return any(move.relinked(edit.path, data)[1] for data in (edit.before, edit.after) if data)
+    except HiveError:
+        return True
 
 
 def _source(call: Call, args: MoveInput) -> Place:
@@ -185,6 +200,7 @@ def _source(call: Call, args: MoveInput) -> Place:
 
 
 def _refuse_leaving_gitignore(call: Call, old: str, new: str) -> None:
+    call.wait_for_changes(old)
     # A broken git must not stop a move, and commits nothing.
     with contextlib.suppress(GitTrouble):
         if exposed := call.git.exposed_by_move(old, new, call.index(rescan=old).files(old)):

@@ -14,9 +14,12 @@ from hive_desktop.features.properties.retagging import is_left_by_a_repeat, reta
 from hive_desktop.index.catalog import Note
 from hive_desktop.notes import tags
 from hive_desktop.notes.properties import name_key
+from hive_desktop.notes.summary import summarize
 from hive_desktop.text.encoding import decode
 from hive_desktop.text.folding import compose
 from hive_desktop.text.nearest import did_you_mean, nearest
+from hive_desktop.vault.paths import is_note
+from hive_desktop.vault.replacing import Edit
 
 
 class RenameTagInput(Input):
@@ -45,7 +48,16 @@ def vault_rename_tag(call: Call, args: RenameTagInput) -> TagRenamed:
     old, new = _name(args.old, "old").rstrip("/"), compose(_name(args.new, "new"))
     if fault := tags.fault(new):
         raise Invalid(f"'{new}' is not a tag: {fault}.", "Use letters, digits, _, - and /.")
-    with call.lock("move"):  # A note that moved between the scan and the write would be missed.
+
+    def has_tag(edit: Edit) -> bool:
+        """Before or after another change, since that may yet be taken back."""
+        if not (is_note(edit.path) and call.files.can_see(edit.path)):
+            return False
+        found = (summarize(edit.path, decode(data)).tags for data in (edit.before, edit.after) if data)
+        return any(tags.renamed(tag, old, new) for each in found for tag in each)
+
+    # A note that moved between the scan and the write would be missed.
+    with call.lock("move"), call.watching_changes() as others:
         index = call.index(rescan="")
         notes = index.notes()
         in_use = {tag for note in notes for tag in note.tags}
@@ -56,13 +68,16 @@ def vault_rename_tag(call: Call, args: RenameTagInput) -> TagRenamed:
             warnings.append(
                 f"The old name is left as it was in properties that have a name twice: {listed(left, 10)}."
             )
-        if not paths:
+        if not (paths or any(map(has_tag, others[:]))):
             hint = did_you_mean(nearest(old, in_use)) or "vault_list(kind='tags') shows those in use."
             raise NotFound(f"No note has the tag #{old}.", " ".join([hint, *warnings]))
 
         def plan(draft: Draft) -> None:
-            for path in paths:
-                _rename_in(call, draft, path, old, new)
+            draft.depend_on_edits(has_tag)
+            changed = {edit.path for edit in others[:] if has_tag(edit)}
+            for path in (*paths, *sorted(changed.difference(paths))):
+                if path not in changed or draft.read(path) is not None:
+                    _rename_in(call, draft, path, old, new)
 
         _, saved = call.write(plan, subject=f"vault: rename tag #{old} to #{new}", commit=args.commit)
     is_merge = any(tags.renamed(tag, new, new) for tag in in_use - affected)

@@ -40,6 +40,7 @@ def follow_renames(call: Call, proposals: Iterable[Proposal]) -> None:
     """The watcher reports a rename a moment late, and a file that seems gone may just have had one."""
     waiting = [each for each in proposals if each.state == "pending"]
     named = {path for each in waiting for path in call.proposals.paths(each)}
+    call.wait_for_index_to_load()
     index = call.index_as_it_is()
     absent = (each for path in named for each in (path, *folders_above(path)) if not call.files.stat(each))
     if any(index.count(each) or not call.is_new_to_index(each) for each in absent):

@@ -63,15 +63,16 @@ class Admission:
             detail = f"{refusal.cause} Tried from {address}."
             refusal.vault.state.audit.record(refusal.member, "authenticate", "refused", detail=detail)
         elif self._site.is_shared:
-            for vault in self._site.vaults.all():
-                vault.state.audit.record(address, "authenticate", "refused", detail=refusal.cause)
+            self._site.vaults.audit_in_all(address, "authenticate", "refused", refusal.cause)
 
     def record_sign_in(self, request: HTTPConnection, identity: Identity) -> None:
         """In every vault that the browser can now reach."""
         actor = self._site.credentials.caller_for(identity, "window").actor
         detail = f"Signed a browser in from {_address(request)}."
-        for vault in [identity.vault] if identity.vault else self._site.vaults.all():
-            vault.state.audit.record(actor, "sign_in", "admin", detail=detail)
+        if identity.vault:  # It has members, so it is never closed.
+            identity.vault.state.audit.record(actor, "sign_in", "admin", detail=detail)
+        else:
+            self._site.vaults.audit_in_all(actor, "sign_in", "admin", detail)
 
 
 def _address(request: HTTPConnection) -> str:
