@@ -34,7 +34,9 @@ def main() -> None:
     )
     parser.add_argument("vault", type=Path)
     parser.add_argument("questions", type=Path, nargs="?")
-    parser.add_argument("--model", default="", help="another embedding model, as for the setting semantic_model")
+    parser.add_argument(
+        "--model", default="", help="another embedding model, as for the setting semantic_model"
+    )
     options = parser.parse_args()
     recalls, reciprocal_ranks = [], []
     with scratch_copy(options.vault) as box:

@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import re
+import threading
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,8 @@ class StaticModel:
         tokenizer = Tokenizer.from_file(str(package.locate_file(_TOKENIZER)))
         tokenizer.truncation = tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
+        self._tokenizing = threading.Lock()
+        """It keeps another cache, of about 7 MB, for each thread that uses it at the same time."""
         with safe_open(str(package.locate_file(_TABLE)), "numpy") as file:
             weights = file.get_slice("embedding.weight")
             self._table = np.empty(weights.get_shape(), np.int8)
@@ -53,7 +56,9 @@ class StaticModel:
 
     def _tokens(self, text: str) -> list[int]:
         # A word has its own token only after a space.
-        return list(self._tokenizer.encode(" ".join(text.split()), add_special_tokens=False).ids)
+        spaced = " ".join(text.split())
+        with self._tokenizing:
+            return list(self._tokenizer.encode(spaced, add_special_tokens=False).ids)
 
 
 @functools.cache
