@@ -45,6 +45,10 @@ class VisibleGit:
             return backlog
         return Backlog.of(entry for entry in backlog.entries if self._can_see(entry.path))
 
+    def backlog_once_known(self) -> Backlog | None:
+        """As `backlog`, but just after the start, when git has not been asked yet, it asks."""
+        return self.backlog() or self.backlog(fresh=True)
+
     def coverage(self, *, fresh: bool = True) -> Coverage:
         """Whether git really keeps the notes that the caller sees. Any claim that it does comes from here."""
         return self._reconciler.coverage(self._access.can_see, fresh=fresh)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:  # These need numpy, which is not loaded while search by meani
 
 log = logging.getLogger(__name__)
 
-BUILT_IN = "WordLlama l2_supercat 256"
+_BUILT_IN = "WordLlama l2_supercat 256"
 _QUIET_S = 0.5
 _FIRST_RETRY_S, _LAST_RETRY_S = 2.0, 600.0
 _STOP_S = 5.0
@@ -48,7 +48,7 @@ def _model_name(settings: Settings) -> str:
         return ""
     if _is_remote(settings):
         return f"{settings.embed_model} {settings.embed_base_url}"
-    return settings.semantic_model or BUILT_IN
+    return settings.semantic_model or _BUILT_IN
 
 
 def _is_remote(settings: Settings) -> bool:

@@ -18,9 +18,8 @@ _FEW_NOTES = 20
 
 def clock(call: Call, index: VisibleIndex) -> Clock:
     first_day = _SUNDAY
-    with contextlib.suppress(
-        HiveError
-    ):  # An unknown language or a plugin's broken settings must not stop a search.
+    # An unknown language or a plugin's broken settings must not stop a search.
+    with contextlib.suppress(HiveError):
         locale = vault_locale(call.obsidian, call.settings.obsidian_language)
         first_day = week_rule(call.obsidian, locale).first_day
     return Clock(date.today(), (first_day - 1) % 7, lambda span: _changes(call, index, span))
@@ -28,8 +27,7 @@ def clock(call: Call, index: VisibleIndex) -> Clock:
 
 def _changes(call: Call, index: VisibleIndex, span: Span) -> dict[str, date]:
     notes = index.notes(with_dependencies=True)
-    # Just after the start, git has not been asked yet.
-    if (backlog := call.git.backlog() or call.git.backlog(fresh=True)) is not None:
+    if (backlog := call.git.backlog_once_known()) is not None:
         # A fresh clone gives every file today's time, so with git only unrecorded saves count by it.
         uncommitted = {entry.path for entry in backlog.entries}
         notes = [note for note in notes if note.path in uncommitted or note.mtime >= call.info.opened_at]

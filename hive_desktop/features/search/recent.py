@@ -17,8 +17,7 @@ def recent_paths(call: Call, index: VisibleIndex, folder: str, days: int) -> lis
     now = time.time()
     saved_since = cutoff = max(_DAY_S, now - min(days, 36_500) * _DAY_S)
     changed = call.git.changed_since(days, folder)
-    # Just after the start, git has not been asked yet.
-    if (backlog := call.git.backlog() or call.git.backlog(fresh=True)) is not None:
+    if (backlog := call.git.backlog_once_known()) is not None:
         changed.update(
             entry.path
             for entry in backlog.entries
